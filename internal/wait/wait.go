@@ -1,0 +1,43 @@
+// Package wait holds the one backoff and the waits that end with a context.
+package wait
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+)
+
+// Backoff is the pause after the nth failure in a row, counted from 1. It
+// doubles from first up to ceiling, less a jitter of at most a quarter.
+func Backoff(n int, first, ceiling time.Duration) time.Duration {
+	d := first
+	for ; n > 1 && d < ceiling; n-- {
+		d *= 2
+	}
+	d = min(d, ceiling)
+	return d - rand.N(d/4+1)
+}
+
+// Sleep pauses for d. It returns the context's cause if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		timer := time.NewTimer(d)
+		defer timer.Stop()
+		select {
+		case <-timer.C:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// Linger returns a context that ends grace after ctx does, for work that is
+// better finished than cut off.
+func Linger(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = Sleep(lingering, grace)
+		cancel()
+	})
+	return lingering, func() { stop(); cancel() }
+}
