@@ -1,0 +1,98 @@
+package textfile
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestDecode(t *testing.T) {
+	for data, want := range map[string]string{
+		"":                             "",
+		"café\r\n":                     "café\r\n",
+		"\xef\xbb\xbfcafé":             "café",
+		"\xff\xfec\x00\xe9\x00":        "cé",
+		"\xfe\xff\x00c\x00\xe9":        "cé",
+		"a\x00=\x00\xe9\x00\n\x00":     "a=é\n",
+		"\x00a\x00=\x00\xe9\x00\n":     "a=é\n",
+		"caf\xe9 \x80\x81":             "café €\u0081",
+		"één caf\xc3":                  "één caf\uFFFD",
+		"\x1b[1mbold\x1b[0m\a\x1b[K\n": "\x1b[1mbold\x1b[0m\a\x1b[K\n",
+	} {
+		if got, err := Decode([]byte(data)); got != want || err != nil {
+			t.Errorf("Decode(%q) = %q, %v; want %q", data, got, err, want)
+		}
+	}
+	for _, data := range []string{"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\x00\x00\x00\x00", "\x01\x02\x03\x04", "\xff\xfe\x00\xd8"} {
+		if got, err := Decode([]byte(data)); err == nil {
+			t.Errorf("Decode(%q) = %q; want an error", data, got)
+		}
+	}
+}
+
+func TestLegacyEncodingRefusesWhatItLacks(t *testing.T) {
+	_, enc, _ := Detect([]byte("caf\xe9"))
+	if _, err := enc.Encode("Ł"); err == nil {
+		t.Error("encoded a character that Windows-1252 lacks")
+	}
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	for _, seed := range []string{"a", "\xff\xfea\x00", "\x00a\x00b", "\xe9\x81\x8d \x90", "\xef\xbb\xbf\xff", "éé\xff"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text, enc, err := Detect(data)
+		if err != nil {
+			return
+		}
+		if back, err := enc.Encode(text); err != nil || !bytes.Equal(back, data) {
+			t.Errorf("%q came back as %q, %v", data, back, err)
+		}
+		if text, _ := Decode(data); !utf8.ValidString(text) {
+			t.Errorf("Decode(%q) is not UTF-8", data)
+		}
+	})
+}
+
+type sample struct {
+	URL  string   `json:"url"`
+	Args []string `json:"args"`
+}
+
+func TestParseJSONAllowsCommentsAndTrailingCommas(t *testing.T) {
+	var got sample
+	err := ParseJSON([]byte("\uFEFF{ // mine\r\n\"url\": \"http://x/*y*/\\\",]\", /* two\nlines */ \"args\": [\"a\",],}"), &got)
+	if err != nil || got.URL != `http://x/*y*/",]` || len(got.Args) != 1 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestParseJSONNamesLineAndMend(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\"url\": \"SECRET\"\n\"args\": []}": "line 3: a comma",
+		"{\n\"url\": \"C:\\SECRET\"}":           "line 2: a backslash",
+		"/*\n*/{\n“url”: 1}":                    "line 3: use straight",
+		"{\n\"url\": \"SECRET\n}":               "line 2: a string is not closed",
+		"{\n\"args\": \"SECRET\"}":              `line 2: "args" has a JSON string where a list`,
+		"{\n\"url\": SECRET}":                   "line 2: this is no JSON value",
+		"{\"args\": [":                          "ends early",
+		"[]":                                    "the whole file",
+		" \n":                                   "empty",
+	} {
+		err := ParseJSON([]byte(text), new(sample))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%q: got %v; want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParseJSON(f *testing.F) {
+	f.Add([]byte(`{"url": "a\"", /**/ "args": [1,],} //`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if err := ParseJSON(data, new(sample)); err != nil && err.Error() == "" {
+			t.Error("an error without words")
+		}
+	})
+}
