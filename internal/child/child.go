@@ -1,0 +1,59 @@
+// Package child holds what all of Sayso's child processes have in common: an
+// environment without secrets, and a life no longer than their context.
+package child
+
+import (
+	"net/url"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// passed names the variables that a child inherits, besides LC_*.
+const passed = "PATH HOME USER LOGNAME SHELL LANG LANGUAGE TZ TMPDIR " +
+	"SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO " +
+	"HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY " +
+	// Windows programs do not start without these.
+	"SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH " +
+	"APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROCESSOR_ARCHITECTURE"
+
+// Environ picks from parent the variables that a child may see. A proxy's
+// address loses its user and password. The result is never nil, which
+// exec.Cmd would take to mean everything.
+func Environ(parent []string) []string {
+	names := strings.Fields(passed)
+	env := []string{}
+	for _, entry := range parent {
+		name, value, _ := strings.Cut(entry, "=")
+		upper := strings.ToUpper(name)
+		if !slices.Contains(names, upper) && !isLocale(name) {
+			continue
+		}
+		if strings.HasSuffix(upper, "_PROXY") && strings.Contains(value, "@") {
+			proxy, err := url.Parse(value)
+			if err != nil || proxy.User == nil {
+				continue
+			}
+			proxy.User = nil
+			value = proxy.String()
+		}
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
+// isLocale goes by the full name, as people smuggle other values through ssh under LC_.
+func isLocale(name string) bool {
+	category, ok := strings.CutPrefix(name, "LC_")
+	return ok && slices.Contains([]string{"ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"}, category)
+}
+
+// Isolate gives cmd, which must come from exec.CommandContext, a process group
+// of its own and no terminal. The group is killed when the context ends. On
+// Linux the process also dies with Sayso.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = attributes()
+	cmd.Cancel = func() error { return Kill(cmd.Process) }
+	cmd.WaitDelay = time.Second // for pipes that a stray descendant holds open
+}

@@ -1,0 +1,55 @@
+package child
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"testing"
+)
+
+func TestEnviron(t *testing.T) {
+	got := Environ([]string{
+		"PATH=/bin", "OPENAI_API_KEY=sk-1", "LC_ALL=C", "LC_TOKEN=x", "SystemRoot=C:\\Windows", "LD_PRELOAD=x.so",
+		"https_proxy=http://me:pw@proxy.test:3128", "HTTP_PROXY=me:pw@proxy.test", "NO_PROXY=localhost", "odd",
+	})
+	want := []string{"PATH=/bin", "LC_ALL=C", "SystemRoot=C:\\Windows", "https_proxy=http://proxy.test:3128", "NO_PROXY=localhost"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if Environ(nil) == nil {
+		t.Error("a nil environment would pass everything on")
+	}
+}
+
+func TestCancelEndsTheGroup(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs sh")
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "sh", "-c", "(echo started; sleep 20; echo survived) & wait")
+	cmd.Stdout = w
+	Isolate(cmd)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	w.Close()
+	out := bufio.NewReader(r)
+	if _, err := out.ReadString('\n'); err != nil {
+		t.Fatal(err)
+	}
+	cancel()
+	_ = cmd.Wait()
+	if rest, _ := io.ReadAll(out); len(rest) > 0 {
+		t.Errorf("the grandchild went on to say %q", rest)
+	}
+}
