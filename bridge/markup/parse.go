@@ -1,0 +1,243 @@
+package markup
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+const (
+	maxLink   = 1000 // bytes; a longer address is shown as text, which can be split
+	maxIndent = 6    // levels of a list
+)
+
+func parse(markdown string) []span {
+	source := []byte(strings.ToValidUTF8(strings.ReplaceAll(markdown, "\x00", "\uFFFD"), "\uFFFD"))
+	l := layout{source: source}
+	l.blocks(grammar().Parse(text.NewReader(source)), nil)
+	return l.finish()
+}
+
+// A layout flattens a syntax tree into spans.
+type layout struct {
+	source []byte
+	inCell bool
+	depth  int // of lists
+
+	spans  []span
+	text   strings.Builder // of the last span, which is still growing
+	gap    int             // line breaks owed before the next text
+	marker string          // list markers owed before the next text
+}
+
+func (l *layout) write(text string, as look) {
+	if text == "" {
+		return
+	}
+	if len(l.spans) > 0 && l.gap > 0 {
+		between := look{}
+		if last := l.spans[len(l.spans)-1].block; last == as.block {
+			between.block = last
+		} else if last != nil && last.quote {
+			l.gap = 2 // Markdown would take the very next line as more of the quote
+		}
+		l.add("\n\n"[:l.gap], between)
+	}
+	l.add(l.marker, look{block: as.block})
+	l.gap, l.marker = 0, ""
+	l.add(text, as)
+}
+
+func (l *layout) add(text string, as look) {
+	if text == "" {
+		return
+	}
+	if len(l.spans) == 0 || l.spans[len(l.spans)-1].look != as {
+		l.spans = append(l.finish(), span{look: as})
+		l.text.Reset()
+	}
+	l.text.WriteString(text)
+}
+
+func (l *layout) finish() []span {
+	if len(l.spans) > 0 {
+		l.spans[len(l.spans)-1].text = l.text.String()
+	}
+	return l.spans
+}
+
+// blocks lays out the children of parent, which stand in quote unless that is nil.
+func (l *layout) blocks(parent ast.Node, quote *block) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		l.separate(n)
+		switch n := n.(type) {
+		case *ast.List:
+			l.list(n, quote)
+		case *ast.Blockquote:
+			l.quote(n, quote)
+		case *ast.Heading:
+			l.heading(n, quote)
+		case *ast.FencedCodeBlock:
+			l.fence(string(n.Language(l.source)), string(n.Lines().Value(l.source)), quote)
+		case *ast.CodeBlock:
+			l.fence("", string(n.Lines().Value(l.source)), quote)
+		case *ast.ThematicBreak:
+			l.write("――――――――", look{block: quote})
+		case *tableNode:
+			l.table(n, quote)
+		default:
+			l.inlines(n, look{block: quote})
+		}
+	}
+}
+
+// separate puts n on a new line, after a blank one if the source has that.
+func (l *layout) separate(n ast.Node) {
+	previous := n.PreviousSibling()
+	if previous == nil {
+		return
+	}
+	l.gap = max(l.gap, 1)
+	if n.HasBlankPreviousLines() || n.Kind() == ast.KindParagraph && previous.Kind() == ast.KindParagraph {
+		l.gap = 2
+	}
+}
+
+func (l *layout) list(list *ast.List, quote *block) {
+	number := list.Start
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		l.separate(item)
+		if l.marker == "" {
+			l.marker = strings.Repeat("   ", min(l.depth, maxIndent))
+		}
+		if list.IsOrdered() {
+			l.marker += fmt.Sprintf("%d%c ", number, list.Marker)
+		} else {
+			l.marker += "• "
+		}
+		number++
+		l.depth++
+		l.blocks(item, quote)
+		l.depth--
+		l.flushMarker(quote)
+	}
+}
+
+// flushMarker gives a marker that no prose follows, as in the answer "42.", a line of its own.
+func (l *layout) flushMarker(quote *block) {
+	if marker := l.marker; marker != "" {
+		l.marker = ""
+		l.write(strings.TrimSuffix(marker, " "), look{block: quote})
+		l.gap = 1
+	}
+}
+
+func (l *layout) quote(n *ast.Blockquote, quote *block) {
+	if !n.HasChildren() {
+		l.write(">", look{block: quote})
+	}
+	if quote == nil {
+		quote = &block{quote: true}
+	}
+	l.blocks(n, quote)
+}
+
+func (l *layout) heading(n *ast.Heading, quote *block) {
+	switch {
+	case !n.HasChildren():
+		l.write(strings.Repeat("#", n.Level), look{block: quote})
+	case n.Parent().Kind() == ast.KindDocument:
+		l.inlines(n, look{block: &block{heading: n.Level}})
+	default:
+		l.inlines(n, look{bold: true, block: quote})
+	}
+}
+
+func (l *layout) fence(syntax, code string, quote *block) {
+	l.flushMarker(quote)
+	l.write(strings.TrimSuffix(code, "\n"), look{block: &block{fence: true, syntax: syntaxName(syntax)}})
+}
+
+func (l *layout) inlines(parent ast.Node, as look) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		inner := as
+		switch n := n.(type) {
+		case *ast.Text:
+			l.write(unescape(n.Value(l.source)), as)
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				l.write("\n", as)
+			}
+		case *ast.CodeSpan:
+			inner.code = true
+			l.write(l.code(n), inner)
+		case *ast.Emphasis:
+			inner.italic = as.italic || n.Level == 1
+			inner.bold = as.bold || n.Level == 2
+			l.inlines(n, inner)
+		case *struckNode:
+			inner.struck = true
+			l.inlines(n, inner)
+		case *ast.Link:
+			l.link(n, unescape(n.Destination), as)
+		case *ast.Image:
+			l.link(n, unescape(n.Destination), as)
+		case *ast.AutoLink:
+			address := string(n.Label(l.source))
+			if !onTheWeb(address) { // <sam@example.test> or <std::vector>
+				address = "<" + address + ">"
+			}
+			l.write(address, as)
+		default:
+			l.inlines(n, as)
+		}
+	}
+}
+
+func (l *layout) code(n *ast.CodeSpan) string {
+	var out strings.Builder
+	for c := n.FirstChild(); c != nil; c = c.NextSibling() {
+		if t, ok := c.(*ast.Text); ok {
+			out.Write(t.Value(l.source))
+		}
+	}
+	code := strings.ReplaceAll(out.String(), "\n", " ")
+	if l.inCell {
+		code = strings.ReplaceAll(code, `\|`, "|")
+	}
+	return code
+}
+
+// link links only to the web: other schemes can ping people or mean nothing in a chat.
+func (l *layout) link(n ast.Node, address string, as look) {
+	switch encoded := encodeLink(address); {
+	case !n.HasChildren():
+		l.write(address, as)
+	case onTheWeb(address) && len(encoded) <= maxLink:
+		as.link = encoded
+		l.inlines(n, as)
+	default:
+		l.inlines(n, as)
+		if address != "" {
+			l.write(" ("+address+")", as)
+		}
+	}
+}
+
+func onTheWeb(s string) bool {
+	return strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")
+}
+
+// encodeLink leaves nothing in an address that could end it early in any dialect.
+func encodeLink(address string) string {
+	var out strings.Builder
+	for _, c := range []byte(address) {
+		if c <= ' ' || strings.IndexByte("<>\"\\`", c) >= 0 {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
