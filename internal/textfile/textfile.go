@@ -1,4 +1,4 @@
-// Package textfile reads text as people's editors save it.
+// Package textfile reads text as people's editors save it, and writes it back safely.
 package textfile
 
 import (

@@ -1,0 +1,130 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+const listSeparator = string(os.PathListSeparator)
+
+// resolvePaths makes every path absolute, fills in the defaults, and checks them.
+func (s *Settings) resolvePaths() (problems []error) {
+	resolve := func(name string, path *string, check func(string) error) {
+		if *path == "" {
+			return
+		}
+		var err error
+		if *path, err = s.absolute(*path); err == nil && check != nil {
+			err = check(*path)
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+	s.DataDir = cmp.Or(s.DataDir, s.defaultDataDir())
+	resolve("SAYSO_DATA_DIR", &s.DataDir, notAFile)
+	resolve("SAYSO_SKILLS_DIR", &s.SkillsDir, func(path string) error { return cmp.Or(exists(path), notAFile(path)) })
+	resolve("SAYSO_MCP_CONFIG", &s.MCPConfig, exists)
+	resolve("SAYSO_TOOLS_CONFIG", &s.ToolsConfig, exists)
+	if s.DataDir != "" {
+		s.SkillsDir = cmp.Or(s.SkillsDir, filepath.Join(s.DataDir, "skills"))
+		s.MCPConfig = cmp.Or(s.MCPConfig, filepath.Join(s.DataDir, "mcp.json"))
+		s.ToolsConfig = cmp.Or(s.ToolsConfig, filepath.Join(s.DataDir, "tools.json"))
+	}
+	resolve("SAYSO_WORKSPACE", &s.Workspace, func(path string) error { return cmp.Or(notAFile(path), s.mayBeWritten(path)) })
+	for i := range s.SandboxPaths {
+		resolve("SAYSO_SANDBOX_PATHS", &s.SandboxPaths[i], s.mayBeWritten)
+	}
+	return problems
+}
+
+func (s Settings) defaultDataDir() string {
+	switch xdg := s.Getenv("XDG_DATA_HOME"); {
+	case filepath.IsAbs(xdg):
+		return filepath.Join(xdg, "sayso")
+	case runtime.GOOS == "windows":
+		return filepath.Join(cmp.Or(s.Getenv("LOCALAPPDATA"), "~/AppData/Local"), "sayso")
+	case runtime.GOOS == "darwin":
+		return "~/Library/Application Support/sayso"
+	}
+	return "~/.local/share/sayso"
+}
+
+func (s Settings) absolute(path string) (string, error) {
+	first, rest, _ := strings.Cut(filepath.ToSlash(path), "/")
+	switch home := cmp.Or(s.Getenv("HOME"), s.Getenv("USERPROFILE")); {
+	case first == "~" || first == "$HOME":
+		if home == "" {
+			return "", errors.New("HOME is not set, so give a full path")
+		}
+		path = filepath.Join(home, rest)
+	case strings.IndexAny(first, "~$%") == 0:
+		return "", errors.New("only ~/ is expanded at the start of a path; give it in full")
+	}
+	return filepath.Abs(path)
+}
+
+func exists(path string) error {
+	_, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("%s does not exist; create it, or remove the setting", path)
+	}
+	return err
+}
+
+func notAFile(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file; name a folder", path)
+	}
+	return nil
+}
+
+// mayBeWritten refuses a folder through which the agent could reach Sayso's
+// own files. One that does not exist yet counts too: the agent could create it.
+func (s Settings) mayBeWritten(folder string) error {
+	for _, own := range []struct{ what, path string }{
+		{"the data folder", s.DataDir},
+		{"the place of Sayso's .env", s.DotEnv},
+		{"the skills folder", s.SkillsDir},
+		{"the MCP file", s.MCPConfig},
+		{"the custom tools file", s.ToolsConfig},
+	} {
+		if own.path != "" && contains(folder, own.path) {
+			return fmt.Errorf("%s contains %s (%s), which the agent must not reach; choose a folder beside or below it", folder, own.what, own.path)
+		}
+	}
+	if s.SkillsDir != "" && contains(s.SkillsDir, folder) {
+		return fmt.Errorf("%s is in the skills folder, which the agent must not change; choose another", folder)
+	}
+	return nil
+}
+
+// contains reports whether path, or the place that it links to, is folder or lies below it.
+func contains(folder, path string) bool {
+	folder = followLinks(folder)
+	info, _ := os.Stat(folder)
+	for _, p := range []string{path, followLinks(path)} {
+		for previous := ""; p != previous; previous, p = p, filepath.Dir(p) {
+			if other, _ := os.Stat(p); p == folder || os.SameFile(info, other) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// followLinks resolves the part of path that exists.
+func followLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(followLinks(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,168 @@
+// Package settings reads Sayso's configuration from the environment and a .env file.
+package settings
+
+import (
+	"errors"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/providers"
+)
+
+// Telegram configures that platform, which is on when Token is set.
+type Telegram struct {
+	Token      string   `env:"TELEGRAM_BOT_TOKEN"`
+	APIURL     string   `env:"TELEGRAM_API_URL" envDefault:"https://api.telegram.org"`
+	WebhookURL string   `env:"TELEGRAM_WEBHOOK_URL"`
+	Users      []string `env:"TELEGRAM_ALLOWED_USERS"`
+	Chats      []string `env:"TELEGRAM_ALLOWED_CHATS"`
+}
+
+// Discord configures that platform, which is on when Token is set.
+type Discord struct {
+	Token    string   `env:"DISCORD_BOT_TOKEN"`
+	APIURL   string   `env:"DISCORD_API_URL" envDefault:"https://discord.com"`
+	Users    []string `env:"DISCORD_ALLOWED_USERS"`
+	Channels []string `env:"DISCORD_ALLOWED_CHANNELS"`
+	Guilds   []string `env:"DISCORD_ALLOWED_GUILDS"`
+}
+
+// Settings is the configuration that docs/configuration.md describes. Its paths are absolute.
+type Settings struct {
+	Telegram Telegram
+	Discord  Discord
+
+	Model           string              `env:"SAYSO_MODEL"`
+	HelperModel     string              `env:"SAYSO_HELPER_MODEL"`
+	TranscribeModel string              `env:"SAYSO_TRANSCRIBE_MODEL"`
+	FallbackModels  []string            `env:"SAYSO_FALLBACK_MODELS"`
+	Reasoning       providers.Reasoning `env:"SAYSO_REASONING" envDefault:"medium"`
+	CatalogURL      string              `env:"SAYSO_MODELS_DEV_URL" envDefault:"https://models.dev/api.json"`
+	Offline         bool                `env:"SAYSO_OFFLINE" envDefault:"false"`
+
+	Policy          approval.Tier `env:"SAYSO_APPROVAL_POLICY" envDefault:"low-risk"`
+	AutoApprove     []string      `env:"SAYSO_AUTO_APPROVE"`
+	ApprovalTimeout time.Duration `env:"SAYSO_APPROVAL_TIMEOUT" envDefault:"24h"`
+	MaxIterations   int           `env:"SAYSO_MAX_ITERATIONS" envDefault:"100"`
+	MaxRuns         int           `env:"SAYSO_MAX_RUNS" envDefault:"64"`
+	DailyCap        *float64      `env:"SAYSO_DAILY_COST_CAP_USD"` // nil for none
+
+	DataDir      string   `env:"SAYSO_DATA_DIR"`
+	Workspace    string   `env:"SAYSO_WORKSPACE"` // "" for one folder for each chat
+	ReadOnlyFS   bool     `env:"SAYSO_READ_ONLY_FS"`
+	Sandbox      bool     `env:"SAYSO_SANDBOX" envDefault:"true"`
+	SandboxPaths []string `env:"SAYSO_SANDBOX_PATHS"`
+
+	WebAllowedHosts []string `env:"SAYSO_WEB_ALLOWED_HOSTS"`
+	BraveKey        string   `env:"BRAVE_API_KEY"`
+	TavilyKey       string   `env:"TAVILY_API_KEY"`
+	SearxngURL      string   `env:"SEARXNG_URL"`
+	DisabledTools   []string `env:"SAYSO_DISABLED_TOOLS"`
+	SkillsDir       string   `env:"SAYSO_SKILLS_DIR"`
+	MCPConfig       string   `env:"SAYSO_MCP_CONFIG"`
+	ToolsConfig     string   `env:"SAYSO_TOOLS_CONFIG"`
+
+	HTTPAddr string     `env:"SAYSO_HTTP_ADDR"`
+	LogLevel slog.Level `env:"SAYSO_LOG_LEVEL" envDefault:"info"`
+
+	// DotEnv is where the .env file is, or would be.
+	DotEnv string
+
+	variables map[string]string
+}
+
+// Load reads environ and then the file at dotenvPath, which may be missing.
+// It joins one error for each bad setting, and leaves that setting at its
+// default. No error quotes a value, since a secret may be in the wrong place.
+func Load(environ []string, dotenvPath string) (Settings, error) {
+	s := Settings{variables: map[string]string{}}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if value = unwrap(value); name != "" && value != "" {
+			s.variables[fold(name)] = value
+		}
+	}
+	var problems []error
+	if dotenvPath != "" {
+		var err error
+		s.DotEnv, err = filepath.Abs(dotenvPath)
+		problems = append(s.readDotEnv(), err)
+	}
+	valid, bad := s.validate()
+	problems = append(problems, bad...)
+	problems = append(problems, env.ParseWithOptions(&s, env.Options{Environment: valid}))
+	if s.Telegram.WebhookURL != "" && s.Getenv("SAYSO_HTTP_ADDR") == "" {
+		problems = append(problems, errors.New("TELEGRAM_WEBHOOK_URL needs SAYSO_HTTP_ADDR, the address to listen on, such as :8080"))
+	}
+	problems = append(problems, s.resolvePaths()...)
+	return s, errors.Join(problems...)
+}
+
+// unwrap removes the quotes and line ends that `docker run --env-file` leaves on a value.
+func unwrap(value string) string {
+	value = strings.TrimSpace(value)
+	if n := len(value); n >= 2 && isQuote(value[0]) && strings.IndexByte(value[1:], value[0]) == n-2 {
+		return value[1 : n-1]
+	}
+	return value
+}
+
+func fold(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+// Getenv returns any variable from the environment or, failing that, from .env.
+func (s Settings) Getenv(name string) string { return s.variables[fold(name)] }
+
+// Environ lists all that Getenv knows as NAME=value, secrets included.
+func (s Settings) Environ() []string {
+	names := slices.Sorted(maps.Keys(s.variables))
+	for i, name := range names {
+		names[i] = name + "=" + s.variables[name]
+	}
+	return names
+}
+
+// Secrets lists the bot tokens, the search keys and the passwords in URLs.
+// Model providers' keys are not among them.
+func (s Settings) Secrets() []string {
+	secrets := []string{s.Telegram.Token, s.Discord.Token, s.BraveKey, s.TavilyKey}
+	proxy := s.proxy()
+	for _, address := range []string{s.SearxngURL, s.Telegram.APIURL, s.Discord.APIURL, s.CatalogURL, proxy.HTTPProxy, proxy.HTTPSProxy} {
+		if u, err := url.Parse(address); err == nil {
+			password, _ := u.User.Password()
+			secrets = append(secrets, password)
+		}
+	}
+	return slices.DeleteFunc(secrets, func(v string) bool { return v == "" })
+}
+
+// Proxy is http.ProxyFromEnvironment with .env taken into account.
+func (s Settings) Proxy() func(*http.Request) (*url.URL, error) {
+	proxy := s.proxy().ProxyFunc()
+	return func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }
+}
+
+func (s Settings) proxy() *httpproxy.Config {
+	either := func(name string) string {
+		if value := s.Getenv(name); value != "" {
+			return value
+		}
+		return s.Getenv(strings.ToLower(name))
+	}
+	return &httpproxy.Config{HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY")}
+}
