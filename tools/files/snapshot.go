@@ -1,0 +1,124 @@
+package files
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/sayso/sayso/internal/textfile"
+)
+
+// The most that one snapshot, and so one undo record, holds.
+const (
+	maxKept    = 4 << 20
+	maxEntries = 1000
+)
+
+// An entry is a file, a folder or a link. It is stored in undo records.
+type entry struct {
+	// Below is the path under the snapshot's top, in bytes, as JSON would mangle a name that is not UTF-8.
+	Below []byte      `json:"below,omitempty"`
+	Mode  fs.FileMode `json:"mode"`
+	Data  []byte      `json:"data,omitempty"` // a file's content or a link's target
+	size  int64
+}
+
+// A snapshot is what stands at a name: nothing, one entry, or a folder and all below it.
+type snapshot struct {
+	entries []entry
+	// sum changes with any name, kind or content. It is "" for nothing.
+	sum string
+	// partial is set when the entries do not suffice to restore it, and crowded when some are missing.
+	partial, crowded bool
+}
+
+func (w workspace) snapshot(top string) (snapshot, error) {
+	var s snapshot
+	info, err := w.Lstat(top)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, nil
+	} else if err != nil {
+		return s, err
+	}
+	hash, room := sha256.New(), int64(maxKept)
+	add := func(name string, info fs.FileInfo) (err error) {
+		e := entry{Below: []byte(strings.TrimPrefix(name, top)), Mode: info.Mode(), size: info.Size()}
+		switch {
+		case e.Mode.Type() == fs.ModeSymlink:
+			var target string
+			target, err = w.Readlink(name)
+			e.Data = []byte(target)
+		case e.Mode.IsRegular() && e.size <= room:
+			e.Data, err = textfile.Read(w.OpenFile, name, room)
+			room -= e.size
+		case !e.Mode.IsDir():
+			s.partial = true
+			fmt.Fprintln(hash, e.size, info.ModTime().UnixNano())
+		}
+		fmt.Fprintf(hash, "%q %d %x\n", e.Below, e.Mode.Type(), sha256.Sum256(e.Data))
+		s.entries = append(s.entries, e)
+		return err
+	}
+	if !info.IsDir() {
+		err = add(top, info)
+	} else {
+		err = fs.WalkDir(w.FS(), top, func(name string, d fs.DirEntry, err error) error {
+			if s.crowded = len(s.entries) > maxEntries; s.crowded {
+				return fs.SkipAll
+			}
+			if err == nil {
+				info, err = d.Info()
+			}
+			if err != nil {
+				return err
+			}
+			return add(name, info)
+		})
+	}
+	s.sum = hex.EncodeToString(hash.Sum(nil))
+	return s, err
+}
+
+// mode gives the permissions that a replacement should keep, or 0 if there is nothing to replace.
+func (s snapshot) mode() fs.FileMode {
+	if len(s.entries) == 0 {
+		return 0
+	}
+	return s.entries[0].Mode.Perm()
+}
+
+// put creates or replaces name, with the folders above it.
+func (w workspace) put(name string, e entry) error {
+	if err := w.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	var err error
+	switch e.Mode.Type() {
+	case fs.ModeDir:
+		err = w.Mkdir(name, e.Mode.Perm()|0o700)
+	case fs.ModeSymlink:
+		err = w.Symlink(string(e.Data), name)
+	default:
+		return textfile.Replace(w.Root, name, e.Data, e.Mode.Perm())
+	}
+	textfile.SyncFolder(w.Root, name)
+	return err
+}
+
+func (w workspace) move(from, to string) error {
+	if err := w.MkdirAll(path.Dir(to), 0o777); err != nil {
+		return err
+	}
+	defer textfile.SyncFolder(w.Root, from)
+	defer textfile.SyncFolder(w.Root, to)
+	return w.Rename(from, to)
+}
+
+func (w workspace) remove(name string) error {
+	defer textfile.SyncFolder(w.Root, name)
+	return w.RemoveAll(name)
+}
