@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -95,12 +96,13 @@ func (l *layout) blocks(parent ast.Node, quote *block) {
 
 // separate puts n on a new line, after a blank one if the source has that.
 func (l *layout) separate(n ast.Node) {
-	previous := n.PreviousSibling()
-	if previous == nil {
+	if n.PreviousSibling() == nil {
 		return
 	}
+	// goldmark's own HasBlankPreviousLines is wrong after a fence.
+	above := l.source[:max(0, bytes.LastIndexByte(l.source[:min(max(0, n.Pos()), len(l.source))], '\n'))]
 	l.gap = max(l.gap, 1)
-	if n.HasBlankPreviousLines() || n.Kind() == ast.KindParagraph && previous.Kind() == ast.KindParagraph {
+	if bytes.HasSuffix(bytes.TrimRight(above, "> \t\r"), []byte("\n")) {
 		l.gap = 2
 	}
 }
