@@ -1,0 +1,101 @@
+package discord
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/tools"
+)
+
+const (
+	menuID      = "sayso:choices"
+	maxLabel    = 80
+	maxFileName = 200
+)
+
+// A payload is a message as it is created or edited.
+type payload struct {
+	Content string `json:"content"`
+	// Components is never null, which would leave old buttons in place.
+	Components   []discordgo.ActionsRow `json:"components"`
+	Attachments  []upload               `json:"attachments,omitempty"`
+	Flags        discordgo.MessageFlags `json:"flags"`
+	Mentions     nobody                 `json:"allowed_mentions"`
+	Nonce        string                 `json:"nonce,omitempty"`
+	EnforceNonce bool                   `json:"enforce_nonce,omitempty"`
+
+	file *tools.File
+}
+
+type upload struct {
+	ID   string `json:"id"`
+	Name string `json:"filename"`
+}
+
+// nobody is the one value of allowed_mentions, so that no payload can ping.
+type nobody struct{}
+
+func (nobody) MarshalJSON() ([]byte, error) { return []byte(`{"parse":[]}`), nil }
+
+// render returns m as an edit. A new message adds flags that cannot change later.
+func render(m bridge.Message) payload {
+	p := payload{Content: markup.Discord(m.Text), Components: components(m), Flags: discordgo.MessageFlagsSuppressEmbeds}
+	if m.File != nil {
+		p.file = &tools.File{Name: cmp.Or(clip.Line(m.File.Name, maxFileName), "file"), Data: m.File.Data}
+		p.Attachments = []upload{{ID: "0", Name: p.file.Name}}
+	}
+	return p
+}
+
+// renderNew returns m as a new message, for its user's eyes only if ephemeral.
+func renderNew(m bridge.Message, ephemeral bool) payload {
+	p := render(m)
+	if !m.Ring {
+		p.Flags |= discordgo.MessageFlagsSuppressNotifications
+	}
+	if ephemeral {
+		p.Flags |= discordgo.MessageFlagsEphemeral
+	}
+	return p
+}
+
+func (p payload) request(method, path string) request {
+	return request{method: method, path: path, body: p, file: p.file}
+}
+
+func components(m bridge.Message) []discordgo.ActionsRow {
+	rows := []discordgo.ActionsRow{}
+	if len(m.Choices) > 0 {
+		menu := discordgo.SelectMenu{CustomID: menuID, Placeholder: "Choose…"}
+		for _, c := range m.Choices {
+			menu.Options = append(menu.Options, discordgo.SelectMenuOption{Label: label(c), Value: c.Data})
+		}
+		rows = append(rows, discordgo.ActionsRow{Components: []discordgo.MessageComponent{menu}})
+	}
+	for _, buttons := range m.Buttons {
+		var row discordgo.ActionsRow
+		for _, b := range buttons {
+			row.Components = append(row.Components, discordgo.Button{Label: label(b), CustomID: b.Data, Style: colour(b.Style)})
+		}
+		rows = append(rows, row)
+	}
+	return slices.DeleteFunc(rows, func(row discordgo.ActionsRow) bool { return len(row.Components) == 0 })
+}
+
+// label is never blank, for which Discord would refuse the whole message.
+func label(b bridge.Button) string { return cmp.Or(clip.Line(b.Label, maxLabel), "…") }
+
+func colour(s bridge.Style) discordgo.ButtonStyle {
+	switch s {
+	case bridge.Positive:
+		return discordgo.SuccessButton
+	case bridge.Negative:
+		return discordgo.DangerButton
+	}
+	return discordgo.SecondaryButton
+}

@@ -1,0 +1,175 @@
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/wait"
+)
+
+const (
+	// maxQueued events may wait for the inbox. Past that, the socket waits too.
+	maxQueued = 4096
+	// shutdownGrace is how long events that have arrived get to reach the inbox.
+	shutdownGrace = 2 * time.Second
+)
+
+// A listener is one Run. The gateway's goroutine only decodes, starts
+// acknowledgements and queues jobs; one worker does the jobs in order.
+type listener struct {
+	*Bot
+	in    bridge.Inbox
+	log   *slog.Logger
+	queue chan job
+	tasks tasks
+	apps  chan string // the application's id, after each READY
+
+	// The worker owns the rest.
+	places  places
+	cursors cursors
+}
+
+type job func(ctx context.Context)
+
+// Run hands what arrives to in until ctx ends. It fails only if Discord refuses the bot.
+func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	grace, cancel := wait.Linger(ctx, shutdownGrace)
+	defer cancel()
+
+	l := &listener{
+		Bot: b, in: in, log: b.cfg.Log, queue: make(chan job, maxQueued), apps: make(chan string, 1),
+		places: newPlaces(b.api), cursors: cursors{in: in, log: b.cfg.Log, byChat: map[string]*cursor{}},
+	}
+	l.tasks.start(func() { l.work(grace, ctx.Done()) })
+	l.tasks.start(func() { l.introduce(ctx) })
+	err := b.stayConnected(ctx, func(kind string, data json.RawMessage) { l.dispatch(grace, kind, data) })
+	stop()
+	select {
+	case <-l.tasks.finish():
+	case <-grace.Done(): // the store is stuck in Accept
+	}
+	return err
+}
+
+func (l *listener) dispatch(ctx context.Context, kind string, data json.RawMessage) {
+	var (
+		next job
+		err  error
+	)
+	switch kind {
+	case "READY":
+		next, err = decode(data, l.ready)
+	case "GUILD_CREATE":
+		next, err = decode(data, func(_ context.Context, g guild) { l.places.addGuild(g) })
+	case "GUILD_ROLE_CREATE":
+		next, err = decode(data, func(_ context.Context, r guildRole) { l.places.addRole(r.Guild, r.Role) })
+	case "CHANNEL_CREATE", "THREAD_CREATE":
+		next, err = decode(data, func(_ context.Context, c channel) { l.places.add(c) })
+	case "MESSAGE_CREATE":
+		next, err = decode(data, l.heard)
+	case "INTERACTION_CREATE":
+		var i interaction
+		if err = json.Unmarshal(data, &i); err == nil {
+			next = l.interacted(ctx, i)
+		}
+	}
+	if err != nil {
+		l.log.Warn("Discord sent an event that cannot be read", "kind", kind, "error", err)
+	} else if next != nil {
+		select {
+		case l.queue <- next:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// decode returns the job of handling data.
+func decode[T any](data json.RawMessage, handle func(context.Context, T)) (job, error) {
+	var event T
+	err := json.Unmarshal(data, &event)
+	return func(ctx context.Context) { handle(ctx, event) }, err
+}
+
+// work does the queued jobs, and the backfill between them. Once stopping, it empties the queue.
+func (l *listener) work(ctx context.Context, stopping <-chan struct{}) {
+	if !l.persevere(ctx, "read where each Discord chat left off", l.cursors.load) {
+		return
+	}
+	for ctx.Err() == nil {
+		select {
+		case next := <-l.queue:
+			next(ctx)
+		case <-l.cursors.due:
+			l.backfill(ctx)
+		case <-stopping:
+			if len(l.queue) == 0 {
+				return
+			}
+			l.cursors.due = nil
+		}
+	}
+}
+
+// ready begins a new session, to which Discord replays nothing.
+func (l *listener) ready(_ context.Context, r ready) {
+	l.log.Info("connected to Discord", "bot", r.User.Username)
+	l.places.self = r.User
+	l.cursors.fallBehind()
+	select {
+	case l.apps <- r.Application.ID:
+	default:
+	}
+}
+
+// accept hands e to the inbox. It reports false only when ctx has ended.
+func (l *listener) accept(ctx context.Context, e bridge.Event) bool {
+	return l.persevere(ctx, "store an event from Discord", func() error { return l.in.Accept(e) })
+}
+
+// persevere repeats try until it succeeds, which it reports, or ctx ends.
+func (l *listener) persevere(ctx context.Context, what string, try func() error) bool {
+	for failures := 1; ctx.Err() == nil; failures++ {
+		err := try()
+		if err == nil {
+			return true
+		}
+		if ctx.Err() == nil {
+			l.log.Warn("cannot "+what+"; will try again", "error", err)
+			_ = wait.Sleep(ctx, pause(err, failures))
+		}
+	}
+	return false
+}
+
+// tasks are the goroutines of a Run. Unlike a bare WaitGroup, they are safe to
+// start from discordgo's goroutine, which can outlast it.
+type tasks struct {
+	mu       sync.Mutex
+	finished bool
+	running  sync.WaitGroup
+}
+
+// start runs f, unless finish was called.
+func (t *tasks) start(f func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.finished {
+		t.running.Go(f)
+	}
+}
+
+// finish returns a channel that is closed when all have ended.
+func (t *tasks) finish() <-chan struct{} {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.finished = true
+	done := make(chan struct{})
+	go func() { t.running.Wait(); close(done) }()
+	return done
+}
