@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -71,4 +72,14 @@ func (g Gate) Allows(r Request) (by string, ok bool) {
 		}
 	}
 	return strings.Join(sources, ", "), len(sources) > 0
+}
+
+// Headline names the call on one line: its action, and its target or else its detail.
+func (r Request) Headline() string {
+	const most = 120 // characters
+	line := []rune(strings.Join(strings.Fields(r.Action+" "+cmp.Or(r.Target, r.Detail)), " "))
+	if len(line) > most {
+		return string(line[:most-1]) + "…"
+	}
+	return string(line)
 }

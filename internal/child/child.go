@@ -49,11 +49,15 @@ func isLocale(name string) bool {
 	return ok && slices.Contains([]string{"ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"}, category)
 }
 
-// Isolate gives cmd, which must come from exec.CommandContext, a process group
-// of its own and no terminal. The group is killed when the context ends. On
-// Linux the process also dies with Sayso.
+// Detach gives cmd a process group of its own and no terminal, so that signals
+// meant for Sayso do not reach it.
+func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = ownGroup() }
+
+// Isolate detaches cmd, which must come from exec.CommandContext, and kills its
+// group when the context ends. On Linux the process also dies with Sayso.
 func Isolate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = attributes()
+	Detach(cmd)
+	dieWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error { return Kill(cmd.Process) }
 	cmd.WaitDelay = time.Second // for pipes that a stray descendant holds open
 }

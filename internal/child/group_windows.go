@@ -7,11 +7,11 @@ import (
 	"syscall"
 )
 
-func attributes() *syscall.SysProcAttr {
+func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-// Kill ends an isolated command and its descendants.
+// Kill ends a detached command and its descendants.
 func Kill(p *os.Process) error {
 	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run() == nil {
 		return nil

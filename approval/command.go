@@ -1,0 +1,123 @@
+package approval
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// longestCommand bounds the work of parsing and classifying. A longer command always asks.
+const longestCommand = 16 << 10
+
+// A Verdict is what parsing alone can tell about a command. It decides only
+// who is asked: what runs unasked is confined, whatever the verdict.
+type Verdict int
+
+// The verdicts, in the order in which one part of a command outweighs another.
+const (
+	Reads   Verdict = iota + 1 // nothing but plain readers
+	Unknown                    // a matter for the Classifier
+	Writes                     // plainly changes something, or needs the network
+)
+
+// A Command is a shell command as the gate sees it.
+type Command struct {
+	Verdict Verdict
+	// Needs holds the key of each program that runs. It is empty if no grant
+	// may cover the command.
+	Needs []Grant
+}
+
+// ParseCommand judges a command written for bash or a POSIX shell.
+func ParseCommand(text string) Command {
+	if len(text) > longestCommand {
+		return Command{Verdict: Writes}
+	}
+	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(text), "")
+	// The parser skips some control characters that a shell takes as part of a word.
+	if err != nil || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }) {
+		return Command{Verdict: Unknown}
+	}
+	s := survey{Command: Command{Verdict: Reads}}
+	syntax.Walk(file, s.visit)
+	// Shells and the parser disagree on where a continued line may split a token.
+	if s.ungrantable || strings.Count(text, "\\\n") != strings.Count(text, " \\\n") {
+		s.Needs = nil
+	}
+	return s.Command
+}
+
+// A survey gathers a Command from the nodes of its syntax tree.
+type survey struct {
+	Command
+	ungrantable bool
+}
+
+func (s *survey) note(v Verdict, grantable bool) {
+	s.Verdict = max(s.Verdict, v)
+	s.ungrantable = s.ungrantable || !grantable
+}
+
+// visit lists the constructs that are understood. Any other is unknown, and no grant covers it.
+func (s *survey) visit(node syntax.Node) bool {
+	switch n := node.(type) {
+	case nil, *syntax.File, *syntax.Word, *syntax.Lit, *syntax.Block:
+	case *syntax.Stmt:
+		if n.Background {
+			s.note(Unknown, false)
+		}
+	case *syntax.BinaryCmd:
+		s.note(Reads, n.Op != syntax.PipeAll)
+	case *syntax.SglQuoted:
+		s.note(Reads, !n.Dollar)
+	case *syntax.DblQuoted:
+		s.note(Reads, !n.Dollar)
+	case *syntax.Comment, *syntax.Subshell, *syntax.CmdSubst, *syntax.ParamExp,
+		*syntax.IfClause, *syntax.ForClause, *syntax.WordIter:
+		s.note(Reads, false)
+	case *syntax.Redirect:
+		s.note(judgeRedirect(n))
+	case *syntax.CallExpr:
+		s.call(n)
+	default:
+		s.note(Unknown, false)
+	}
+	return true
+}
+
+func (s *survey) call(call *syntax.CallExpr) {
+	words := make([]word, len(call.Args))
+	for i, arg := range call.Args {
+		words[i] = unquote(arg)
+	}
+	if len(words) == 0 || !words[0].fixed {
+		s.note(Unknown, false)
+		return
+	}
+	program, args := words[0].text, arguments(words[1:])
+	key, ok := commandKey(program, args)
+	s.note(judge(program, args), ok)
+	if need := (Grant{CommandScope, key}); ok && !slices.Contains(s.Needs, need) {
+		s.Needs = append(s.Needs, need)
+	}
+}
+
+func judgeRedirect(r *syntax.Redirect) (v Verdict, grantable bool) {
+	target := unquote(r.Word)
+	portable := r.N == nil || among(r.N.Value, "0 1 2")
+	switch r.Op {
+	case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+		return Reads, false
+	case syntax.DplIn, syntax.DplOut:
+		if target.fixed && among(target.text, "0 1 2 -") {
+			return Reads, portable && target.text != "-"
+		}
+	default:
+		if target.fixed && among(target.text, "/dev/null /dev/stdout /dev/stderr") {
+			// A POSIX shell reads "a &>/dev/null b" as two commands.
+			return Reads, portable && (r.Op == syntax.RdrOut || r.Op == syntax.AppOut)
+		}
+	}
+	return Writes, false
+}

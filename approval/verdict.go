@@ -1,0 +1,127 @@
+package approval
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// plainReaders change nothing, whatever their arguments.
+const plainReaders = `
+	cat tac head tail ls wc grep egrep fgrep cut tr nl rev paste join comm column fold fmt expand od hexdump
+	strings diff cmp stat du df pwd cd echo printf seq basename dirname realpath readlink which whoami id uname
+	nproc uptime free true false test [ jq base64 cksum md5sum sha1sum sha256sum sha512sum`
+
+// fileWriters exist to change files.
+const fileWriters = `rm rmdir mv cp mkdir touch ln chmod chown chgrp truncate shred dd install patch mkfifo unlink tee`
+
+// reachers act on other machines or processes, which nothing unasked can do.
+const reachers = `
+	curl wget ssh scp sftp rsync nc ping dig nslookup kill pkill killall sudo doas su mount umount
+	reboot shutdown systemctl docker podman kubectl apt-get npx uvx`
+
+// judge gives the verdict on one call.
+func judge(program string, args arguments) Verdict {
+	name := path.Base(program)
+	v := judgeByName(name, args)
+	if v == Reads && name != program && !slices.Contains([]string{"/bin/" + name, "/usr/bin/" + name}, program) {
+		return Unknown // anything can be called cat
+	}
+	return v
+}
+
+func judgeByName(name string, args arguments) Verdict {
+	switch {
+	case among(name, plainReaders):
+		return Reads
+	case among(name, fileWriters), among(name, reachers):
+		return Writes
+	}
+	switch name {
+	case "git":
+		return judgeGit(args)
+	case "sed":
+		return judgeSed(args)
+	case "sort":
+		return reader(name, args, "-o --output")
+	case "find":
+		return reader(name, args, "-delete -fls -fprint -fprint0 -fprintf")
+	case "tree":
+		return reader(name, args, "-o -R")
+	case "file":
+		return reader(name, args, "-C --compile")
+	case "rg":
+		return reader(name, args, "")
+	case "date":
+		if slices.ContainsFunc(args.operands(), func(w word) bool { return !strings.HasPrefix(w.text, "+") }) {
+			return Unknown // it may be the time to set
+		}
+		return reader(name, args, "--set")
+	case "uniq", "xxd":
+		if files := args.operands(); len(files) > 1 || len(files) == 1 && !files[0].fixed {
+			return Unknown // a second file is the output
+		}
+		return reader(name, args, "")
+	case "npm", "pnpm", "yarn", "pip", "pip3", "uv", "cargo", "go", "gem", "apt", "brew":
+		if len(args) > 0 && among(args[0].text, "install i ci add get remove uninstall update upgrade publish init build") {
+			return Writes
+		}
+	}
+	return Unknown
+}
+
+// reader judges a program that only reads unless it is given one of the writing options.
+func reader(name string, args arguments, writing string) Verdict {
+	switch {
+	case args.option(writing):
+		return Writes
+	case args.uncertain(), args.option(launchingOptions(name)):
+		return Unknown
+	}
+	return Reads
+}
+
+// judgeSed knows one script, the one that prints a range of lines.
+func judgeSed(args arguments) Verdict {
+	if args.option("-i --in-place") {
+		return Writes
+	}
+	if len(args) < 2 || args[0].text != "-n" || len(args.operands()) != len(args)-1 || args.uncertain() {
+		return Unknown
+	}
+	if strings.TrimLeft(args[1].text, "0123456789,$") != "p" {
+		return Unknown
+	}
+	return Reads
+}
+
+func judgeGit(args arguments) Verdict {
+	for len(args) > 1 && among(args[0].text, "--no-pager -C") {
+		if args[0].text == "-C" {
+			if !args[1].fixed {
+				return Unknown
+			}
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	if len(args) == 0 || !args[0].fixed {
+		return Unknown
+	}
+	switch sub, rest := args[0].text, args[1:]; {
+	case among(sub, "log show diff status blame shortlog describe rev-parse rev-list ls-files ls-tree cat-file grep show-ref merge-base --version"):
+		if launches("git", sub, rest) || rest.option("--ext-diff") {
+			return Unknown
+		}
+		return reader("git", rest, "--output")
+	case among(sub, "branch tag remote"):
+		if !slices.ContainsFunc(rest, func(w word) bool {
+			return !w.fixed || !among(w.text, "-a -r -v -vv -l --all --list --show-current")
+		}) {
+			return Reads
+		}
+	case among(sub, "add am apply checkout cherry-pick clean clone commit fetch gc init merge mv pull push rebase reset restore revert rm switch"):
+		return Writes
+	}
+	return Unknown
+}

@@ -1,0 +1,148 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// systemPaths are what programs need in order to run. Of /proc, only the files
+// about the machine are here: the rest describes other processes.
+const systemPaths = `
+	/usr /bin /sbin /lib /lib32 /lib64 /opt /etc /etc/resolv.conf /nix/store /var/lib/dpkg /var/cache/fontconfig
+	/proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime /proc/version /proc/filesystems
+	/proc/sys/kernel/osrelease /proc/sys/vm/overcommit_memory /sys/devices/system/cpu /sys/kernel/mm`
+
+// systemSecrets lie among the system's files, and root owns them.
+const systemSecrets = `/etc/shadow* /etc/gshadow* /etc/ssh/*_key /etc/ssl/private/*`
+
+// A view is Limits worked out into trees that hold nothing forbidden. Landlock
+// can only allow whole trees, so one that contains a forbidden path is replaced
+// by its other entries.
+type view struct {
+	Limits
+	read, write []string
+	list        []string // folders that may be listed, though they were split
+}
+
+func newView(limits Limits, temp string) view {
+	v := view{Limits: limits}
+	hidden := slices.Clone(limits.Hidden)
+	for pattern := range strings.FieldsSeq(systemSecrets) {
+		found, _ := filepath.Glob(pattern)
+		hidden = append(hidden, found...)
+	}
+	hidden = locations(hidden)
+	// A command may have swapped a path for a link to something hidden.
+	leadsIn := func(root string) bool { return withinAny(resolve(root), hidden) && !withinAny(root, hidden) }
+	unwritable := append(locations(limits.Frozen), hidden...)
+	readable := slices.DeleteFunc(append(strings.Fields(systemPaths), limits.Read...), leadsIn)
+	writable := slices.DeleteFunc(slices.Clone(limits.Write), leadsIn)
+	if temp != "" {
+		writable = append(writable, temp)
+	}
+	for _, root := range slices.Concat(readable, writable) {
+		whole, split := carve(resolve(root), hidden)
+		v.read = append(v.read, whole...)
+		for _, dir := range split {
+			// The right to list is inherited, so it would open a hidden folder's names.
+			if !slices.ContainsFunc(hidden, func(h string) bool { return within(h, dir) && isDir(h) }) {
+				v.list = append(v.list, dir)
+			}
+		}
+	}
+	for _, root := range writable {
+		whole, _ := carve(resolve(root), unwritable)
+		v.write = append(v.write, whole...)
+	}
+	return v
+}
+
+// carve returns the largest trees under root that contain no hole, and the
+// folders that it had to split to find them.
+func carve(root string, holes []string) (whole, split []string) {
+	if slices.Contains(holes, root) {
+		return nil, nil
+	}
+	if !slices.ContainsFunc(holes, func(hole string) bool { return within(hole, root) }) {
+		return []string{root}, nil
+	}
+	split = []string{root}
+	entries, _ := os.ReadDir(root)
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink == 0 { // a link is as readable as its target
+			w, s := carve(filepath.Join(root, entry.Name()), holes)
+			whole, split = append(whole, w...), append(split, s...)
+		}
+	}
+	return whole, split
+}
+
+// furnish sets PATH and HOME to what can be reached. Many programs give up on
+// finding a file there that they may not open.
+func (v view) furnish(temp string) {
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		dir = resolve(dir)
+		return !filepath.IsAbs(dir) || !withinAny(dir, v.read) && !slices.Contains(v.list, dir)
+	})
+	if len(path) == 0 {
+		path = []string{"/usr/local/bin", "/usr/bin", "/bin"}
+	}
+	_ = os.Setenv("PATH", strings.Join(path, string(filepath.ListSeparator)))
+
+	home := os.Getenv("HOME")
+	if home != "" && withinAny(home, v.Write) {
+		return
+	}
+	if temp == "" {
+		_ = os.Setenv("HOME", "/nonexistent")
+		return
+	}
+	// What was opened of the real home, such as ~/.gitconfig, appears in the temporary one.
+	standIn := filepath.Join(temp, "home")
+	_ = os.Mkdir(standIn, 0o700)
+	for _, opened := range v.Write {
+		inside := slices.ContainsFunc(v.Write, func(other string) bool { return other != opened && within(opened, other) })
+		if rel, err := filepath.Rel(home, opened); err == nil && filepath.IsLocal(rel) && !inside {
+			link := filepath.Join(standIn, rel)
+			_ = os.MkdirAll(filepath.Dir(link), 0o700)
+			_ = os.Symlink(opened, link)
+		}
+	}
+	_ = os.Setenv("HOME", standIn)
+}
+
+// locations returns each path, where it leads and, in case it is a link, where it stands.
+func locations(paths []string) []string {
+	var all []string
+	for _, path := range paths {
+		all = append(all, path, resolve(path), filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)))
+	}
+	return slices.Compact(all)
+}
+
+// resolve follows the links in as much of path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func within(path, root string) bool {
+	rest, ok := strings.CutPrefix(path, root)
+	return ok && (rest == "" || rest[0] == '/' || root == "/")
+}
+
+func withinAny(path string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return within(path, root) })
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,170 @@
+// Package shell runs commands for the model: execute_command, and the custom
+// tools that an operator defines in a file. Both are confined in the same way.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/child"
+	"github.com/sayso/sayso/internal/sandbox"
+	"github.com/sayso/sayso/tools"
+)
+
+// How long a command may run, in seconds.
+const (
+	defaultTimeout = 120
+	maxTimeout     = 3600
+)
+
+// Config says how commands are confined.
+type Config struct {
+	// Off lifts confinement. Every command is then high-risk.
+	Off bool
+	// Paths may be read and written by approved commands. "~" is the home folder.
+	Paths []string
+	// Readable may be read and executed by every command, and written by none.
+	Readable []string
+	// Hidden stays closed even inside a folder that is open. Only a workspace,
+	// or one of the paths above, that lies strictly inside it is exempt.
+	Hidden []string
+	// Environ is Sayso's environment, from which commands get an allow-listed part.
+	Environ []string
+}
+
+// A Runner makes the tools that run commands.
+type Runner struct {
+	config      Config
+	confinement func() error
+	classifier  approval.Classifier
+}
+
+// New returns a Runner. The kernel is not asked what it can do until that matters.
+func New(config Config) *Runner {
+	config.Paths, config.Readable, config.Hidden = absolute(config.Paths), absolute(config.Readable), absolute(config.Hidden)
+	config.Environ = child.Environ(config.Environ)
+	return &Runner{config: config, confinement: sync.OnceValue(func() error {
+		if config.Off {
+			return errors.New("SAYSO_SANDBOX is off")
+		}
+		return sandbox.Check()
+	})}
+}
+
+// Child must be the first call in main, and in TestMain of tests that run
+// commands. It returns at once, unless this process was started to run one.
+func Child() { sandbox.Supervise() }
+
+// Confinement returns nil if the kernel confines commands, and else the reason, as a phrase.
+func (r *Runner) Confinement() error { return r.confinement() }
+
+// A launch is a program ready to run.
+type launch struct {
+	argv    []string
+	stdin   []byte
+	files   []string // that it needs to read, wherever they are
+	timeout int
+	// advice follows the output of an unasked run that may have met the confinement.
+	advice string
+}
+
+func (r *Runner) run(ctx context.Context, env tools.Env, l launch, approved bool) (tools.Result, error) {
+	job := sandbox.Job{Argv: l.argv, Stdin: l.stdin, Dir: env.Workspace, Env: slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0"})}
+	if why := r.Confinement(); why == nil {
+		job.Limits = r.limits(env.Workspace, l.files, approved)
+	} else if !approved {
+		return tools.Result{}, fmt.Errorf("the command needs approval, since %w", why)
+	}
+	limited, cancel := context.WithTimeout(ctx, time.Duration(l.timeout)*time.Second)
+	defer cancel()
+	var out output
+	status, err := sandbox.Run(limited, job, &out)
+	lines := []string{out.String()}
+	switch {
+	case err != nil && (ctx.Err() != nil || limited.Err() == nil):
+		return tools.Result{}, err
+	case err != nil:
+		lines = append(lines, fmt.Sprintf("[killed at its timeout of %d s]", l.timeout))
+	case status != 0:
+		lines = append(lines, fmt.Sprintf("[exit status %d]", status))
+	}
+	if refused := soundsRefused(lines[0]); !approved && (refused || status != 0 && out.size > 0) {
+		lines = append(lines, "[It ran without approval, so it had no network and could write only in $TMPDIR. "+l.advice+"]")
+	} else if refused && job.Limits != nil {
+		lines = append(lines, "[Commands can use only the workspace, $TMPDIR (not /tmp) and what the operator lists in SAYSO_SANDBOX_PATHS.]")
+	}
+	return tools.Result{Text: strings.Join(lines, "\n")}, nil
+}
+
+func (r *Runner) limits(workspace string, files []string, approved bool) *sandbox.Limits {
+	limits := &sandbox.Limits{
+		Read:   slices.Concat(r.config.Readable, files, []string{workspace}),
+		Hidden: r.config.Hidden,
+		Frozen: r.config.Readable,
+	}
+	if approved {
+		limits.Write = append([]string{workspace}, r.config.Paths...)
+		limits.Network = true
+	}
+	return limits
+}
+
+func soundsRefused(output string) bool {
+	output = strings.ToLower(output)
+	return strings.Contains(output, "permission denied") || strings.Contains(output, "operation not permitted")
+}
+
+// timeout checks a number of seconds, where 0 means the default.
+func timeout(seconds int) (int, error) {
+	if seconds < 0 || seconds > maxTimeout {
+		return 0, fmt.Errorf(`"timeout" is in seconds, from 1 to %d`, maxTimeout)
+	}
+	if seconds == 0 {
+		return defaultTimeout, nil
+	}
+	return seconds, nil
+}
+
+// caveats words what a card must say besides the command, such as "(not confined)".
+func (r *Runner) caveats(seconds int) string {
+	var notes []string
+	if r.Confinement() != nil {
+		notes = append(notes, "not confined")
+	}
+	if seconds > defaultTimeout {
+		notes = append(notes, fmt.Sprintf("for up to %d s", seconds))
+	}
+	if notes == nil {
+		return ""
+	}
+	return "(" + strings.Join(notes, ", ") + ")"
+}
+
+// absolute drops empty paths, and anchors the others.
+func absolute(paths []string) []string {
+	var all []string
+	for _, path := range paths {
+		if path = strings.TrimSpace(path); path == "" {
+			continue
+		}
+		if path, err := filepath.Abs(expandHome(path)); err == nil {
+			all = append(all, path)
+		}
+	}
+	return all
+}
+
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return filepath.Join(home, path[1:])
+	}
+	return path
+}

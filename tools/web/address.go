@@ -1,0 +1,108 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// notPublic lists the ranges that netip's own predicates leave out: "this
+// network", carrier NAT and Tailscale, Azure's host, protocol assignments with
+// Teredo, documentation, benchmarks, and the reserved rest.
+const notPublic = `0.0.0.0/8 100.64.0.0/10 168.63.129.16/32 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15
+	198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 2001::/23 2001:db8::/32 3fff::/20`
+
+// public reports whether addr belongs to the open internet.
+func public(addr netip.Addr) bool {
+	in := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) }
+	addr = addr.Unmap()
+	switch b := addr.As16(); {
+	case in("64:ff9b::/96"): // NAT64 and 6to4 lead to the IPv4 address inside
+		return public(netip.AddrFrom4([4]byte(b[12:])))
+	case in("2002::/16"):
+		return public(netip.AddrFrom4([4]byte(b[2:6])))
+	case addr.Is6() && !in("2000::/3"):
+		return false
+	}
+	return addr.IsGlobalUnicast() && !addr.IsPrivate() && !slices.ContainsFunc(strings.Fields(notPublic), in)
+}
+
+// localName reports whether a host that is no address literal names something
+// nearby. A numeric last label counts, since resolvers and proxies read
+// "127.1" and "0x7f.1" as addresses.
+func localName(host string) bool {
+	dot := strings.LastIndexByte(host, '.')
+	last := host[dot+1:]
+	return dot < 0 || last == "" || last[0] >= '0' && last[0] <= '9' ||
+		slices.Contains([]string{"localhost", "localdomain", "local", "internal", "intranet", "lan", "home", "corp", "arpa", "svc"}, last)
+}
+
+// screen refuses what the URL alone shows to be out of bounds.
+func (c *client) screen(u *url.URL) error {
+	host := hostname(u)
+	switch {
+	case u.Scheme != "http" && u.Scheme != "https" || host == "":
+		return errors.New("the URL must start with http:// or https:// and name a host")
+	case strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }):
+		// Such a name can pass for another on a card, and is mapped before it is dialled.
+		return errors.New("write an international host name in its xn-- form")
+	case c.allowed.match(u):
+		return nil
+	}
+	if addr, err := netip.ParseAddr(host); err == nil && !public(addr) || err != nil && localName(host) {
+		return privateError(host)
+	}
+	return nil
+}
+
+func privateError(host string) error {
+	return fmt.Errorf("refused: %s is a private address. The operator can allow it in SAYSO_WEB_ALLOWED_HOSTS", host)
+}
+
+func hostname(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
+
+func port(u *url.URL) string {
+	switch {
+	case u.Port() != "":
+		return u.Port()
+	case u.Scheme == "https":
+		return "443"
+	}
+	return "80"
+}
+
+// hosts is the operator's list. An entry's empty port stands for any.
+type hosts []struct{ name, port string }
+
+func parseHosts(entries []string) hosts {
+	list := make(hosts, len(entries))
+	for i, entry := range entries {
+		entry = strings.TrimSpace(entry)
+		if _, rest, ok := strings.Cut(entry, "://"); ok { // people paste URLs
+			entry = rest
+		}
+		entry, _, _ = strings.Cut(entry, "/")
+		name, port, err := net.SplitHostPort(entry)
+		if err != nil {
+			name = strings.Trim(entry, "[]")
+		}
+		list[i].name, list[i].port = strings.TrimSuffix(strings.ToLower(name), "."), port
+	}
+	return list
+}
+
+func (list hosts) match(u *url.URL) bool {
+	name := hostname(u)
+	for _, h := range list {
+		subdomain := strings.HasPrefix(h.name, "*.") && strings.HasSuffix(name, h.name[1:])
+		if (name == h.name || subdomain) && (h.port == "" || h.port == port(u)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,146 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	exchangeTimeout = 30 * time.Second
+	dialTimeout     = 5 * time.Second // for each address
+	maxRedirects    = 10
+	largestBody     = 2 << 20 // after decompression
+	userAgent       = "Mozilla/5.0 (compatible; Sayso)"
+)
+
+// A client makes the requests of all web tools.
+type client struct {
+	allowed hosts
+	proxy   func(*http.Request) (*url.URL, error)
+	lookup  func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	dial    dialFunc
+}
+
+type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
+// An exchange is one request.
+type exchange struct {
+	method string
+	url    *url.URL
+	header http.Header
+	body   string
+	// follow lets redirects be followed. A request with a body or with headers
+	// of the caller's choice goes only where it was addressed.
+	follow bool
+	// trusted marks a URL from the settings, which may be private.
+	trusted bool
+}
+
+func (c *client) do(ctx context.Context, e exchange) (response, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, exchangeTimeout, fmt.Errorf("no complete answer within %s", exchangeTimeout))
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, e.method, e.url.String(), strings.NewReader(e.body))
+	if err != nil {
+		return response{}, err
+	}
+	req.Header = e.header.Clone()
+	if req.Header.Get("User-Agent") == "" {
+		req.Header.Set("User-Agent", userAgent)
+	}
+	web := http.Client{
+		Transport: guard{c, e.trusted},
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			if !e.follow {
+				return http.ErrUseLastResponse
+			}
+			if len(via) > maxRedirects {
+				return fmt.Errorf("more than %d redirects", maxRedirects)
+			}
+			next.Header.Del("Referer")
+			return nil
+		},
+	}
+	resp, err := web.Do(req)
+	if err != nil {
+		return response{}, fmt.Errorf("%s: %w", e.url.Host, errors.Unwrap(err)) // without the URL, which may hold a password
+	}
+	defer resp.Body.Close()
+	r := response{url: resp.Request.URL, status: resp.StatusCode, header: resp.Header}
+	if r.body, err = io.ReadAll(io.LimitReader(resp.Body, largestBody+1)); err != nil {
+		return response{}, fmt.Errorf("%s: the answer broke off: %w", e.url.Host, err)
+	}
+	if len(r.body) > largestBody {
+		r.body, r.cut = r.body[:largestBody], true
+	}
+	return r, nil
+}
+
+// A guard checks the address of each request, and so of each redirect.
+type guard struct {
+	*client
+	trusted bool
+}
+
+// RoundTrip uses a connection of its own, so that none is reused unchecked or left idle.
+func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
+	transport := &http.Transport{DialContext: g.dial, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10}
+	if g.proxy != nil {
+		proxy, err := g.proxy(req)
+		if err != nil {
+			return nil, errors.New("the proxy setting is not a usable URL")
+		}
+		if proxy != nil {
+			transport.Proxy = http.ProxyURL(proxy)
+		}
+	}
+	if g.trusted || g.allowed.match(req.URL) {
+		return transport.RoundTrip(req)
+	}
+	if err := g.screen(req.URL); err != nil {
+		return nil, err
+	}
+	addrs, err := g.resolve(req.Context(), req.URL.Hostname())
+	if slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !public(addr) }) {
+		return nil, privateError(hostname(req.URL))
+	}
+	// Behind a proxy, it is often only the proxy that can resolve outside names.
+	if transport.Proxy == nil {
+		if err != nil {
+			return nil, err
+		}
+		transport.DialContext = g.pinned(addrs, port(req.URL))
+	}
+	return transport.RoundTrip(req)
+}
+
+func (c *client) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{addr}, nil
+	}
+	return c.lookup(ctx, "ip", host)
+}
+
+// pinned dials the very addresses that were checked: a second look-up could answer otherwise.
+func (c *client) pinned(addrs []netip.Addr, port string) dialFunc {
+	return func(ctx context.Context, network, _ string) (conn net.Conn, err error) {
+		err = errors.New("the host has no address")
+		for _, addr := range addrs[:min(len(addrs), 6)] {
+			attempt, cancel := context.WithTimeout(ctx, dialTimeout)
+			conn, err = c.dial(attempt, network, net.JoinHostPort(addr.Unmap().String(), port))
+			cancel()
+			if err == nil {
+				break
+			}
+		}
+		return conn, err
+	}
+}

@@ -1,0 +1,64 @@
+package web
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Mentions reports whether url stands in text as a whole URL, not as a part of
+// a longer one: the choice of a part could itself carry data. The fragment,
+// which is never sent, may differ, as may a bare host's final slash. A text
+// without a scheme mentions the https URL.
+func Mentions(text, url string) bool {
+	url, _, _ = strings.Cut(url, "#")
+	forms := []string{url}
+	if strings.Count(url, "/") == 2 && strings.Contains(url, "://") && !strings.Contains(url, "?") {
+		forms = append(forms, url+"/")
+	} else if strings.Count(url, "/") == 3 && strings.HasSuffix(url, "/") && !strings.Contains(url, "?") {
+		forms = append(forms, strings.TrimSuffix(url, "/"))
+	}
+	for _, form := range forms {
+		bare := strings.TrimPrefix(form, "https://")
+		if standsAlone(text, bare) || standsAlone(text, "https://"+bare) {
+			return true
+		}
+	}
+	return false
+}
+
+func standsAlone(text, url string) bool {
+	if url == "" {
+		return false
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], url)
+		if i < 0 {
+			return false
+		}
+		from += i
+		if opens(text[:from]) && closes(text[from+len(url):]) {
+			return true
+		}
+	}
+}
+
+// opens reports whether a URL can start after text.
+func opens(text string) bool {
+	r, size := utf8.DecodeLastRuneInString(text)
+	return size == 0 || delimits(r) || strings.ContainsRune("([{'*,:", r) || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+}
+
+// closes reports whether a URL can end before text, where a sentence's punctuation may follow it.
+func closes(text string) bool {
+	if strings.HasPrefix(text, "#") || strings.HasPrefix(text, "](") {
+		return true
+	}
+	r, size := utf8.DecodeRuneInString(strings.TrimLeft(text[:min(len(text), 16)], ".,;:!?)]}'*"))
+	return size == 0 && len(text) <= 16 || delimits(r)
+}
+
+// delimits reports whether r is no part of a URL as people write them.
+func delimits(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune("<>\"`|\\", r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
+}

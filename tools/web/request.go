@@ -1,0 +1,107 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/tools"
+)
+
+const largestRequest = 1 << 20
+
+type requestArgs struct {
+	URL     string   `json:"url"`
+	Method  string   `json:"method,omitempty" jsonschema:"default GET"`
+	Headers []string `json:"headers,omitempty" jsonschema:"each as Name: value"`
+	Body    string   `json:"body,omitempty"`
+}
+
+func (c *client) requestTool() tools.Tool {
+	return tools.Define(tools.Spec{
+		Name:        "http_request",
+		Description: "Call an HTTP API with any method, headers and body. Returns the status, headers and raw body.",
+		Tier:        approval.HighRisk,
+		Deferred:    true,
+	}, c.proposeRequest)
+}
+
+func (c *client) proposeRequest(_ context.Context, env tools.Env, args requestArgs) (tools.Proposal, error) {
+	target, err := c.target(args.URL)
+	if err != nil {
+		return tools.Proposal{}, err
+	}
+	header, err := parseHeaders(args.Headers)
+	if err != nil {
+		return tools.Proposal{}, err
+	}
+	method := strings.ToUpper(cmp.Or(strings.TrimSpace(args.Method), http.MethodGet))
+	if methods := "GET HEAD POST PUT PATCH DELETE OPTIONS"; !slices.Contains(strings.Fields(methods), method) {
+		return tools.Proposal{}, errors.New(`"method" must be one of ` + methods)
+	}
+	detail := fmt.Sprintf("%s %s\n%s", method, target, formatHeaders(header))
+	if args.Body != "" {
+		detail += "\n" + args.Body
+	}
+	if len(detail) > largestRequest {
+		return tools.Proposal{}, errors.New("the request is over 1 MB")
+	}
+	request := approval.Request{Tier: approval.HighRisk, Action: "Send " + method + " to", Target: target.Host, Detail: detail}
+
+	reads := (method == http.MethodGet || method == http.MethodHead) && args.Body == "" && !overridesMethod(header)
+	plain := reads && len(header) == 0
+	// Headers can carry data out as well as a URL can. A host's grant is for
+	// reading, so it never covers the other methods.
+	switch {
+	case !reads:
+	case c.composed(env, args.URL, target), !plain && env.Outside && !c.allowed.match(target):
+		request.Needs = hostGrant(target)
+	default:
+		request.Tier = approval.ReadOnly
+	}
+	return tools.Proposal{Request: request, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
+		r, err := c.do(ctx, exchange{method: method, url: target, header: header, body: args.Body, follow: plain})
+		if err != nil && !reads {
+			return tools.Result{}, fmt.Errorf("%w. If it was sent, the server may have acted on it", err)
+		} else if err != nil {
+			return tools.Result{}, err
+		}
+		r.header.Del("Set-Cookie")
+		text, _ := r.text()
+		return r.result(r.statusLine()+"\n"+clip.Head(formatHeaders(r.header), 4<<10)+"\n", text), nil
+	}}, nil
+}
+
+func parseHeaders(lines []string) (http.Header, error) {
+	header := http.Header{}
+	for _, line := range lines {
+		name, value, ok := strings.Cut(line, ":")
+		name = http.CanonicalHeaderKey(strings.TrimSpace(name))
+		if !ok || name == "" || strings.Contains(name, " ") || strings.ContainsAny(line, "\r\n\x00") {
+			return nil, errors.New(`each header must be one line of the form "Name: value"`)
+		}
+		if slices.Contains([]string{"Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}, name) {
+			return nil, fmt.Errorf("the %s header is set for you; leave it out", name)
+		}
+		header.Add(name, strings.TrimSpace(value))
+	}
+	return header, nil
+}
+
+// overridesMethod spots X-HTTP-Method-Override and its kin, with which a GET can delete.
+func overridesMethod(header http.Header) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(header)), func(name string) bool { return strings.Contains(strings.ToLower(name), "method") })
+}
+
+func formatHeaders(header http.Header) string {
+	var b strings.Builder
+	_ = header.Write(&b)
+	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+}

@@ -1,0 +1,116 @@
+// Package web holds the tools that reach the web: web_fetch, web_search and
+// http_request. They refuse private addresses, and ask before a URL that the
+// model composed could carry data out.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/tools"
+)
+
+const longestURL = 8 << 10
+
+// Config says what the web tools may reach.
+type Config struct {
+	// AllowedHosts may always be reached, even at a private address. An entry
+	// is a name or an address, with or without a port; "*.example.com" covers subdomains.
+	AllowedHosts []string
+	// The first of these that is set serves web_search.
+	BraveKey, TavilyKey, SearxngURL string
+	// Proxy is as in http.Transport. Nil means none.
+	Proxy func(*http.Request) (*url.URL, error)
+}
+
+// Tools returns the web tools. Without a search service, web_search is not among them.
+func Tools(config Config) []tools.Tool {
+	c := &client{
+		allowed: parseHosts(config.AllowedHosts),
+		proxy:   config.Proxy,
+		lookup:  net.DefaultResolver.LookupNetIP,
+		dial:    new(net.Dialer).DialContext,
+	}
+	all := []tools.Tool{c.fetchTool()}
+	if service, ok := chooseService(config); ok {
+		all = append(all, c.searchTool(service))
+	}
+	return append(all, c.requestTool())
+}
+
+type fetchArgs struct {
+	URL string `json:"url"`
+}
+
+func (c *client) fetchTool() tools.Tool {
+	return tools.Define(tools.Spec{
+		Name:        "web_fetch",
+		Description: "Read a web page as text, with its links. Copy URLs exactly as you found them.",
+		Tier:        approval.ReadOnly,
+		Audience:    tools.Everyone,
+	}, func(_ context.Context, env tools.Env, args fetchArgs) (tools.Proposal, error) {
+		target, err := c.target(args.URL)
+		if err != nil {
+			return tools.Proposal{}, err
+		}
+		request := approval.Request{Tier: approval.ReadOnly, Action: "Fetch", Target: target.Host, Detail: target.String()}
+		if c.composed(env, args.URL, target) {
+			request.Tier, request.Needs = approval.HighRisk, hostGrant(target)
+		}
+		return tools.Proposal{Request: request, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
+			return c.fetch(ctx, target)
+		}}, nil
+	})
+}
+
+func (c *client) fetch(ctx context.Context, target *url.URL) (tools.Result, error) {
+	header := http.Header{"Accept": {"text/html, text/markdown, text/plain, application/json, */*;q=0.5"}}
+	r, err := c.do(ctx, exchange{method: http.MethodGet, url: target, header: header, follow: true})
+	if err != nil {
+		return tools.Result{}, err
+	}
+	var notes string
+	if r.status/100 != 2 {
+		notes = r.statusLine() + "\n"
+	}
+	if r.url.String() != target.String() {
+		notes += "Redirected to " + r.url.String() + "\n"
+	}
+	text, isText := r.text()
+	if isText && r.isHTML() {
+		text = readable(text, r.url)
+	}
+	return r.result(notes, text), nil
+}
+
+// target checks a URL that the model gave.
+func (c *client) target(raw string) (*url.URL, error) {
+	if len(raw) > longestURL {
+		return nil, errors.New("the URL is over 8 KB")
+	}
+	raw = strings.TrimSpace(raw)
+	if scheme, _, ok := strings.Cut(raw, "://"); !ok || strings.ContainsAny(scheme, "/?#") {
+		raw = "https://" + raw
+	}
+	u, err := url.Parse(raw)
+	if err != nil {
+		return nil, fmt.Errorf("that is not a URL: %w", errors.Unwrap(err))
+	}
+	return u, c.screen(u)
+}
+
+// composed reports whether a URL could carry data out: the model has read what
+// others wrote, and did not merely copy the URL.
+func (c *client) composed(env tools.Env, raw string, target *url.URL) bool {
+	return env.Outside && !c.allowed.match(target) && (env.Quoted == nil || !env.Quoted(strings.TrimSpace(raw)))
+}
+
+func hostGrant(u *url.URL) []approval.Grant {
+	return []approval.Grant{{Scope: approval.HostScope, Name: hostname(u)}}
+}
