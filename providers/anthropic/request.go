@@ -1,0 +1,181 @@
+package anthropic
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/wire"
+)
+
+const smallestBudget = 1024
+
+type request struct {
+	Model      string    `json:"model"`
+	MaxTokens  int       `json:"max_tokens"`
+	Stream     bool      `json:"stream"`
+	Tools      []tool    `json:"tools,omitempty"`
+	System     []block   `json:"system,omitempty"`
+	Messages   []message `json:"messages"`
+	ToolChoice struct {
+		Type string `json:"type"`
+	} `json:"tool_choice,omitzero"`
+	Thinking struct {
+		Type    string `json:"type"`
+		Budget  int    `json:"budget_tokens,omitempty"`
+		Display string `json:"display,omitempty"`
+		Binding struct {
+			OnMismatch string `json:"prefix_mismatch_behavior"`
+		} `json:"block_binding,omitzero"`
+	} `json:"thinking,omitzero"`
+	Output struct {
+		Effort string `json:"effort"`
+	} `json:"output_config,omitzero"`
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"input_schema"`
+}
+
+type message struct {
+	Role    providers.Role `json:"role"`
+	Content []any          `json:"content"` // each a *block, or a thinking block as it was stored
+}
+
+type block struct {
+	Type   string `json:"type"`
+	Text   string `json:"text,omitempty"`
+	Source *image `json:"source,omitempty"`
+
+	ID    string          `json:"id,omitempty"`
+	Name  string          `json:"name,omitempty"`
+	Input json.RawMessage `json:"input,omitempty"`
+
+	CallID  string `json:"tool_use_id,omitempty"`
+	Content string `json:"content,omitempty"`
+	IsError bool   `json:"is_error,omitempty"`
+
+	Thinking  *string `json:"thinking,omitempty"` // goes back even when it is empty
+	Signature string  `json:"signature,omitempty"`
+	Data      string  `json:"data,omitempty"`
+
+	Cache json.RawMessage `json:"cache_control,omitempty"`
+}
+
+type image struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+func (m *model) request(req providers.Request) *request {
+	r := &request{Model: m.spec.ID(), MaxTokens: m.spec.OutputLimit(), Stream: true}
+	for _, t := range req.Tools {
+		r.Tools = append(r.Tools, tool(t))
+	}
+	if req.MustAnswer && len(r.Tools) > 0 {
+		r.ToolChoice.Type = "none"
+	}
+	if req.System != "" {
+		r.System = []block{{Type: "text", Text: req.System, Cache: json.RawMessage(wire.Ephemeral)}}
+	}
+	history := providers.Mend(&m.endpoint.Provider, m.spec, req)
+	if m.spec.Reasons && req.Reasoning != "" {
+		m.steer(r, req.Reasoning, history)
+	}
+	marks := wire.Breakpoints(req, history)
+	for i, h := range history {
+		content := blocks(h)
+		if len(content) == 0 {
+			continue
+		}
+		if last, ok := content[len(content)-1].(*block); ok && slices.Contains(marks, i) {
+			last.Cache = json.RawMessage(wire.Ephemeral)
+		}
+		role := h.Role
+		if role == providers.Tool {
+			role = providers.User
+		}
+		if n := len(r.Messages); n > 0 && r.Messages[n-1].Role == role {
+			r.Messages[n-1].Content = append(r.Messages[n-1].Content, content...)
+		} else {
+			r.Messages = append(r.Messages, message{Role: role, Content: content})
+		}
+	}
+	return r
+}
+
+func blocks(h providers.Message) (content []any) {
+	if h.Role == providers.Tool {
+		return []any{&block{Type: "tool_result", CallID: h.CallID, Content: h.Text, IsError: h.Failed}}
+	}
+	for _, i := range h.Images {
+		content = append(content, &block{Type: "image", Source: &image{Type: "base64", MediaType: i.MediaType, Data: i.Data}})
+	}
+	for _, p := range wire.Weave(h) {
+		switch {
+		case p.Reasoning != nil:
+			content = append(content, p.Reasoning)
+		case p.Call != nil:
+			content = append(content, &block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: json.RawMessage(p.Call.Arguments)})
+		default:
+			content = append(content, &block{Type: "text", Text: p.Text})
+		}
+	}
+	return content
+}
+
+// steer words a level for the model's generation: a budget through 4.5, an effort from 4.6.
+func (m *model) steer(r *request, level providers.Reasoning, history []providers.Message) {
+	off, v := level == providers.Disable, version(m.spec.ID())
+	switch {
+	case v < 46:
+		if budget := min(level.Budget(), r.MaxTokens*2/3); budget >= smallestBudget && !midUnsignedTurn(history) {
+			r.Thinking.Type, r.Thinking.Budget = "enabled", budget
+		}
+	case off && v >= 55 && m.spec.Is("sonnet"):
+		r.Thinking.Type = "between_tools"
+	case off && v < 55 && m.spec.Is("opus", "sonnet", "haiku"):
+		r.Thinking.Type = "disabled"
+	default: // the others cannot stop thinking, and get the lowest effort instead
+		r.Thinking.Type, r.Thinking.Display = "adaptive", "summarized"
+		r.Output.Effort = m.endpoint.Steering(m.spec).Effort(level)
+		if m.dropsStale {
+			r.Thinking.Binding.OnMismatch = "drop_block"
+		}
+	}
+}
+
+// version is 46 for claude-opus-4-6, 40 for claude-opus-4-20250514, and 0 for a name without one.
+func version(id string) int {
+	var numbers []int
+	for _, field := range strings.FieldsFunc(id, func(r rune) bool { return r == '-' || r == '.' }) {
+		if n, err := strconv.Atoi(field); err == nil && len(field) <= 2 {
+			numbers = append(numbers, n)
+		}
+	}
+	numbers = append(numbers, 0, 0)
+	return numbers[0]*10 + min(numbers[1], 9)
+}
+
+// midUnsignedTurn reports whether the history ends in a run of tool calls that
+// began without thinking, as after a switch of model. Thinking with a budget
+// cannot be switched on there.
+func midUnsignedTurn(history []providers.Message) (unsigned bool) {
+	for i, h := range slices.Backward(history) {
+		if h.Role == providers.Assistant {
+			if len(h.Calls) == 0 {
+				break
+			}
+			unsigned = h.Replay == nil
+			if i > 0 && history[i-1].Role == providers.User {
+				break
+			}
+		}
+	}
+	return unsigned
+}

@@ -1,0 +1,160 @@
+package directory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sayso/sayso/providers"
+)
+
+const (
+	openAIProtocol = "OPENAI_API"
+	ollamaHost     = "OLLAMA_HOST"
+	ollamaWindow   = "OLLAMA_CONTEXT_LENGTH"
+	smallestWindow = 2048
+)
+
+// Settings lists every variable that New reads.
+func Settings() []string {
+	names := []string{openAIProtocol, ollamaWindow}
+	for _, p := range providers.Table() {
+		names = slices.Concat(names, keyVariables(p), urlVariables(p))
+	}
+	return names
+}
+
+// ProviderNames lists all providers, set up or not.
+func ProviderNames() (names []string) {
+	for _, p := range providers.Table() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// KeyVariable is the usual name of a provider's key, or "" if it needs none.
+func KeyVariable(provider string) string {
+	for _, p := range providers.Table() {
+		if p.Name == provider && !p.Local {
+			return keyVariables(p)[0]
+		}
+	}
+	return ""
+}
+
+func keyVariables(p providers.Provider) []string { return variables(p, "_API_KEY") }
+
+func urlVariables(p providers.Provider) []string {
+	if p.Protocol == providers.OllamaChat {
+		return append([]string{ollamaHost}, variables(p, "_BASE_URL")...)
+	}
+	return variables(p, "_BASE_URL")
+}
+
+func variables(p providers.Provider, suffix string) (names []string) {
+	for _, prefix := range p.Prefixes {
+		names = append(names, prefix+suffix)
+	}
+	return names
+}
+
+// settings reads variables and collects what is wrong with them.
+type settings struct {
+	getenv  func(string) string
+	secrets []string
+	faults  []error
+}
+
+// first returns the first of names that is set, or else the first name and "".
+func (s *settings) first(names ...string) (name, value string) {
+	for _, name := range names {
+		if value := strings.TrimSpace(s.getenv(name)); value != "" {
+			return name, value
+		}
+	}
+	return names[0], ""
+}
+
+// bad leaves the value out: a key pasted into the wrong variable must not reach the log.
+func (s *settings) bad(name, takes string) {
+	s.faults = append(s.faults, errors.New(name+" must be "+takes))
+}
+
+// endpoint also reports whether any of the provider's variables is set.
+func (s *settings) endpoint(p providers.Provider) (e providers.Endpoint, set bool) {
+	e.Provider = p
+	for _, name := range keyVariables(p) { // those that are overruled are secrets too
+		if _, key := s.first(name); key != "" {
+			s.secrets = append(s.secrets, key)
+		}
+	}
+	e.KeyVariable, e.Key = s.first(keyVariables(p)...)
+	if strings.ContainsFunc(e.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		s.bad(e.KeyVariable, "the key alone, with no spaces or other characters around it")
+	}
+	var address string
+	if e.URLVariable, address = s.first(urlVariables(p)...); address != "" {
+		e.URL, e.OtherURL = s.address(p, e.URLVariable, address), ""
+		e.Moved = e.URL != p.URL
+	}
+	return e, e.Key != "" || address != ""
+}
+
+// address takes a base URL in the forms that the provider's own tools take.
+func (s *settings) address(p providers.Provider, name, value string) string {
+	bare := p.Protocol == providers.OllamaChat && !strings.Contains(value, "://")
+	if bare && value == "ollama.com" {
+		return "https://ollama.com"
+	} else if bare {
+		value = "http://" + value
+	}
+	u, err := url.Parse(strings.TrimRight(value, "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.RawQuery != "" || u.Fragment != "" {
+		s.bad(name, "an http or https address without a query, such as "+p.URL)
+		return p.URL
+	}
+	if password, ok := u.User.Password(); ok {
+		s.secrets = append(s.secrets, password)
+	}
+	host, port := u.Hostname(), u.Port()
+	if bare {
+		port = cmp.Or(port, "11434")
+	}
+	if host == "" || host == "0.0.0.0" || host == "::" { // where a server listens, not where it is reached
+		host = "127.0.0.1"
+	}
+	if port != "" {
+		u.Host = net.JoinHostPort(host, port)
+	}
+	switch {
+	case p.Protocol == providers.OllamaChat:
+		u.Path = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/v1"), "/api")
+	case p.Protocol == providers.Messages || p.Local:
+		u.Path = strings.TrimSuffix(u.Path, "/v1") + "/v1"
+	}
+	return u.String()
+}
+
+// protocol is what OPENAI_API says: "responses", "chat" or "".
+func (s *settings) protocol() string {
+	_, value := s.first(openAIProtocol)
+	if value != "" && value != "responses" && value != "chat" {
+		s.bad(openAIProtocol, "responses or chat")
+	}
+	return value
+}
+
+// window is zero unless it is set. Ollama itself takes 0 for its default.
+func (s *settings) window() int {
+	_, value := s.first(ollamaWindow)
+	n, err := strconv.Atoi(cmp.Or(value, "0"))
+	if err != nil || n != 0 && n < smallestWindow {
+		s.bad(ollamaWindow, fmt.Sprintf("a number of tokens from %d up, such as 32768", smallestWindow))
+	}
+	return n
+}

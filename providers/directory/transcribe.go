@@ -1,0 +1,61 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/openai"
+)
+
+const (
+	largestAudio   = 25 << 20 // OpenAI's limit, and Groq's
+	transcribeTime = 5 * time.Minute
+)
+
+// Transcribe turns a recording into text, in one attempt. With no model, it
+// uses that of the first provider that has a key and transcribes.
+func (d *Directory) Transcribe(ctx context.Context, model, filename string, audio []byte) (string, error) {
+	if model == "" {
+		i := slices.IndexFunc(d.sites, func(at *site) bool { return at.Key != "" && at.Transcriber != "" })
+		if i < 0 {
+			return "", errors.New("no model is set up for speech: set SAYSO_TRANSCRIBE_MODEL, such as groq/whisper-large-v3-turbo")
+		}
+		model = d.sites[i].Name + "/" + d.sites[i].Transcriber
+	}
+	at, id, err := d.find(model)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("SAYSO_TRANSCRIBE_MODEL: %w", err)
+	case at.Protocol == providers.Messages:
+		return "", fmt.Errorf("%s does not transcribe speech: change SAYSO_TRANSCRIBE_MODEL", at.Name)
+	case len(audio) == 0 || len(audio) > largestAudio:
+		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s", clip.Size(int64(len(audio))), clip.Size(largestAudio))
+	}
+	call, cancel := context.WithTimeout(ctx, transcribeTime)
+	defer cancel()
+	e := *locate(call, at)
+	if e.Protocol == providers.OllamaChat {
+		e.URL += "/v1"
+	}
+	text, err := openai.Transcribe(call, &e, id, "audio"+audioExtension(filename), audio)
+	if err != nil && ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	return strings.TrimSpace(text), err
+}
+
+// audioExtension is all that a server needs of the name. Voice notes are Ogg, under names that not all servers know.
+func audioExtension(filename string) string {
+	extension := strings.ToLower(path.Ext(filename))
+	if extension == "" || extension == ".oga" || extension == ".opus" {
+		return ".ogg"
+	}
+	return extension
+}

@@ -1,0 +1,80 @@
+package providers
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+)
+
+const (
+	largestResponse = 64 << 20
+	largestRefusal  = 64 << 10
+)
+
+// An Endpoint is a provider as it is set up here. Its URL is the one in use.
+type Endpoint struct {
+	Provider
+	Client *http.Client
+	Key    string
+	// KeyVariable and URLVariable name the variables to change.
+	KeyVariable, URLVariable string
+	// Moved says that URL is not the provider's own.
+	Moved bool
+}
+
+// Do sends a request with the key. Any outcome but a success is an *Error.
+func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
+	if e.Protocol == Messages {
+		req.Header.Set("Anthropic-Version", "2023-06-01")
+	}
+	switch {
+	case e.Key == "":
+	case e.Protocol == Messages:
+		req.Header.Set("X-Api-Key", e.Key)
+	default:
+		req.Header.Set("Authorization", "Bearer "+e.Key)
+	}
+	resp, err := e.Client.Do(req)
+	if err != nil {
+		if inner, ok := errors.AsType[*url.Error](err); ok {
+			err = inner.Err // the whole URL could hold a password
+		}
+		failure := e.Fail(Overload, "cannot reach "+req.URL.Host+": "+err.Error())
+		if e.Moved || e.Local {
+			failure.Setting = e.URLVariable
+		}
+		return nil, failure
+	}
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		defer resp.Body.Close()
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, largestRefusal))
+		return nil, e.Classify(resp.StatusCode, resp.Header, body)
+	}
+	resp.Body = http.MaxBytesReader(nil, resp.Body, largestResponse)
+	return resp, nil
+}
+
+// Broken is the Error for a response that could not be read to its end. It is
+// the one in err's chain, if there is one.
+func (e *Endpoint) Broken(err error) *Error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return e.Fail(Overload, "the reply broke off before its end")
+	}
+	return e.Fail(Overload, "the reply could not be read: "+err.Error())
+}
+
+// Steering is the Controls of a model here: none if it does not reason, else
+// its own, else the provider's usual ones.
+func (e *Endpoint) Steering(s Spec) Controls {
+	switch {
+	case !s.Reasons:
+		return Controls{}
+	case s.Controls != nil:
+		return *s.Controls
+	}
+	return e.Controls
+}

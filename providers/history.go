@@ -1,0 +1,179 @@
+package providers
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sayso/sayso/internal/clip"
+)
+
+const (
+	longestCallID   = 40
+	strictCallID    = 9
+	longestToolName = 64
+	// longestBadArguments is how much of its mistake a model is shown again.
+	longestBadArguments = 1000
+)
+
+// Mend returns the messages of req in a form that the model's provider takes,
+// with the notice, if there is one, as the last. It leaves req as it is, and
+// mends a message in the same way however many follow it, so that a cached
+// prefix stays valid. It never makes up a missing result.
+func Mend(p *Provider, s Spec, req Request) []Message {
+	m := mender{
+		spec: s,
+		strict: p.Has(StrictHistory) || s.Is("mistral", "ministral", "magistral", "devstral", "codestral", "pixtral") ||
+			containsAny(s.Template, "must alternate", "length 9"),
+		out:  make([]Message, 0, len(req.Messages)+1),
+		used: map[string]bool{},
+		ids:  map[string]string{},
+	}
+	for _, message := range req.Messages {
+		switch message.Role {
+		case Assistant:
+			m.assistant(message)
+		case Tool:
+			m.result(message)
+		default:
+			m.user(message)
+		}
+	}
+	switch {
+	case req.Notice != "":
+		m.add(Message{Role: User, Text: req.Notice})
+	case m.last() == Assistant:
+		m.add(goOn())
+	}
+	return m.out
+}
+
+type mender struct {
+	spec   Spec
+	strict bool
+	out    []Message
+	used   map[string]bool   // call ids sent so far
+	ids    map[string]string // stored call id → the one last sent for it
+}
+
+func goOn() Message { return Message{Role: User, Text: "(continue)"} }
+
+// last counts an empty history as the assistant's turn, since a user must begin.
+func (m *mender) last() Role {
+	if len(m.out) == 0 {
+		return Assistant
+	}
+	return m.out[len(m.out)-1].Role
+}
+
+// add puts a filler between turns that may not meet. Merging them instead
+// would change a message that was already sent.
+func (m *mender) add(message Message) {
+	switch {
+	case message.Role == Assistant && m.last() == Assistant:
+		m.out = append(m.out, goOn())
+	case message.Role == User && m.last() != Assistant && m.strict:
+		m.out = append(m.out, Message{Role: Assistant, Text: "Noted."})
+	}
+	m.out = append(m.out, message)
+}
+
+func (m *mender) user(message Message) {
+	if len(message.Images) > 0 && !m.spec.Vision {
+		message.Text = strings.TrimSpace(message.Text + strings.Repeat("\n[a picture, which this model cannot see]", len(message.Images)))
+		message.Images = nil
+	}
+	switch {
+	case !isBlank(message.Text):
+	case len(message.Images) > 0:
+		message.Text = ""
+	default:
+		message.Text = "(empty message)"
+	}
+	m.add(message)
+}
+
+func (m *mender) assistant(message Message) {
+	if isBlank(message.Text) {
+		message.Text = ""
+	}
+	if message.Replay != nil && message.Replay.Model != m.spec.Name {
+		message.Replay = nil
+	}
+	if !m.spec.Tools {
+		for _, call := range message.Calls {
+			message.Text = strings.TrimSpace(fmt.Sprintf("%s\n[called %s with %s]", message.Text, call.Name, call.Arguments))
+		}
+		message.Calls = nil
+	}
+	if message.Text == "" && len(message.Calls) == 0 {
+		return
+	}
+	message.Calls = slices.Clone(message.Calls)
+	for i, call := range message.Calls {
+		// Replay data may refer to a call by its id, and Kimi reads the tool's name from it.
+		id := m.callID(call.ID, message.Replay != nil || m.spec.Is("kimi"))
+		m.ids[call.ID] = id
+		message.Calls[i] = Call{ID: id, Name: toolName(call.Name), Arguments: arguments(call.Arguments)}
+	}
+	m.add(message)
+}
+
+func (m *mender) result(message Message) {
+	if isBlank(message.Text) {
+		message.Text = "(no output)"
+	}
+	if !m.spec.Tools {
+		m.add(Message{Role: User, Text: fmt.Sprintf("[result of %s]\n%s", message.ToolName, message.Text)})
+		return
+	}
+	if id, ok := m.ids[message.CallID]; ok {
+		message.CallID = id
+	}
+	message.ToolName = toolName(message.ToolName)
+	m.add(message)
+}
+
+// callID keeps an id that is acceptable and new, and else derives one from it.
+func (m *mender) callID(id string, own bool) string {
+	ok := id != "" && (own || len(id) <= longestCallID && strings.Map(plain, id) == id)
+	if m.strict {
+		ok = len(id) == strictCallID && !strings.Contains(strings.Map(plain, id), "_") && !strings.Contains(id, "-")
+	}
+	for stored, n := id, 0; !ok || m.used[id]; n++ {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %d", stored, len(m.used), n))
+		id, ok = fmt.Sprintf("%x", sum[:5])[:strictCallID], true
+	}
+	m.used[id] = true
+	return id
+}
+
+// toolName mends a name that the model made up, which would spoil every later request.
+func toolName(name string) string {
+	if name == "" {
+		return "unnamed"
+	}
+	return clip.Head(strings.Map(plain, name), longestToolName)
+}
+
+func plain(r rune) rune {
+	if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+		return r
+	}
+	return '_'
+}
+
+func arguments(text string) string {
+	if isBlank(text) {
+		return "{}"
+	}
+	if strings.TrimSpace(text)[0] == '{' && json.Valid([]byte(text)) {
+		return text
+	}
+	quoted, _ := json.Marshal(clip.Head(text, longestBadArguments))
+	return `{"invalid_arguments":` + string(quoted) + "}"
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

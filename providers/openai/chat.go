@@ -1,0 +1,261 @@
+package openai
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	sdk "github.com/sashabaranov/go-openai"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/wire"
+)
+
+// NewChat returns a model that is called through chat completions.
+func NewChat(e *providers.Endpoint, s providers.Spec) providers.Model {
+	keyless := &chat{endpoint: e, spec: s}
+	if !e.Has(providers.CacheKey) {
+		return keyless
+	}
+	// Another server may stand at the provider's address, and refuse the field.
+	return wire.Either(&chat{endpoint: e, spec: s, cacheKey: true}, keyless, "prompt_cache_key")
+}
+
+type chat struct {
+	endpoint *providers.Endpoint
+	spec     providers.Spec
+	cacheKey bool
+}
+
+func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+	e := m.endpoint
+	body, err := wire.Marshal(m.request(req))
+	if err != nil {
+		return providers.Reply{}, e.Fail(providers.BadRequest, err.Error())
+	}
+	x := exchange{endpoint: e, body: body}
+	if e.Has(providers.CacheHeader) {
+		x.cacheKey = wire.CacheKey(req)
+	}
+	// The library's checks assume OpenAI behind every address, so it is shown no model.
+	stream, err := client(e, x).CreateChatCompletionStream(ctx, sdk.ChatCompletionRequest{})
+	if err != nil {
+		return providers.Reply{}, e.Broken(err)
+	}
+	defer stream.Close()
+
+	r := chatReply{chat: m, parser: providers.NewParser(&e.Provider, m.spec, emit)}
+	for err == nil {
+		var data []byte
+		if data, err = stream.RecvRaw(); err == nil {
+			emit(providers.Event{Kind: providers.Alive})
+			err = r.take(data)
+		}
+	}
+	if !errors.Is(err, io.EOF) || r.finish == "" {
+		return providers.Reply{Usage: r.usage}, e.Broken(err)
+	}
+	return r.end(), nil
+}
+
+type chunk struct {
+	Choices []struct {
+		Delta   *delta
+		Message *delta // from a server that does not stream
+		Finish  string `json:"finish_reason"`
+		Error   json.RawMessage
+	}
+	Usage   *chatUsage
+	Groq    struct{ Usage *chatUsage } `json:"x_groq"`
+	Timings struct {
+		Cached int `json:"cache_n"`
+	}
+	Error json.RawMessage
+	Base  struct {
+		Code int `json:"status_code"`
+	} `json:"base_resp"`
+}
+
+type delta struct {
+	Content          json.RawMessage // a string or []part
+	Refusal          string
+	Reasoning        string
+	ReasoningContent string       `json:"reasoning_content"`
+	Details          []detail     `json:"reasoning_details"`
+	Calls            []fragment   `json:"tool_calls"`
+	Extra            extraContent `json:"extra_content"`
+}
+
+// A chatReply is a reply while it arrives.
+type chatReply struct {
+	*chat
+	parser *providers.Parser
+	calls  assembly
+	usage  providers.Usage
+	finish string
+
+	reasoning, reasoningContent, thinking strings.Builder
+	details                               []detail
+}
+
+func (r *chatReply) take(data []byte) error {
+	var c chunk
+	err := wire.Unmarshal(data, &c)
+	if u := cmp.Or(c.Usage, c.Groq.Usage); u != nil && u.Prompt+u.Completion > 0 {
+		r.usage = u.neutral(r.endpoint.Has(providers.GeminiUsageApart) && r.spec.Is("gemini"))
+	}
+	r.usage.CacheRead = cmp.Or(r.usage.CacheRead, min(c.Timings.Cached, r.usage.Input))
+	if err != nil || isSet(c.Error) || c.Base.Code != 0 {
+		return r.endpoint.Classify(0, nil, data)
+	}
+	if len(c.Choices) == 0 {
+		return nil
+	}
+	choice := c.Choices[0]
+	if isSet(choice.Error) {
+		return r.endpoint.Classify(0, nil, choice.Error)
+	}
+	if d := cmp.Or(choice.Delta, choice.Message); d != nil {
+		r.add(d)
+	}
+	if !r.truncated() { // a later "stop" must not make a cut call look whole
+		r.finish = cmp.Or(choice.Finish, r.finish)
+	}
+	switch finish := choice.Finish; {
+	case finish == "content_filter", finish == "sensitive":
+		return filtered(r.endpoint)
+	case finish == "model_context_window_exceeded":
+		return r.endpoint.Fail(providers.Overflow, "the conversation filled the model's window")
+	case finish == "error", finish == "network_error", finish == "insufficient_system_resource", strings.Contains(finish, "MALFORMED"):
+		return r.endpoint.Fail(providers.Overload, "the provider ended the reply with "+finish)
+	}
+	return nil
+}
+
+func (r *chatReply) truncated() bool { return r.finish == "length" || r.finish == "model_length" }
+
+func isSet(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
+
+func (r *chatReply) add(d *delta) {
+	// A server that fills several of these fields says the same in each.
+	thought := cmp.Or(d.ReasoningContent, d.Reasoning)
+	r.parser.Think(thought)
+	r.reasoningContent.WriteString(d.ReasoningContent)
+	r.reasoning.WriteString(d.Reasoning)
+	for _, next := range d.Details {
+		if thought == "" {
+			r.parser.Think(next.Text + next.Summary)
+		}
+		r.details = merge(r.details, next)
+	}
+
+	var text string
+	var parts []part
+	if len(d.Content) > 0 && json.Unmarshal(d.Content, &text) != nil {
+		_ = json.Unmarshal(d.Content, &parts) // parts of other kinds hold nothing to show
+	}
+	r.parser.Text(text + d.Refusal)
+	for _, p := range parts {
+		for _, inner := range p.Thinking {
+			r.parser.Think(inner.Text)
+			r.thinking.WriteString(inner.Text)
+		}
+		r.parser.Text(p.Text)
+	}
+
+	for _, f := range d.Calls {
+		r.calls.add(f)
+	}
+	r.calls.sign(d.Extra.Google.Signature)
+}
+
+func (r *chatReply) end() providers.Reply {
+	calls, signatures := r.calls.end()
+	reply := providers.Reply{Text: r.parser.End(), Calls: wire.Runnable(calls, r.truncated()), Usage: r.usage, Truncated: r.truncated()}
+	replay := chatReplay{ReasoningContent: r.reasoningContent.String(), Details: r.details, Thinking: r.thinking.String(), Signatures: signatures}
+	if replay.ReasoningContent == "" && r.endpoint.Switch != providers.ByGateway && len(r.details) == 0 {
+		replay.Reasoning = r.reasoning.String()
+	}
+	if !r.endpoint.Has(providers.NoEcho) {
+		reply.Replay = wire.Store(r.spec, replay)
+	}
+	return reply
+}
+
+// A detail is one entry of reasoning_details.
+type detail struct {
+	Type      string `json:"type"`
+	Text      string `json:"text,omitempty"`
+	Summary   string `json:"summary,omitempty"`
+	Data      string `json:"data,omitempty"`
+	Signature string `json:"signature,omitempty"`
+	ID        string `json:"id,omitempty"`
+	Format    string `json:"format,omitempty"`
+	Index     *int   `json:"index,omitempty"`
+}
+
+// merge joins next to the entry of its type and index. Encrypted entries arrive whole.
+func merge(details []detail, next detail) []detail {
+	for i, d := range slices.Backward(details) {
+		if d.Type == next.Type && sameIndex(d.Index, next.Index) && next.Data == "" {
+			d.Text += next.Text
+			d.Summary += next.Summary
+			d.Signature, d.ID, d.Format = cmp.Or(next.Signature, d.Signature), cmp.Or(d.ID, next.ID), cmp.Or(d.Format, next.Format)
+			details[i] = d
+			return details
+		}
+	}
+	return append(details, next)
+}
+
+// sameIndex lets a missing index match any.
+func sameIndex(a, b *int) bool { return a == nil || b == nil || *a == *b }
+
+type chatUsage struct {
+	Prompt        int `json:"prompt_tokens"`
+	Completion    int `json:"completion_tokens"`
+	Total         int `json:"total_tokens"`
+	PromptDetails struct {
+		Cached  int `json:"cached_tokens"`
+		Written int `json:"cache_write_tokens"`
+		Created int `json:"cache_creation_input_tokens"` // Alibaba
+	} `json:"prompt_tokens_details"`
+	CompletionDetails struct {
+		Reasoning int `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
+	Hits   int             `json:"prompt_cache_hit_tokens"` // DeepSeek
+	Cached int             `json:"cached_tokens"`           // Moonshot
+	Cost   json.RawMessage // dollars from a gateway, other things from others
+	// With the user's own key behind a gateway, Cost is only the gateway's fee.
+	OwnKey      bool `json:"is_byok"`
+	CostDetails struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+func (u *chatUsage) neutral(reasoningApart bool) providers.Usage {
+	usage := providers.Usage{
+		Input:      u.Prompt,
+		CacheRead:  cmp.Or(u.PromptDetails.Cached, u.Hits, u.Cached),
+		CacheWrite: cmp.Or(u.PromptDetails.Written, u.PromptDetails.Created),
+		Output:     u.Completion,
+		Reasoning:  u.CompletionDetails.Reasoning,
+	}
+	if hidden := u.Total - u.Prompt - u.Completion; hidden > 0 { // xAI and Google count reasoning only in the total
+		usage.Output, usage.Reasoning = u.Completion+hidden, cmp.Or(usage.Reasoning, hidden)
+	} else if reasoningApart {
+		usage.Output += usage.Reasoning
+	}
+	if usd, err := strconv.ParseFloat(string(u.Cost), 64); err == nil && usd >= 0 {
+		if u.OwnKey {
+			usd += u.CostDetails.Upstream
+		}
+		usage.Billed = &usd
+	}
+	return usage
+}

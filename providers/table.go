@@ -1,0 +1,135 @@
+package providers
+
+// A Protocol is the wire format that a provider speaks.
+type Protocol int
+
+// The protocols. Each has one adapter.
+const (
+	ChatCompletions Protocol = iota
+	Responses
+	Messages
+	OllamaChat
+)
+
+// A Switch is how a chat completions request steers reasoning.
+type Switch int
+
+// The kinds of Switch. All but ByGateway also use reasoning_effort for named efforts.
+const (
+	ByEffort         Switch = iota // reasoning_effort alone
+	ByThinkingType                 // thinking.type
+	ByEnabled                      // reasoning.enabled
+	ByEnableThinking               // enable_thinking and thinking_budget
+	ByTemplate                     // chat_template_kwargs.enable_thinking
+	ByGateway                      // reasoning.enabled or reasoning.effort
+)
+
+// A Quirk is one way in which a provider departs from plain chat completions.
+// Providers refuse fields that they do not know, so each extra is opt-in.
+type Quirk uint
+
+// The quirks.
+const (
+	CacheKey          Quirk = 1 << iota // takes prompt_cache_key
+	CacheHeader                         // takes the cache key as x-grok-conv-id
+	CacheBreakpoints                    // takes cache_control on parts, for Claude
+	CacheOption                         // takes providerOptions.gateway.caching
+	CompletionLimit                     // calls the output limit max_completion_tokens
+	NoLimit                             // counts the output limit against the rate limit
+	NoStreamOptions                     // reports usage unasked
+	NoToolChoice                        // has no tool choice "none"
+	NoEcho                              // wants no reasoning back
+	EchoAlways                          // wants reasoning_content back even if there was none
+	ThoughtSignatures                   // wants a signature on every turn with calls
+	ParsedReasoning                     // takes reasoning_format
+	SplitReasoning                      // takes reasoning_split
+	GeminiUsageApart                    // leaves Gemini's reasoning out of every token sum
+	StrictHistory                       // wants alternating roles and call ids of nine characters
+	PublicListing                       // lists its models without checking the key
+)
+
+// A Provider is one row of the Table.
+type Provider struct {
+	Name     string // as models.dev has it
+	Protocol Protocol
+	URL      string
+	// OtherURL is a second address at which a local server may listen by default.
+	OtherURL string
+	Local    bool // needs neither key nor catalog
+	// Prefixes start the names of its variables, PREFIX_API_KEY and
+	// PREFIX_BASE_URL. The first is the usual one.
+	Prefixes []string
+	// Default and Transcriber are the models used when only a key is set.
+	Default, Transcriber string
+
+	// Controls is assumed for a reasoning model whose own are not known.
+	Controls Controls
+	Switch   Switch
+	// ThinkingOn is the thinking.type that switches reasoning on, if one is needed.
+	ThinkingOn string
+	Quirks     Quirk
+}
+
+// Has reports whether the provider has a quirk.
+func (p *Provider) Has(q Quirk) bool { return p.Quirks&q != 0 }
+
+// Table lists the providers, in the order in which a default is picked.
+func Table() []Provider {
+	efforts := Controls{Efforts: []string{"low", "medium", "high"}}
+	toggle := Controls{Toggle: true}
+	return []Provider{{
+		Name: "anthropic", Protocol: Messages, URL: "https://api.anthropic.com/v1", Prefixes: []string{"ANTHROPIC"},
+		Default: "claude-sonnet-4-6", Controls: efforts,
+	}, {
+		Name: "openai", Protocol: Responses, URL: "https://api.openai.com/v1", Prefixes: []string{"OPENAI"},
+		Default: "gpt-5.4-mini", Transcriber: "whisper-1", Controls: efforts, Quirks: CacheKey | CompletionLimit,
+	}, {
+		Name: "google", URL: "https://generativelanguage.googleapis.com/v1beta/openai", Prefixes: []string{"GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI"},
+		Default: "gemini-3.5-flash", Controls: efforts, Quirks: ThoughtSignatures,
+	}, {
+		Name: "xai", URL: "https://api.x.ai/v1", Prefixes: []string{"XAI"},
+		Default: "grok-4.3", Quirks: CacheHeader | CompletionLimit | NoEcho,
+	}, {
+		Name: "mistral", URL: "https://api.mistral.ai/v1", Prefixes: []string{"MISTRAL"},
+		Default: "mistral-small-latest", Transcriber: "voxtral-mini-latest", Quirks: StrictHistory | NoStreamOptions,
+	}, {
+		Name: "deepseek", URL: "https://api.deepseek.com", Prefixes: []string{"DEEPSEEK"},
+		Default: "deepseek-v4-flash", Controls: toggle, Switch: ByThinkingType, ThinkingOn: "enabled", Quirks: EchoAlways,
+	}, {
+		Name: "groq", URL: "https://api.groq.com/openai/v1", Prefixes: []string{"GROQ"},
+		Default: "openai/gpt-oss-120b", Transcriber: "whisper-large-v3-turbo", Quirks: ParsedReasoning | NoLimit,
+	}, {
+		Name: "cerebras", URL: "https://api.cerebras.ai/v1", Prefixes: []string{"CEREBRAS"},
+		Default: "gpt-oss-120b", Quirks: CompletionLimit,
+	}, {
+		Name: "fireworks-ai", URL: "https://api.fireworks.ai/inference/v1", Prefixes: []string{"FIREWORKS", "FIREWORKS_AI"},
+		Default: "accounts/fireworks/models/deepseek-v4-flash", Controls: efforts, Switch: ByThinkingType, Quirks: CacheKey,
+	}, {
+		Name: "togetherai", URL: "https://api.together.xyz/v1", Prefixes: []string{"TOGETHER", "TOGETHERAI"},
+		Default: "moonshotai/Kimi-K2.6", Controls: toggle, Switch: ByEnabled,
+	}, {
+		Name: "alibaba", URL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", Prefixes: []string{"DASHSCOPE", "ALIBABA"},
+		Default: "qwen3.7-plus", Controls: Controls{Toggle: true, Budget: true}, Switch: ByEnableThinking,
+	}, {
+		Name: "moonshotai", URL: "https://api.moonshot.ai/v1", Prefixes: []string{"MOONSHOT", "MOONSHOTAI"},
+		Default: "kimi-k2.6", Switch: ByThinkingType, ThinkingOn: "enabled", Quirks: CacheKey | EchoAlways,
+	}, {
+		Name: "minimax", URL: "https://api.minimax.io/v1", Prefixes: []string{"MINIMAX"},
+		Default: "MiniMax-M3", Switch: ByThinkingType, ThinkingOn: "adaptive", Quirks: SplitReasoning,
+	}, {
+		Name: "zhipuai", URL: "https://open.bigmodel.cn/api/paas/v4", Prefixes: []string{"ZHIPU", "ZHIPUAI"},
+		Default: "glm-5.1", Controls: toggle, Switch: ByThinkingType, ThinkingOn: "enabled", Quirks: NoToolChoice,
+	}, {
+		Name: "openrouter", URL: "https://openrouter.ai/api/v1", Prefixes: []string{"OPENROUTER"},
+		Default: "anthropic/claude-sonnet-4.6", Controls: efforts, Switch: ByGateway, Quirks: CacheBreakpoints | PublicListing,
+	}, {
+		Name: "vercel", URL: "https://ai-gateway.vercel.sh/v1", Prefixes: []string{"AI_GATEWAY", "VERCEL"},
+		Default: "anthropic/claude-sonnet-4.6", Controls: efforts, Switch: ByGateway, Quirks: CacheOption | GeminiUsageApart | PublicListing,
+	}, {
+		Name: "ollama", Protocol: OllamaChat, URL: "http://127.0.0.1:11434", Local: true, Prefixes: []string{"OLLAMA"},
+		Controls: toggle,
+	}, {
+		Name: "llamacpp", URL: "http://127.0.0.1:8080/v1", OtherURL: "http://127.0.0.1:9931/v1", Local: true, Prefixes: []string{"LLAMACPP"},
+		Switch: ByTemplate,
+	}}
+}
