@@ -1,0 +1,132 @@
+package telegram
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/secret"
+)
+
+const (
+	callTimeout = 20 * time.Second
+	fileTimeout = 5 * time.Minute
+	maxResponse = 32 << 20 // bytes; a poll can hold 100 updates
+)
+
+func newClient() *http.Client {
+	return &http.Client{Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     50 * time.Second,
+		ForceAttemptHTTP2:   true,
+		// Without pings, a connection that died in silence would carry every later poll too.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: pollWait + 5*time.Second, PingTimeout: 5 * time.Second},
+	}}
+}
+
+// api makes calls to the Bot API. Its errors never hold the token.
+type api struct {
+	base, token string
+	client      *http.Client
+}
+
+type params = tgbotapi.Params
+
+type request struct {
+	method  string
+	params  params
+	files   []tgbotapi.RequestFile
+	timeout time.Duration // callTimeout if zero
+}
+
+// call makes one attempt at r and decodes its result into result, unless that is nil.
+func (a api) call(ctx context.Context, r request, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, callTimeout))
+	defer cancel()
+	x := &exchange{ctx: ctx, client: a.client}
+	library := tgbotapi.BotAPI{Token: a.token, Client: x}
+	library.SetAPIEndpoint(strings.ReplaceAll(a.base, "%", "%%") + "/bot%s/%s")
+
+	var (
+		response *tgbotapi.APIResponse
+		err      error
+	)
+	if r.files == nil {
+		response, err = library.MakeRequest(r.method, r.params)
+	} else {
+		response, err = library.UploadFiles(r.method, r.params, r.files)
+	}
+	switch {
+	case err == nil && result != nil:
+		err = json.Unmarshal(response.Result, result)
+	case err == nil:
+	case response != nil && response.ErrorCode != 0:
+		err = &refusal{
+			code:               response.ErrorCode,
+			description:        clip.Line(secret.NewSet(a.token).Hide(response.Description), 300),
+			ResponseParameters: *cmp.Or(response.Parameters, &tgbotapi.ResponseParameters{}),
+		}
+	case x.status == http.StatusRequestEntityTooLarge: // from the proxy in front of the API
+		err = &refusal{code: x.status, description: http.StatusText(x.status)}
+	case x.status != 0:
+		err = fmt.Errorf("status %d, and no answer of the Bot API", x.status)
+	}
+	return a.failure(r.method, err)
+}
+
+// failure names the call that failed, without the address that Go puts in its errors.
+func (a api) failure(method string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	if hidden := secret.NewSet(a.token).Hide(err.Error()); hidden != err.Error() {
+		err = errors.New(hidden)
+	}
+	return fmt.Errorf("telegram %s: %w", method, err)
+}
+
+// An exchange gives one request of the library a context and a size limit,
+// and notes the status, which the library drops.
+type exchange struct {
+	ctx    context.Context //nolint:containedctx // the library has no other way to pass it
+	client *http.Client
+	status int
+}
+
+func (x *exchange) Do(r *http.Request) (*http.Response, error) {
+	response, err := x.client.Do(r.WithContext(x.ctx))
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponse))
+	_ = response.Body.Close()
+	if err != nil {
+		return nil, err
+	}
+	x.status, response.Body = response.StatusCode, io.NopCloser(bytes.NewReader(body))
+	return response, nil
+}
+
+// encode is for parameters that are JSON. Their types are ours and always encode.
+func encode(v any) string {
+	data, _ := json.Marshal(v)
+	return string(data)
+}

@@ -1,0 +1,254 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/internal/clip"
+)
+
+const (
+	noPreview = `{"is_disabled":true}`
+	maxNote   = 200 // characters
+	minHalved = 256 // bytes; a shorter text is not refused for its length
+)
+
+// Send posts m. If Telegram finds it too long, it goes in pieces, and the id
+// is that of the last, which has the buttons.
+func (b *Bot) Send(ctx context.Context, to bridge.Address, m bridge.Message) (id string, err error) {
+	if m.File != nil {
+		return b.sendFile(ctx, to, m)
+	}
+	p := sendParams(m)
+	p["link_preview_options"] = noPreview
+	err = withText(p, m.Text, func() (err error) {
+		id, err = b.post(ctx, to, request{method: "sendMessage", params: p})
+		return err
+	})
+	if !refused(err).tooLong() {
+		return id, err
+	}
+	pieces := shorter(m.Text)
+	for i, text := range pieces {
+		piece := bridge.Message{Text: text}
+		if i == len(pieces)-1 {
+			piece, piece.Text = m, text
+		}
+		if id, err = b.Send(ctx, to, piece); err != nil {
+			break
+		}
+	}
+	return id, err
+}
+
+// shorter cuts Markdown that was refused as too long. It gives up, with no pieces, on a short text.
+func shorter(markdown string) []string {
+	if pieces := markup.SplitTelegram(markdown); len(pieces) > 1 {
+		return pieces
+	}
+	text := strings.TrimSpace(markup.Plain(markdown))
+	if len(text) < minHalved {
+		return nil
+	}
+	first := clip.Head(text, len(text)/2)
+	if i := strings.LastIndexAny(first, "\n "); i > len(first)/2 {
+		first = first[:i+1]
+	}
+	return []string{markup.Escape(first), markup.Escape(text[len(first):])}
+}
+
+// withText makes a call with Markdown as HTML in p, and again with plain text if Telegram cannot parse that.
+func withText(p params, markdown string, call func() error) error {
+	p["text"], p["parse_mode"] = markup.TelegramHTML(markdown), "HTML"
+	if err := call(); !refused(err).badMarkup() {
+		return err
+	}
+	p["text"] = markup.Plain(markdown)
+	delete(p, "parse_mode")
+	return call()
+}
+
+func (b *Bot) sendFile(ctx context.Context, to bridge.Address, m bridge.Message) (id string, err error) {
+	upload := func(method, field string) (string, error) {
+		content := tgbotapi.FileBytes{Name: m.File.Name, Bytes: m.File.Data}
+		return b.post(ctx, to, request{method: method, params: sendParams(m), timeout: fileTimeout,
+			files: []tgbotapi.RequestFile{{Name: field, Data: content}}})
+	}
+	switch http.DetectContentType(m.File.Data) {
+	case "image/jpeg", "image/png", "image/webp":
+		if len(m.File.Data) > maxPhoto {
+			break
+		}
+		// Telegram refuses some pictures, such as very tall ones, that it takes as documents.
+		if id, err = upload("sendPhoto", "photo"); refused(err).code != http.StatusBadRequest {
+			return id, err
+		}
+	}
+	return upload("sendDocument", "document")
+}
+
+func sendParams(m bridge.Message) params {
+	p := params{}
+	p.AddBool("disable_notification", !m.Ring)
+	if k := keyboardOf(m); len(k.Rows) > 0 {
+		p["reply_markup"] = encode(k)
+	}
+	return p
+}
+
+func keyboardOf(m bridge.Message) keyboard {
+	k := keyboard{Rows: [][]button{}} // Telegram refuses null
+	addRow := func(buttons ...bridge.Button) {
+		var row []button
+		for _, b := range buttons {
+			style := map[bridge.Style]string{bridge.Positive: "success", bridge.Negative: "danger"}[b.Style]
+			row = append(row, button{Text: b.Label, Data: b.Data, Style: style})
+		}
+		if row != nil {
+			k.Rows = append(k.Rows, row)
+		}
+	}
+	for _, choice := range m.Choices {
+		addRow(choice)
+	}
+	for _, row := range m.Buttons {
+		addRow(row...)
+	}
+	return k
+}
+
+// post makes a call that adds a message to a chat. It follows a group to its
+// new id, and leaves a deleted topic for the chat itself.
+func (b *Bot) post(ctx context.Context, to bridge.Address, r request) (id string, err error) {
+	var sent struct {
+		ID int64 `json:"message_id"`
+	}
+	for range 3 { // one try for each of those, and the first
+		attempt := r
+		attempt.params = b.place(to) // anew, as a refused upload may still be reading the last
+		maps.Copy(attempt.params, r.params)
+		switch err = b.api.call(ctx, attempt, &sent); {
+		case err == nil:
+			return messageID(to, attempt.params["chat_id"], sent.ID), nil
+		case b.upgraded(to, err):
+		case to.Topic != "" && refused(err).says("message thread not found", "topic_deleted"):
+			to.Topic = ""
+		default:
+			return "", err
+		}
+	}
+	return "", err
+}
+
+// place gives the parameters that say where something new goes.
+func (b *Bot) place(to bridge.Address) params {
+	_, current := b.upgrades.ids(to.Chat)
+	p := params{"chat_id": current}
+	p.AddNonEmpty("message_thread_id", to.Topic)
+	return p
+}
+
+// upgraded reports whether err says that the group has a new id, and notes that.
+func (b *Bot) upgraded(to bridge.Address, err error) bool {
+	now := refused(err).MigrateToChatID
+	if now == 0 {
+		return false
+	}
+	b.upgrades.add(to.Chat, decimal(now))
+	// Before Run, or if this fails, it is stored with the next updates.
+	if in := b.inbox.Load(); in != nil {
+		if err := b.upgrades.save(*in); err != nil {
+			b.log.Warn("cannot store a group's new id", "error", err)
+		}
+	}
+	return true
+}
+
+// Edit replaces a message's text, unless m has none, and its buttons. Of a text that is too long, the start is shown.
+func (b *Bot) Edit(ctx context.Context, to bridge.Address, id string, m bridge.Message) (err error) {
+	p := locate(to, id)
+	p["reply_markup"] = encode(keyboardOf(m))
+	if m.Text == "" {
+		return b.change(ctx, to, "editMessageReplyMarkup", p)
+	}
+	p["link_preview_options"] = noPreview
+	err = withText(p, m.Text, func() error { return b.change(ctx, to, "editMessageText", p) })
+	if refused(err).tooLong() {
+		if pieces := shorter(m.Text); pieces != nil {
+			m.Text = pieces[0]
+			return b.Edit(ctx, to, id, m)
+		}
+	}
+	return err
+}
+
+// Delete removes a message. Telegram allows that for 48 hours.
+func (b *Bot) Delete(ctx context.Context, to bridge.Address, id string) error {
+	return b.change(ctx, to, "deleteMessage", locate(to, id))
+}
+
+// change makes a call that alters a message.
+func (b *Bot) change(ctx context.Context, to bridge.Address, method string, p params) error {
+	switch err := b.api.call(ctx, request{method: method, params: p}, nil); {
+	case refused(err).says("message is not modified"):
+		return nil
+	case b.upgraded(to, err):
+		return fmt.Errorf("telegram %s: the group became a supergroup: %w", method, bridge.ErrGone)
+	default:
+		return err
+	}
+}
+
+// Typing shows that the bot is typing, for five seconds.
+func (b *Bot) Typing(ctx context.Context, to bridge.Address) error {
+	p := b.place(to)
+	p["action"] = "typing"
+	if _, forum := b.forums.Load(to.Chat); forum && to.Topic == "" {
+		p["message_thread_id"] = "1" // the General topic, which only typing may name
+	}
+	return b.api.call(ctx, request{method: "sendChatAction", params: p}, nil)
+}
+
+// Draft shows an answer in the making, in a private chat, for 30 seconds or until the next message.
+func (b *Bot) Draft(ctx context.Context, to bridge.Address, markdown string) error {
+	if !to.Private || b.noDrafts.Load() {
+		return errors.ErrUnsupported
+	}
+	p := b.place(to)
+	p["draft_id"] = "1" // the same id makes Telegram animate the change
+	err := withText(p, markdown, func() error {
+		return b.api.call(ctx, request{method: "sendMessageDraft", params: p}, nil)
+	})
+	switch r := refused(err); {
+	case r.code == http.StatusNotFound:
+		b.noDrafts.Store(true)
+		return errors.ErrUnsupported
+	case r.says("message text is empty", "text must be non-empty"): // so far, only marks have been written
+		return nil
+	case r.code == http.StatusBadRequest && !r.tooLong():
+		return fmt.Errorf("%w: %s", errors.ErrUnsupported, r.description)
+	}
+	return err
+}
+
+// Acknowledge ends the spinner on a tapped button. A tap that is too old for that needs nothing.
+func (b *Bot) Acknowledge(ctx context.Context, tap bridge.Event, note string) error {
+	if tap.Tap == nil {
+		return nil
+	}
+	p := params{"callback_query_id": tap.Tap.Ref}
+	p.AddNonEmpty("text", clip.Line(strings.ToValidUTF8(note, "\uFFFD"), maxNote))
+	err := b.api.call(ctx, request{method: "answerCallbackQuery", params: p}, nil)
+	if refused(err).says("query is too old") {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+// Package telegram is the bridge's platform for Telegram's Bot API.
+//
+// telegram-bot-api carries the requests. The polling loop and the types are
+// our own, since the library's confirm updates before they are stored and
+// know nothing of topics.
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/markup"
+)
+
+const (
+	platformName = "telegram"
+	maxUpload    = 50_000_000
+	maxPhoto     = 10_000_000
+	maxDownload  = 20 << 20
+)
+
+// Config is what a Bot needs. Only Token is required.
+type Config struct {
+	Token string
+	// APIURL is the Bot API's address, by default Telegram's own.
+	APIURL string
+	// WebhookURL is where Telegram posts updates. Without one, the Bot polls.
+	WebhookURL string
+	// Client needs no time limit: each call has its own, and a poll lasts 30 s.
+	Client *http.Client
+	Log    *slog.Logger
+}
+
+// A Bot is a bridge.Platform and a bridge.Drafter.
+type Bot struct {
+	api        api
+	webhookURL string
+	log        *slog.Logger
+
+	me       atomic.Pointer[user]         // nil until Telegram has said who we are
+	inbox    atomic.Pointer[bridge.Inbox] // nil outside Run
+	deaf     atomic.Pointer[error]
+	noDrafts atomic.Bool
+	forums   sync.Map // the groups that were seen to have topics, by Address.Chat
+	upgrades upgrades
+	bursts   bursts
+}
+
+var (
+	_ bridge.Platform = (*Bot)(nil)
+	_ bridge.Drafter  = (*Bot)(nil)
+)
+
+// New returns a Bot. It makes no call.
+func New(c Config) *Bot {
+	if c.Client == nil {
+		c.Client = newClient()
+	}
+	return &Bot{
+		api:        api{base: strings.TrimRight(cmp.Or(c.APIURL, "https://api.telegram.org"), "/"), token: c.Token, client: c.Client},
+		webhookURL: c.WebhookURL,
+		log:        cmp.Or(c.Log, slog.New(slog.DiscardHandler)).With("platform", platformName),
+	}
+}
+
+// Traits gives Telegram's limits: about a message a second in a private chat,
+// 20 a minute in a group and 30 a second in all.
+func (*Bot) Traits() bridge.Traits {
+	return bridge.Traits{
+		Name:      platformName,
+		Private:   bridge.Pace{Every: time.Second, Burst: 5},
+		Shared:    bridge.Pace{Every: 3 * time.Second, Burst: 8},
+		Overall:   bridge.Pace{Every: time.Second / 30, Burst: 30},
+		MaxUpload: maxUpload, MaxDownload: maxDownload,
+	}
+}
+
+// Split cuts Markdown into parts that each fit one message.
+func (*Bot) Split(markdown string) []string { return markup.SplitTelegram(markdown) }
+
+// Health gives the failure of the last poll, or of the last look at the webhook.
+func (b *Bot) Health() error {
+	if err := b.deaf.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Check tries the settings against Telegram and changes nothing. It returns
+// the bot's username, without the @. An error names the setting to change.
+func (b *Bot) Check(ctx context.Context) (name string, warnings []string, err error) {
+	if b.webhookURL != "" && !strings.HasPrefix(b.webhookURL, "https://") && strings.HasSuffix(b.api.base, ".telegram.org") {
+		return "", nil, errors.New("TELEGRAM_WEBHOOK_URL must start with https://")
+	}
+	me, err := b.identify(ctx)
+	if err != nil {
+		return "", nil, cmp.Or(badToken(err), fmt.Errorf("cannot reach Telegram; check the network and TELEGRAM_API_URL: %w", err))
+	}
+	if !me.ReadsGroups {
+		warnings = append(warnings, "privacy mode is on, so in groups the bot may hear only commands and replies: "+
+			"make it an admin there, or send /setprivacy to @BotFather, choose Disable and add the bot again")
+	}
+	switch hook, err := b.webhookInfo(ctx); {
+	case err != nil:
+		warnings = append(warnings, "cannot read the webhook's state: "+err.Error())
+	case b.webhookURL == "" && hook.URL != "":
+		warnings = append(warnings, "a webhook is set, which blocks polling: Sayso removes its own; for another's, "+webhookMend)
+	case hook.URL == b.webhookURL && hook.failing() != nil:
+		warnings = append(warnings, hook.failing().Error())
+	}
+	return me.Username, warnings, nil
+}
+
+// identify asks Telegram who the bot is, until it knows.
+func (b *Bot) identify(ctx context.Context) (*user, error) {
+	if me := b.me.Load(); me != nil {
+		return me, nil
+	}
+	me := &user{}
+	if err := b.api.call(ctx, request{method: "getMe"}, me); err != nil {
+		return nil, err
+	}
+	b.me.Store(me)
+	return me, nil
+}
