@@ -106,7 +106,7 @@ func (a api) failure(method string, err error) error {
 // An exchange gives one request of the library a context and a size limit,
 // and notes the status, which the library drops.
 type exchange struct {
-	ctx    context.Context //nolint:containedctx // the library has no other way to pass it
+	ctx    context.Context
 	client *http.Client
 	status int
 }

@@ -31,6 +31,7 @@ func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
 	b.upgrades.restore(remembered)
 	b.inbox.Store(&in)
 	defer b.inbox.Store(nil)
+	b.saveUpgrades()
 
 	var beside sync.WaitGroup
 	defer beside.Wait()

@@ -156,22 +156,6 @@ func (b *Bot) place(to bridge.Address) params {
 	return p
 }
 
-// upgraded reports whether err says that the group has a new id, and notes that.
-func (b *Bot) upgraded(to bridge.Address, err error) bool {
-	now := refused(err).MigrateToChatID
-	if now == 0 {
-		return false
-	}
-	b.upgrades.add(to.Chat, decimal(now))
-	// Before Run, or if this fails, it is stored with the next updates.
-	if in := b.inbox.Load(); in != nil {
-		if err := b.upgrades.save(*in); err != nil {
-			b.log.Warn("cannot store a group's new id", "error", err)
-		}
-	}
-	return true
-}
-
 // Edit replaces a message's text, unless m has none, and its buttons. Of a text that is too long, the start is shown.
 func (b *Bot) Edit(ctx context.Context, to bridge.Address, id string, m bridge.Message) (err error) {
 	p := locate(to, id)

@@ -98,6 +98,9 @@ func (b *Bot) Health() error {
 // Check tries the settings against Telegram and changes nothing. It returns
 // the bot's username, without the @. An error names the setting to change.
 func (b *Bot) Check(ctx context.Context) (name string, warnings []string, err error) {
+	if strings.ContainsFunc(b.api.token, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("%/?#", r) }) {
+		return "", nil, errors.New("TELEGRAM_BOT_TOKEN has a stray character; copy it again from @BotFather")
+	}
 	if b.webhookURL != "" && !strings.HasPrefix(b.webhookURL, "https://") && strings.HasSuffix(b.api.base, ".telegram.org") {
 		return "", nil, errors.New("TELEGRAM_WEBHOOK_URL must start with https://")
 	}

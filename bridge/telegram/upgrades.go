@@ -80,6 +80,25 @@ func (u *upgrades) ids(id string) (first, current string) {
 	return id, id
 }
 
+// upgraded reports whether err says that the group has a new id, and notes that.
+func (b *Bot) upgraded(to bridge.Address, err error) bool {
+	now := refused(err).MigrateToChatID
+	if now != 0 {
+		b.upgrades.add(to.Chat, decimal(now))
+		b.saveUpgrades()
+	}
+	return now != 0
+}
+
+// saveUpgrades stores what sends have learned. What it cannot is stored before the next updates are.
+func (b *Bot) saveUpgrades() {
+	if in := b.inbox.Load(); in != nil {
+		if err := b.upgrades.save(*in); err != nil {
+			b.log.Warn("cannot store a group's new id", "error", err)
+		}
+	}
+}
+
 // messageID names a message for the bridge. A supergroup numbers its messages
 // anew, so the name includes the chat where that is not the address's.
 func messageID(at bridge.Address, chat string, id int64) string {

@@ -19,7 +19,7 @@ import (
 const (
 	BotID   = 7000001
 	BotName = "sayso_test_bot"
-	Token   = "7000001:stand-in-token-0123456789" //nolint:gosec // opens nothing but the stand-in
+	Token   = "7000001:stand-in-token-0123456789"
 )
 
 // patience is how long a test waits for the bot before it fails.
@@ -191,7 +191,7 @@ func readCall(r *http.Request) (call Call, authorised bool) {
 	}
 	bot, method, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	call = Call{Method: method, Params: map[string]string{}}
-	_ = r.ParseMultipartForm(2 * maxUpload) //nolint:gosec // also parses a plain form; only tests call it
+	_ = r.ParseMultipartForm(2 * maxUpload)
 	for name := range r.Form {
 		call.Params[name] = r.Form.Get(name)
 	}

@@ -1,0 +1,88 @@
+package terminal
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/sayso/sayso/bridge"
+)
+
+const maxMenus = 32 // older ones can no longer be picked from
+
+// A menu is a message with buttons. Only the newest can be picked from.
+type menu struct {
+	id, text string
+	buttons  []bridge.Button
+}
+
+func buttonsOf(m bridge.Message) []bridge.Button {
+	return slices.Concat(m.Choices, slices.Concat(m.Buttons...))
+}
+
+// isProgress knows a progress message by its lone Stop button, for which there is /stop.
+func isProgress(m bridge.Message) bool {
+	buttons := buttonsOf(m)
+	return !m.Ring && len(m.Choices) == 0 && len(buttons) == 1 && simplify(buttons[0].Label) == "stop"
+}
+
+// pick reads a line as a choice from the newest menu. Any other message leaves
+// the menus behind, so that a later "2" meant for the agent presses nothing.
+func (t *Terminal) pick(line string) *bridge.Tap {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.menus) == 0 {
+		return nil
+	}
+	newest := t.menus[len(t.menus)-1]
+	if i := newest.find(line); i >= 0 {
+		return &bridge.Tap{Data: newest.buttons[i].Data, Message: newest.id}
+	}
+	t.menus = nil
+	return nil
+}
+
+// find matches a label, or else a number, or else the first word of just one label.
+func (m menu) find(line string) int {
+	if i := slices.IndexFunc(m.buttons, func(b bridge.Button) bool { return strings.EqualFold(b.Label, line) }); i >= 0 {
+		return i
+	}
+	if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(m.buttons) {
+		return n - 1
+	}
+	found, line := -1, strings.ToLower(line)
+	for i, b := range m.buttons {
+		label := simplify(b.Label)
+		if label == line {
+			return i
+		}
+		if first, _, _ := strings.Cut(label, " "); simplify(first) == line {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
+}
+
+// simplify drops a label's case, and the symbols round it.
+func simplify(label string) string {
+	return strings.ToLower(strings.TrimFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+}
+
+// closeMenu forgets the menu of a message. It returns that menu, and whether it uncovered an older one.
+func (t *Terminal) closeMenu(id string) (closed menu, uncovered bool) {
+	i := slices.IndexFunc(t.menus, func(m menu) bool { return m.id == id })
+	if i < 0 {
+		return menu{}, false
+	}
+	closed = t.menus[i]
+	t.menus = slices.Delete(t.menus, i, i+1)
+	return closed, i > 0 && i == len(t.menus)
+}
+
+func (t *Terminal) openMenu(m menu) {
+	t.menus = append(t.menus[max(0, len(t.menus)+1-maxMenus):], m)
+}

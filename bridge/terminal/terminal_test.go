@@ -1,0 +1,208 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/tools"
+)
+
+// A session plays the bridge: it notes events, and answers only when the Terminal waits for it.
+type session struct {
+	bridge.Inbox
+	*Terminal
+	t       *testing.T
+	out     strings.Builder
+	events  []bridge.Event
+	handled int
+	answer  func(bridge.Event)
+}
+
+func newSession(t *testing.T, input string) *session {
+	s := &session{t: t, answer: func(bridge.Event) {}}
+	s.Terminal = New(strings.NewReader(input), &s.out, func(context.Context) error {
+		for ; s.handled < len(s.events); s.handled++ {
+			s.answer(s.events[s.handled])
+		}
+		return nil
+	})
+	return s
+}
+
+func (s *session) Accept(events ...bridge.Event) error {
+	s.events = append(s.events, events...)
+	return nil
+}
+
+func (s *session) Commands() []bridge.Command { return []bridge.Command{{Name: "model"}} }
+
+// heard runs the Terminal and sums up its events.
+func (s *session) heard() (all []string) {
+	s.t.Helper()
+	if err := s.Run(s.t.Context(), s); err != nil {
+		s.t.Fatal(err)
+	}
+	for _, e := range s.events {
+		switch {
+		case e.Tap != nil:
+			all = append(all, "tap "+e.Tap.Data)
+		case e.Command != "":
+			all = append(all, "command "+e.Command+":"+e.Text)
+		default:
+			all = append(all, e.Text)
+		}
+	}
+	return all
+}
+
+func (s *session) send(m bridge.Message) string {
+	s.t.Helper()
+	id, err := s.Send(s.t.Context(), bridge.Address{}, m)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return id
+}
+
+func (s *session) edit(id string, m bridge.Message) {
+	s.t.Helper()
+	if err := s.Edit(s.t.Context(), bridge.Address{}, id, m); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *session) shows(want string) {
+	s.t.Helper()
+	if got := s.out.String(); got != want {
+		s.t.Errorf("shown %q\nwant  %q", got, want)
+	}
+}
+
+func offer(text string, labels ...string) bridge.Message {
+	var row []bridge.Button
+	for _, label := range labels {
+		row = append(row, bridge.Button{Label: label, Data: label})
+	}
+	return bridge.Message{Text: text, Buttons: [][]bridge.Button{row}}
+}
+
+func want(t *testing.T, got []string, want ...string) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("heard %q, want %q", got, want)
+	}
+}
+
+func TestLinesBecomeEvents(t *testing.T) {
+	const input = "\uFEFFhi\r\n\n/Model a/b\n/typo\n/etc/hosts is odd\n/tmp is full\n1"
+	s, again := newSession(t, input), newSession(t, input)
+	want(t, s.heard(), "hi", "command model:a/b", "command typo:", "/etc/hosts is odd", "/tmp is full", "1")
+	again.heard()
+	ids := map[string]bool{}
+	for _, e := range slices.Concat(s.events, again.events) {
+		if ids[e.ID] || e.At != (bridge.Address{Platform: "terminal", Chat: "local", Private: true}) || e.From.ID != "local" {
+			t.Errorf("a repeated id or a wrong place: %+v", e)
+		}
+		ids[e.ID] = true
+	}
+}
+
+func TestScriptAnswersACard(t *testing.T) {
+	s := newSession(t, "write it\n1\n1\n")
+	card := "Write a.txt\n" + markup.Fence("diff", "-old\n+new")
+	s.answer = func(e bridge.Event) {
+		if e.Text == "write it" {
+			s.send(offer(card, "Approve", "Deny"))
+			s.edit(s.send(offer("Working…", "⏹ Stop")), offer("Still working…", "⏹ Stop"))
+		} else if e.Tap != nil {
+			s.edit(e.Tap.Message, bridge.Message{Text: card + "\n\nApproved"})
+			s.send(bridge.Message{Text: "**Done**"})
+		}
+	}
+	want(t, s.heard(), "write it", "tap Approve", "1")
+	s.shows("Write a.txt\n-old\n+new\n  [1] Approve\n  [2] Deny\nApproved\nDone\n")
+}
+
+func TestPicking(t *testing.T) {
+	for line, heard := range map[string]string{
+		"approve": "tap ✅ Approve", "ALWAYS": "tap Always: git init", "2": "tap Always: git init", "1": "tap 1",
+		"on": "on", "on friday": "tap On Friday", "9": "9", "approve of nothing": "approve of nothing",
+	} {
+		s := newSession(t, line)
+		s.send(offer("?", "✅ Approve", "Always: git init", "1", "On Monday", "On Friday"))
+		want(t, s.heard(), heard)
+	}
+}
+
+func TestAMessageLeavesMenusBehind(t *testing.T) {
+	s := newSession(t, "/model\n1\nhow many?\n1")
+	s.send(offer("Policy", "high-risk"))
+	want(t, s.heard(), "command model:", "tap high-risk", "how many?", "1")
+}
+
+func TestAnOlderMenuIsShownAgainBeforeItCounts(t *testing.T) {
+	s := newSession(t, "1")
+	s.send(offer("Run rm\nmore", "Approve"))
+	s.edit(s.send(offer("Models", "gpt")), bridge.Message{Text: "Now gpt"})
+	want(t, s.heard(), "tap Approve")
+	s.shows("Run rm\nmore\n  [1] Approve\nModels\n  [1] gpt\nNow gpt\nStill open: Run rm\n  [1] Approve\n")
+}
+
+func TestOutputCannotSteerTheTerminal(t *testing.T) {
+	s := newSession(t, "")
+	s.send(offer("a\x1b[2J&#27;", "b\x07"))
+	s.send(bridge.Message{File: &tools.File{Name: "c\x1b.diff", Data: []byte("+d\u009b\n")}})
+	s.send(bridge.Message{File: &tools.File{Name: "e.bin", Data: []byte{0, 1}}})
+	s.send(bridge.Message{File: &tools.File{Name: "f.txt", Data: []byte(strings.Repeat("f", 1<<20))}})
+	if err := s.Acknowledge(t.Context(), bridge.Event{}, "g\r"); err != nil {
+		t.Fatal(err)
+	}
+	s.shows("a⟨U+001B⟩[2J⟨U+001B⟩\n  [1] b⟨U+0007⟩\nFile: c⟨U+001B⟩.diff (5 B)\n+d⟨U+009B⟩\nFile: e.bin (2 B)\n" +
+		"File: f.txt (1 MB), too long to show here\ng⟨U+000D⟩\n")
+}
+
+func TestAPersonSeesColourAndLittleProgress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSession(t, "")
+		s.watched, s.colour = true, true
+		id := s.send(offer("one", "Stop"))
+		for _, text := range []string{"two", "three", "four", "four", "four", "four"} {
+			time.Sleep(time.Second)
+			s.edit(id, offer(text, "Stop"))
+		}
+		s.send(bridge.Message{Text: markup.Fence("diff", "+a")})
+		s.shows("\x1b[2mone\x1b[0m\n\x1b[2mfour\x1b[0m\n\x1b[32m+a\x1b[0m\n\n")
+	})
+}
+
+func TestRunEndsWithItsContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, keyboard := io.Pipe()
+		defer func() { _ = keyboard.Close() }()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		if err := New(in, io.Discard, nil).Run(ctx, &session{}); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestFailuresAreNamed(t *testing.T) {
+	s := newSession(t, strings.Repeat("a", maxLine+1))
+	if err := s.Run(t.Context(), s); err == nil || !strings.Contains(err.Error(), "over 1 MB") {
+		t.Errorf("an endless line gave %v", err)
+	}
+	reader, closed := io.Pipe()
+	_ = reader.Close()
+	if _, err := New(nil, closed, nil).Send(t.Context(), bridge.Address{}, bridge.Message{Text: "a"}); !errors.Is(err, bridge.ErrRefused) {
+		t.Errorf("a closed pipe gave %v", err)
+	}
+}
