@@ -138,6 +138,23 @@ func TestBackfillAfterDowntime(t *testing.T) {
 	})
 }
 
+func TestMessageInBothBackfillAndGatewayComesOnce(t *testing.T) {
+	online(t, func(w *world) {
+		chat, _ := w.dm()
+		before := w.event(chat.Say("before")).ID
+		w.stop()
+		both := make(chan string, 1)
+		w.discord.Break(func(r discordtest.Request) *discordtest.Fault {
+			if strings.HasSuffix(r.Path, "/messages") {
+				both <- chat.Say("as the history is read")
+			}
+			return nil
+		})
+		w.start()
+		w.got(before, <-both)
+	})
+}
+
 func TestCursorNeverPassesAGap(t *testing.T) {
 	online(t, func(w *world) {
 		chat, _ := w.dm()

@@ -22,6 +22,8 @@ const alice, mallory = "1001", "6666"
 
 // inbox admits everyone but mallory. Unlike the bridge it keeps repeats, so that tests see them.
 type inbox struct {
+	code string // set before the bot starts
+
 	mu      sync.Mutex
 	events  []bridge.Event
 	stored  map[string]string
@@ -56,7 +58,7 @@ func (in *inbox) onAccept(before func() error) {
 
 func (*inbox) Admits(e bridge.Event) bool { return e.From.ID != mallory }
 
-func (*inbox) PairingCode() string { return "PAIR42" }
+func (in *inbox) PairingCode() string { return in.code }
 
 func (in *inbox) Suggest(_ context.Context, e bridge.Event) []string {
 	in.mu.Lock()

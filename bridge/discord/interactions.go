@@ -25,6 +25,7 @@ const (
 	maxEcho = 900
 
 	strangerNote = "You are not allowed to use this bot here."
+	unpairedNote = "This bot has no owner yet. If it is yours, use /start with the code in its log."
 )
 
 // A response acknowledges an interaction.
@@ -55,8 +56,7 @@ func (l *listener) interacted(ctx context.Context, i interaction) job {
 	case i.Type != discordgo.InteractionApplicationCommand:
 		return nil
 	case !l.in.Admits(e):
-		l.log.Info("refused a Discord command from a stranger", "user", e.From.ID, "chat", c.ID)
-		l.acknowledge(ctx, i, newToken(i), saying(strangerNote, true))
+		l.refuse(ctx, i, e)
 		return nil
 	case e.Command == "":
 		return l.asked(ctx, i, e)
@@ -73,6 +73,15 @@ func (l *listener) interacted(ctx context.Context, i interaction) job {
 		l.catchUp(ctx, c.ID, parseSnowflake(i.ID))
 		_ = l.converse(ctx, c, e, "") // fails only when stopping
 	}
+}
+
+func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) {
+	l.refusals.Do(func() { l.log.Info("refused a Discord command from a stranger", "user", e.From.ID, "chat", e.At.Chat) })
+	note := strangerNote
+	if l.in.PairingCode() != "" {
+		note = unpairedNote
+	}
+	l.acknowledge(ctx, i, newToken(i), saying(note, true))
 }
 
 func (l *listener) tapped(ctx context.Context, i interaction, e bridge.Event) job {

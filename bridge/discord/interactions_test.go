@@ -28,6 +28,7 @@ func (w *world) shows(chat discordtest.Chat, want ...string) {
 
 func TestCommandsAreRegisteredThroughAnOutage(t *testing.T) {
 	offline(t, func(w *world) {
+		w.in.code = "PAIR42"
 		w.fail("PUT", 3, discordtest.Fault{Status: 503})
 		w.start()
 		w.discord.Until("registered", func() bool { return len(w.discord.Commands()) == 5 })
@@ -167,6 +168,16 @@ func TestStrangersAreRefusedInPrivate(t *testing.T) {
 		w.shows(chat, "card", "["+strangerNote+"]", "["+strangerNote+"]", `[Owners \*only\*]`)
 		stored, _ := w.in.Recall()
 		w.expect(len(stored) == 0, "a stranger left %v", stored)
+	})
+}
+
+func TestBeforePairingAStrangerIsToldHow(t *testing.T) {
+	offline(t, func(w *world) {
+		w.in.code = "PAIR42"
+		w.start()
+		chat := w.discord.DM(mallory)
+		chat.Command("start", "wrong")
+		w.shows(chat, "["+unpairedNote+"]")
 	})
 }
 

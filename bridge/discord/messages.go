@@ -72,20 +72,20 @@ func (l *listener) deliver(ctx context.Context, c channel, m message) error {
 // converse hands e, which happened in c, to the inbox. In a server's channel
 // it first moves it to a thread on the message starter, if there is one.
 func (l *listener) converse(ctx context.Context, c channel, e bridge.Event, starter string) error {
-	admitted := l.in.Admits(e)
-	if admitted && c.takesThreads() && starter != "" {
+	if c.takesThreads() && starter != "" && l.in.Admits(e) {
 		thread, err := l.places.openThread(ctx, c, starter, e.Text)
 		if err == nil {
 			e = thread.locate(e)
 		} else {
-			l.log.Warn("cannot open a Discord thread, so answering in the channel; the bot needs Create Public Threads",
+			l.log.Warn("cannot open a Discord thread, so answering in the channel; check that the bot may Create Public Threads",
 				"chat", c.ID, "error", err)
 		}
 	}
 	if !l.accept(ctx, e) {
 		return errors.New("stopped before it was stored")
 	}
-	if admitted {
+	// Asked of the sender alone, so that a wrong pairing code does not count twice.
+	if l.in.Admits(bridge.Event{At: e.At, From: e.From, Within: e.Within}) {
 		id := parseSnowflake(e.ID)
 		l.cursors.follow(e.At.Chat, id)
 		l.cursors.follow(c.ID, id)

@@ -135,6 +135,14 @@ func TestWhoIsHeardInAServer(t *testing.T) {
 	})
 }
 
+func TestRoleIsLookedUpWhenTheGatewayHasNotToldIt(t *testing.T) {
+	online(t, func(w *world) {
+		w.discord.Dispatch("THREAD_CREATE", `{"id":"30","type":11,"guild_id":"31","parent_id":"32"}`)
+		w.discord.Dispatch("MESSAGE_CREATE", `{"id":"33","channel_id":"30","guild_id":"31","author":{"id":"1001"},"content":"<@&77> hi","mention_roles":["77"]}`)
+		w.expect(w.event("33").Text == "hi", "event: %+v", w.event("33"))
+	})
+}
+
 func TestWithoutPermissionForThreadsTheChannelIsUsed(t *testing.T) {
 	online(t, func(w *world) {
 		w.provokes = true

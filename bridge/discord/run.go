@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/wait"
 )
@@ -27,6 +29,8 @@ type listener struct {
 	queue chan job
 	tasks tasks
 	apps  chan string // the application's id, after each READY
+	// refusals keeps strangers from filling the log.
+	refusals rate.Sometimes
 
 	// The worker owns the rest.
 	places  places
@@ -44,7 +48,8 @@ func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
 
 	l := &listener{
 		Bot: b, in: in, log: b.cfg.Log, queue: make(chan job, maxQueued), apps: make(chan string, 1),
-		places: newPlaces(b.api), cursors: cursors{in: in, log: b.cfg.Log, byChat: map[string]*cursor{}},
+		refusals: rate.Sometimes{First: 10, Interval: time.Minute},
+		places:   newPlaces(b.api), cursors: cursors{in: in, log: b.cfg.Log, byChat: map[string]*cursor{}},
 	}
 	l.tasks.start(func() { l.work(grace, ctx.Done()) })
 	l.tasks.start(func() { l.introduce(ctx) })
