@@ -62,6 +62,9 @@ func discordSpan(text string, as look) string {
 	if text == as.link { // Discord refuses to mask an address
 		as.link = ""
 	}
+	if as.code && strings.ContainsAny(text, "*~") { // which would close the style from inside the code
+		as.bold, as.italic, as.struck = false, false, false
+	}
 	switch ticks := longestTicks(text); {
 	case as.code && ticks == 0:
 		text = "`" + text + "`"

@@ -12,6 +12,7 @@ func TestRender(t *testing.T) {
 		{"raw HTML", "<div>\n<!-- x --></div>", "&lt;div&gt;\n&lt;!-- x --&gt;&lt;/div&gt;", "<div>\n<!-- x --></div>", "\\<div>\n\\<!-- x -->\\</div>"},
 		{"styles", "*a* __b__ ~~c~~ ~d~ snake_case", "<i>a</i> <b>b</b> <s>c</s> ~d~ snake_case", "a b c ~d~ snake_case", `*a* **b** ~~c~~ \~d\~ snake_case`},
 		{"code in a style", "**run `ls` now**", "<b>run </b><code>ls</code><b> now</b>", "run ls now", "**run** **`ls`** **now**"},
+		{"marks in styled code", "*`a*b`*", "<code>a*b</code>", "a*b", "`a*b`"},
 		{"code in a link", "[`x`](https://a.test/?a=1&b=2)", `<a href="https://a.test/?a=1&amp;b=2">x</a>`, "x (https://a.test/?a=1&b=2)", "[`x`](<https://a.test/?a=1&b=2>)"},
 		{"image", "![cat](https://a.test/c.png)", `<a href="https://a.test/c.png">cat</a>`, "cat (https://a.test/c.png)", "[cat](<https://a.test/c.png>)"},
 		{"link that would ping", "[Sam](tg://user?id=1)", "Sam (tg://user?id=1)", "Sam (tg://user?id=1)", "Sam (tg://user?id=1)"},

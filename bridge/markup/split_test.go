@@ -79,3 +79,16 @@ func BenchmarkSplit(b *testing.B) {
 		})
 	}
 }
+
+func TestMarksPastTheLimitsAreText(t *testing.T) {
+	for markdown, end := range map[string]string{
+		strings.Repeat(">", 500) + "a":         ">>>a",
+		strings.Repeat("- ", 500) + "a":        "- - a",
+		strings.Repeat("*a* ", maxMarks) + "b": "*a* b",
+	} {
+		if shown := Plain(markdown); !strings.HasSuffix(shown, end) {
+			t.Errorf("%.9q… does not end in %q", markdown, end)
+		}
+	}
+	checkPlatforms(t, strings.Repeat(strings.Repeat("*a*b", 1000)+"\n\n", 2))
+}

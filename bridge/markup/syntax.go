@@ -17,12 +17,12 @@ import (
 var grammar = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(inOrder(
-			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
+			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()},
 			parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
-			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
+			parser.NewFencedCodeBlockParser(), shallow{parser.NewBlockquoteParser()}, parser.NewParagraphParser())...),
 		parser.WithInlineParsers(inOrder(
-			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(),
-			parser.NewEmphasisParser(), tildes{})...),
+			parser.NewCodeSpanParser(), counted{parser.NewLinkParser()}, parser.NewAutoLinkParser(),
+			counted{parser.NewEmphasisParser()}, counted{tildes{}})...),
 		parser.WithParagraphTransformers(inOrder(tables{})...),
 	)
 })
