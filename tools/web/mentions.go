@@ -37,7 +37,8 @@ func standsAlone(text, url string) bool {
 			return false
 		}
 		from += i
-		if opens(text[:from]) && closes(text[from+len(url):]) {
+		before, after := text[:from], text[from+len(url):]
+		if opens(before) && closes(after) || strings.HasSuffix(before, "](") && strings.HasPrefix(after, ")") {
 			return true
 		}
 	}

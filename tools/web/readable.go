@@ -165,7 +165,6 @@ func (w *writer) link(n *html.Node) {
 	if w.marked(n, "[") {
 		u.User = nil
 		w.out = append(w.out, "]("+linkText(u)+")"...)
-		w.space = true // so that the URL visibly ends
 	}
 	w.oneLine--
 }

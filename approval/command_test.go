@@ -1,0 +1,154 @@
+package approval
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var verdicts = map[Verdict][]string{
+	Reads: {
+		"ls -la", "sort list.txt | head -n 5", "git log --oneline -5", "git -C sub --no-pager diff", "git branch -a", "/bin/cat a",
+		"cd src && grep -rn 'a b' . 2>/dev/null | wc -l", "find . -name '*.go' -print", "sed -n '1,20p' a", "wc -l < a", "cat *.txt",
+		`for f in *.go; do wc -l "$f"; done`, "echo $(date +%F)", "[ -f a ] && cat a", "uniq -c a", "ls 2>&1", "cat <<E\nx\nE", "date -Iseconds",
+	},
+	Writes: {
+		"rm x", "/bin/rm x", `r"m" x`, `\rm x`, "ls; touch x", "echo a > b", "echo a >> b", "ls >& b", "ls &> b", "cat <> b", "ls > $f", "echo `rm x`",
+		"sort -o a b", "sort -ro a b", "sort --out=a b", "find . -delete", "find . '-fprint' x", "git log --output=x", "git diff --outp x",
+		"sed -i s/a/b/ f", "sed -ni p f", "git init x", "git -C x push", "curl example.test", "ls | tee x", "npm install", "tree -o x",
+		"cat <<E\n$(rm x)\nE", "f() { rm x; }", "cat <(rm x)", "echo ${a:-$(rm x)}", "echo " + strings.Repeat("a", longestCommand),
+	},
+	Unknown: {
+		"split list.txt marker", "python3 -c 'print(1)'", "./cat a", "/tmp/ls", "$cmd", "c?t a", "A=1 ls", "ls &", "cat() { ls; }; cat",
+		"git -c core.pager=x log", "git branch new", "git grep -Ovi x", "find . -exec ls {} +", "sort $opt a", "sort {-o,a} b", "uniq a b",
+		"sed -n '1w out' a", "sed -n 1p -e 'w x' a", "rg --pre x y", "env ls", "date 0101", "echo 'open", "ls\r", "while true; do ls; done",
+	},
+}
+
+func TestVerdicts(t *testing.T) {
+	for want, commands := range verdicts {
+		for _, command := range commands {
+			if got := ParseCommand(command).Verdict; got != want {
+				t.Errorf("%.60q: verdict %d, want %d", command, got, want)
+			}
+		}
+	}
+}
+
+func keys(command string) []string {
+	var names []string
+	for _, need := range ParseCommand(command).Needs {
+		names = append(names, need.Name)
+	}
+	return names
+}
+
+func TestKeys(t *testing.T) {
+	for command, want := range map[string]string{
+		"git init first":                     "git init",
+		`"git" 'ini'\t "a b"`:                "git init",
+		"git --no-pager log":                 "git log",
+		"git add *.go && git commit -m 'a;'": "git add,git commit",
+		"git pull 2>&1 | tail -n 3":          "git pull,tail",
+		"make >/dev/null || make test":       "make,make test",
+		"mkdir a; mkdir -p b":                "mkdir",
+		"npm run build \\\n --silent":        "npm run",
+		"go test -run X ./...":               "go test",
+		"git diff HEAD@{1} ~/x":              "git diff",
+		"find . -executable":                 "find",
+	} {
+		if got := strings.Join(keys(command), ","); got != want {
+			t.Errorf("%q: keys %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestWhatNoGrantCovers(t *testing.T) {
+	for _, command := range []string{
+		"", "git init $(ls)", "git init `ls`", "git init $HOME", "git init $((1))", "git init <(ls)", "git init > x", "git apply < x",
+		"git apply <<E\nx\nE", "A=1 git init", "A=1; git init", "export A=1; git init", "git init &", "git() { ls; }; git init", "(git init)",
+		"git -c a=b pull", "git -C x pull", "git --git-dir=x pull", "./git pull", "/usr/bin/git pull", "g*t pull", "git pu*", "git {pull,x}",
+		"git pull --upload-pack=x", "git pull --upl x", "git pull --up{l,}=x", "git pull --u*", "git rebase -x ls", "git clone -c a=b x", "git config a b",
+		"sh -c ls", "bash x", "python3.11 x.py", "Python x", "env ls", "xargs rm", "sudo ls", "timeout 1 ls", "eval ls", ". x", "ls | sh", "awk 1 a",
+		"find . -exec rm {} +", "go run x.go", "go build -toolexec x", "go test --exec=x", "npm exec x", "docker run x", "tar -I x -cf a b",
+		"printf -v PATH .; git init", "pacman -Rns x", "git init &>/dev/null rm x", "git init a\r#; rm x", `git init $'a\'; rm x; #'`,
+		"git init # x \\\nrm x", "git init 'open", "git 'init x'",
+	} {
+		if got := keys(command); got != nil {
+			t.Errorf("%q has keys %q", command, got)
+		}
+	}
+}
+
+// TestKeysAgreeWithRealShells runs random commands whose only programs are recorders.
+func TestKeysAgreeWithRealShells(t *testing.T) {
+	if _, err := os.Stat("/bin/sh"); err != nil {
+		t.Skip("needs a shell")
+	}
+	dir := t.TempDir()
+	log := filepath.Join(dir, "log")
+	for _, name := range []string{"aa", "bb"} {
+		script := "#!/bin/sh\nprintf '%s\\0' \"" + name + "${1:+ $1}\" >>'" + log + "'\n"
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	pieces := []string{
+		" ", " ", " ", "bb", " bb b", "aa y", ";", "\n", "&&", "||", "|", "&", "'", `"`, `\`, "\\\n", " \\\n", "#", "$", "`", "(", ")", "{ ", " }", "{", "}",
+		"!", "=", "2>&1", ">/dev/null", "&>/dev/null", "\r", "\t", "\u00a0", "$'", "*", "~", "';'", `"$"`, `\\`, "[", "]",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for tried := 0; tried < 150; {
+		command := "aa a "
+		for range 3 + random.IntN(7) {
+			command += pieces[random.IntN(len(pieces))]
+		}
+		covered := keys(command)
+		if covered == nil || !strings.Contains(command, "bb") {
+			continue
+		}
+		tried++
+		for _, shell := range []string{"/bin/sh", "/bin/bash"} {
+			_ = os.Remove(log)
+			cmd := exec.Command(shell, "-c", command)
+			cmd.Dir, cmd.Env = dir, []string{"PATH=" + dir}
+			_, _ = cmd.Output()
+			ran, _ := os.ReadFile(log)
+			for key := range strings.SplitSeq(string(ran), "\x00") {
+				if key != "" && !slices.Contains(covered, key) {
+					t.Errorf("%s ran %q in %q, whose keys are %q", shell, key, command, covered)
+				}
+			}
+		}
+	}
+}
+
+func FuzzParseCommand(f *testing.F) {
+	for _, commands := range verdicts {
+		for _, command := range commands {
+			f.Add(command[:min(len(command), 100)])
+		}
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		parsed := ParseCommand(command)
+		for _, need := range parsed.Needs {
+			if again := keys(need.Name); !slices.Equal(again, []string{need.Name}) {
+				t.Errorf("the key %q has keys %q", need.Name, again)
+			}
+		}
+		// Nothing that follows a writer can hide it.
+		after := ParseCommand("rm x\n" + command)
+		if after.Verdict == Reads || after.Needs != nil && after.Needs[0].Name != "rm" {
+			t.Errorf("rm is lost before %q: %+v", command, after)
+		}
+		// Nor can a command that grants may cover swallow the next.
+		before := ParseCommand(command + "\n\nrm x")
+		if parsed.Needs != nil && (before.Verdict == Reads || before.Needs != nil && !slices.Contains(before.Needs, Grant{CommandScope, "rm"})) {
+			t.Errorf("rm is lost after %q: %+v", command, before)
+		}
+	})
+}

@@ -1,0 +1,217 @@
+//go:build unix
+
+package shell
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/tools"
+)
+
+func TestMain(m *testing.M) {
+	Child()
+	os.Exit(m.Run())
+}
+
+func confined(t *testing.T, config Config) *Runner {
+	config.Environ = append(os.Environ(), "OPENAI_API_KEY=sk-planted")
+	r := New(config)
+	if err := r.Confinement(); err != nil {
+		t.Skip(err)
+	}
+	r.config.Environ = append(r.config.Environ, "GORACE=atexit_sleep_ms=0")
+	return r
+}
+
+func propose(t *testing.T, r *Runner, env tools.Env, args commandArgs) tools.Proposal {
+	t.Helper()
+	raw, _ := json.Marshal(args)
+	p, err := r.Tool().Propose(t.Context(), env, raw)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func execute(t *testing.T, p tools.Proposal, approved bool) string {
+	t.Helper()
+	result, err := p.Execute(t.Context(), approved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Text
+}
+
+func TestDefinitionIsSmall(t *testing.T) {
+	tool := New(Config{}).Tool()
+	if size := len(tool.Name) + len(tool.Description) + len(tool.Schema) + 80; size > 650 {
+		t.Errorf("%d bytes", size)
+	}
+}
+
+func TestTiers(t *testing.T) {
+	for _, c := range []struct {
+		args       commandArgs
+		off        bool
+		standing   string
+		want       approval.Tier
+		classified bool
+	}{
+		{args: commandArgs{Command: "git log | head"}, want: approval.ReadOnly},
+		{args: commandArgs{Command: "git log", Ask: true}, want: approval.HighRisk},
+		{args: commandArgs{Command: "git log"}, off: true, want: approval.HighRisk},
+		{args: commandArgs{Command: "rm x"}, want: approval.HighRisk},
+		{args: commandArgs{Command: "make test"}, want: approval.LowRisk, classified: true},
+		{args: commandArgs{Command: "make test"}, standing: "make test", want: approval.HighRisk},
+		{args: commandArgs{Command: "make test"}, standing: "execute_command", want: approval.HighRisk},
+		{args: commandArgs{Command: "make test"}, off: true, want: approval.HighRisk},
+	} {
+		r := New(Config{Off: true})
+		if !c.off {
+			r = confined(t, Config{})
+		}
+		classified := false
+		p := propose(t, r, tools.Env{
+			Allowed: func(request approval.Request) bool {
+				_, ok := approval.Gate{Policy: approval.LowRisk, Standing: []string{c.standing}}.Allows(request)
+				return ok
+			},
+			Classify: func(context.Context, string, string) (string, error) { classified = true; return "low-risk", nil },
+		}, c.args)
+		if p.Tier != c.want || classified != c.classified || p.Detail != c.args.Command || (p.Target == "(not confined)") != c.off {
+			t.Errorf("%+v: got %+v, classified %v", c, p.Request, classified)
+		}
+	}
+}
+
+func TestBadArguments(t *testing.T) {
+	for arguments, want := range map[string]string{
+		`{"command":" "}`: "empty", `{"command":"a\u0000"}`: "NUL", `{"command":"ls","timeout":60000}`: "in seconds",
+		`{"command":"` + strings.Repeat("a", longestCommand+1) + `"}`: "100 KB",
+	} {
+		if _, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{}, []byte(arguments)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40s: %v", arguments, err)
+		}
+	}
+}
+
+func TestResults(t *testing.T) {
+	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir()}
+	for command, want := range map[string]string{
+		"true":                         "(no output)",
+		"echo a; echo b >&2; exit 3":   "a\nb\n[exit status 3]",
+		"kill -9 $$":                   "(no output)\n[exit status 137]",
+		`printf 'a\377\0b'`:            "a??b",
+		"cat; echo ${OPENAI_API_KEY}.": ".",
+		"echo early; sleep 60":         "early\n[killed at its timeout of 1 s]",
+	} {
+		args := commandArgs{Command: command}
+		if strings.Contains(command, "sleep") {
+			args.Timeout = 1
+		}
+		if got := execute(t, propose(t, r, env, args), true); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+	long := execute(t, propose(t, r, env, commandArgs{Command: "seq 1000000"}), false)
+	if len(long) > 31<<10 || !strings.HasPrefix(long, "1\n2\n") || !strings.HasSuffix(long, "\n999999\n1000000") || !strings.Contains(long, "6.5 MB left out") {
+		t.Errorf("%d bytes: %.50q", len(long), long)
+	}
+}
+
+func TestUnaskedCommandCanBeProposedAgain(t *testing.T) {
+	env := tools.Env{Workspace: t.TempDir()}
+	p := propose(t, confined(t, Config{}), env, commandArgs{Command: "echo x | split - marker"})
+	for _, approved := range []bool{false, true} {
+		text := execute(t, p, approved)
+		_, err := os.Stat(filepath.Join(env.Workspace, "markeraa"))
+		if (err == nil) != approved || strings.Contains(text, `"ask": true`) == approved {
+			t.Errorf("approved %v: %q, %v", approved, text, err)
+		}
+	}
+}
+
+func TestUnconfinedCommandRunsOnlyWithApproval(t *testing.T) {
+	p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, commandArgs{Command: "echo ran"})
+	if _, err := p.Execute(t.Context(), false); err == nil {
+		t.Error("ran unasked and unconfined")
+	}
+	if got := execute(t, p, true); got != "ran" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestStop(t *testing.T) {
+	env := tools.Env{Workspace: t.TempDir()}
+	pipe := filepath.Join(env.Workspace, "pipe")
+	if err := exec.Command("mkfifo", pipe).Run(); err != nil {
+		t.Skip(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = os.ReadFile(pipe)
+		cancel()
+	}()
+	p := propose(t, confined(t, Config{}), env, commandArgs{Command: "echo > pipe; sleep 60"})
+	if _, err := p.Execute(ctx, true); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestReadersRunWithoutAWorkspace(t *testing.T) {
+	p := propose(t, confined(t, Config{}), tools.Env{Workspace: filepath.Join(t.TempDir(), "missing")}, commandArgs{Command: "echo b a | tr ' ' '\n' | sort"})
+	if got := execute(t, p, false); got != "a\nb" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOrdinaryWork(t *testing.T) {
+	out, _ := exec.Command("go", "env", "GOROOT", "GOCACHE").Output()
+	paths := strings.Split(strings.TrimSpace(string(out)), "\n")
+	for program, script := range map[string]string{
+		"git": `git init -q a; cd a; echo x > f; git add f; git -c user.name=a -c user.email=a@example.test commit -qm WORKED
+			git clone -q . ../b; git -C ../b log --format=%s`,
+		"go": `printf 'module m\n' > go.mod; echo 'package main; func main() { println("WORKED") }' > m.go
+			GOCACHE='` + paths[len(paths)-1] + `' go build -buildvcs=false; ./m`,
+		"python3": `python3 -c 'import asyncio, shutil, subprocess, tempfile
+asyncio.run(asyncio.sleep(0)); f = tempfile.NamedTemporaryFile(); shutil.copy2(f.name, "copy"); subprocess.run(["echo", "WORKED"])'`,
+		"npm": `mkdir dep; printf '#!/usr/bin/env node\nconsole.log("WORKED")' > dep/cli.js; echo '{"name":"dep","version":"1.0.0","bin":"cli.js"}' > dep/package.json
+			echo '{}' > package.json
+			npm install --offline --no-audit --no-update-notifier --install-links ./dep >/dev/null; node_modules/.bin/dep`,
+	} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			r, env := confined(t, Config{Paths: paths}), tools.Env{Workspace: t.TempDir()}
+			got := execute(t, propose(t, r, env, commandArgs{Command: "set -e; command -v " + program + " >/dev/null || exit 77\n" + script}), true)
+			if strings.HasSuffix(got, "77]") {
+				t.Skip("not installed in a system folder")
+			}
+			if got != "WORKED" {
+				t.Error(got)
+			}
+		})
+	}
+}
+
+func FuzzOutput(f *testing.F) {
+	f.Add([]byte("héllo\n"), uint16(9000))
+	f.Fuzz(func(t *testing.T, piece []byte, times uint16) {
+		var pieces, whole output
+		piece = piece[:min(len(piece), 40)]
+		for range times {
+			_, _ = pieces.Write(piece)
+		}
+		_, _ = whole.Write([]byte(strings.Repeat(string(piece), int(times))))
+		if got := pieces.String(); got != whole.String() || len(got) > 2*kept+100 {
+			t.Errorf("%d bytes in pieces, %d at once", len(got), len(whole.String()))
+		}
+	})
+}

@@ -1,0 +1,260 @@
+package web
+
+import (
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/tools"
+)
+
+// stand returns a client all of whose connections end at one loopback server.
+// Names that start with "inner" resolve to loopback, "unknown" to nothing, the rest to a public address.
+func stand(t *testing.T, handler http.HandlerFunc) *client {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return &client{
+		lookup: func(_ context.Context, _, host string) ([]netip.Addr, error) {
+			addrs := []netip.Addr{netip.MustParseAddr("11.1.1.1")}
+			if strings.HasPrefix(host, "inner") {
+				addrs = append(addrs, netip.MustParseAddr("127.0.0.1"))
+			} else if strings.HasPrefix(host, "unknown") {
+				return nil, errors.New("no such host")
+			}
+			return addrs, nil
+		},
+		dial: func(context.Context, string, string) (net.Conn, error) {
+			return net.Dial("tcp", server.Listener.Addr().String())
+		},
+	}
+}
+
+func call[A any](t *testing.T, tool tools.Tool, args A) (string, error) {
+	t.Helper()
+	raw, _ := json.Marshal(args)
+	p, err := tool.Propose(t.Context(), tools.Env{}, raw)
+	if err != nil {
+		return "", err
+	}
+	result, err := p.Execute(t.Context(), true)
+	if err == nil && !result.Outside {
+		t.Error("the result is not marked as outside content")
+	}
+	return result.Text, err
+}
+
+func TestTools(t *testing.T) {
+	if n := len(Tools(Config{})); n != 2 {
+		t.Errorf("%d tools without a search service", n)
+	}
+	for _, tool := range Tools(Config{BraveKey: "k"}) {
+		size := len(tool.Name) + len(tool.Description) + len(tool.Schema) + 80
+		if eager := tool.Name != "http_request"; tool.Deferred == eager || (tool.Audience == tools.Everyone) != eager || eager && size > 350 {
+			t.Errorf("%+v, %d bytes", tool.Spec, size)
+		}
+	}
+}
+
+func TestPrivateServerNeedsTheSetting(t *testing.T) {
+	var hits atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hit ", hits.Add(1)) }))
+	defer server.Close()
+	if _, err := call(t, Tools(Config{})[0], fetchArgs{server.URL}); err == nil || !strings.Contains(err.Error(), "SAYSO_WEB_ALLOWED_HOSTS") {
+		t.Errorf("got %v", err)
+	}
+	if got, err := call(t, Tools(Config{AllowedHosts: []string{"127.0.0.1"}})[0], fetchArgs{server.URL}); got != "hit 1" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestAddressesAreCheckedAtEveryHop(t *testing.T) {
+	for _, proxied := range []bool{false, true} {
+		c := stand(t, func(w http.ResponseWriter, r *http.Request) {
+			if to := r.FormValue("to"); to != "" {
+				http.Redirect(w, r, to, http.StatusFound)
+			} else if r.URL.Path == "/loop" {
+				http.Redirect(w, r, "/loop", http.StatusFound)
+			} else if r.URL.Path == "/private" {
+				t.Errorf("reached %s", r.Host)
+			} else {
+				fmt.Fprint(w, "page of ", r.Host, r.Referer())
+			}
+		})
+		c.allowed = parseHosts([]string{"inner-ok.test"})
+		dial, dialled := c.dial, make(chan string, 100)
+		c.dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+			dialled <- address
+			return dial(ctx, network, address)
+		}
+		first, unknown := "11.1.1.1:80", "no such host"
+		if proxied {
+			c.proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: "127.0.0.1:3128"})
+			first, unknown = "127.0.0.1:3128", "page of unknown.test"
+		}
+		if _, err := call(t, c.fetchTool(), fetchArgs{"http://a.test/"}); err != nil || <-dialled != first {
+			t.Errorf("did not dial %s: %v", first, err)
+		}
+		for target, want := range map[string]string{
+			"http://a.test/?to=http://b.test/":                   "Redirected to http://b.test/\npage of b.test<nil>",
+			"http://inner-ok.test/":                              "page of inner-ok.test",
+			"http://unknown.test/":                               unknown,
+			"http://inner.test/private":                          "private address",
+			"http://a.test/?to=http://inner.test/private":        "private address",
+			"http://a.test/?to=http://127.0.0.1/private":         "private address",
+			"http://inner-ok.test/?to=http://inner.test/private": "private address",
+			"http://a.test/?to=ftp://b.test/private":             "must start with http",
+			"http://a.test/loop":                                 "10 redirects",
+		} {
+			if got, err := call(t, c.fetchTool(), fetchArgs{target}); !strings.Contains(got+fmt.Sprint(err), want) {
+				t.Errorf("proxied %v, %s: %q, %v", proxied, target, got, err)
+			}
+		}
+	}
+}
+
+func TestTiers(t *testing.T) {
+	c := &client{allowed: parseHosts([]string{"ok.test"})}
+	const free, grantable, card = "read-only []", "high-risk [{host a.test}]", "high-risk []"
+	for _, test := range []struct {
+		tool      tools.Tool
+		outside   bool
+		arguments string
+		want      string
+	}{
+		{c.fetchTool(), false, `{"url":"https://a.test/?q=1"}`, free},
+		{c.fetchTool(), true, `{"url":"https://a.test/page"}`, free},
+		{c.fetchTool(), true, `{"url":"https://A.test:444/page?q=1"}`, grantable},
+		{c.fetchTool(), true, `{"url":"https://ok.test@a.test/"}`, grantable},
+		{c.fetchTool(), true, `{"url":"https://ok.test/?q=1"}`, free},
+		{c.requestTool(), true, `{"url":"https://a.test/page","method":"head"}`, free},
+		{c.requestTool(), true, `{"url":"https://a.test/other"}`, grantable},
+		{c.requestTool(), false, `{"url":"https://a.test/page","headers":["A: b"]}`, free},
+		{c.requestTool(), true, `{"url":"https://a.test/page","headers":["A: b"]}`, grantable},
+		{c.requestTool(), false, `{"url":"https://a.test/page","body":"x"}`, card},
+		{c.requestTool(), false, `{"url":"https://a.test/page","headers":["X-HTTP-Method-Override: DELETE"]}`, card},
+		{c.requestTool(), false, `{"url":"https://ok.test/","method":"POST"}`, card},
+	} {
+		env := tools.Env{Outside: test.outside, Quoted: func(url string) bool { return Mentions("see https://a.test/page.", url) }}
+		p, err := test.tool.Propose(t.Context(), env, []byte(test.arguments))
+		if got := fmt.Sprint(p.Tier, " ", p.Needs); got != test.want {
+			t.Errorf("%s %s: %s, %v", test.tool.Name, test.arguments, got, err)
+		}
+	}
+}
+
+func TestRequest(t *testing.T) {
+	tool := stand(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		w.Header().Set("Location", "http://b.test/")
+		w.WriteHeader(http.StatusTemporaryRedirect)
+		fmt.Fprintf(w, "%s %s %s %s", r.Method, r.Host, r.Header.Get("X-Key"), body)
+	}).requestTool()
+	args := requestArgs{URL: "http://a.test/x", Method: "post", Headers: []string{"x-key: k"}, Body: "<b>"}
+	raw, _ := json.Marshal(args)
+	if p, _ := tool.Propose(t.Context(), tools.Env{}, raw); p.Tier != approval.HighRisk || p.Detail != "POST http://a.test/x\nX-Key: k\n\n<b>" {
+		t.Errorf("card: %+v", p.Request)
+	}
+	got, err := call(t, tool, args)
+	if !strings.HasPrefix(got, "HTTP 307") || !strings.Contains(got, "Location: http://b.test/\n") || !strings.HasSuffix(got, "\n\nPOST a.test k <b>") {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for _, bad := range []requestArgs{{Method: "CONNECT"}, {Headers: []string{"Host: b.test"}}, {Headers: []string{"A: b\r\nC: d"}}, {Headers: []string{"plain"}}} {
+		bad.URL = args.URL
+		if _, err := call(t, tool, bad); err == nil {
+			t.Errorf("accepted %+v", bad)
+		}
+	}
+}
+
+func TestContent(t *testing.T) {
+	padding := "<!--" + strings.Repeat(" ", 2000) + "-->"
+	for _, c := range []struct{ contentType, body, want string }{
+		{"text/html; charset=Shift_JIS", "<p>\x93\xfa\x96\x7b", "日本"},
+		{"text/html", "<meta charset=windows-1251><p>\xc4\xe0", "Да"},
+		{"text/html", padding + "<meta charset='koi8-r'><p>\xe4\xc1", "Да"},
+		{"text/html", padding + "<p>café", "café"},
+		{"text/plain", "caf\xe9 <b>", "café <b>"},
+		{"text/plain", "\xff\xfeh\x00i\x00", "hi"},
+		{"application/json", `{"a":"é"}`, `{"a":"é"}`},
+		{"application/pdf", "%PDF-1.7", "[not text: application/pdf, 8 B]"},
+		{"text/html", "<script>app()</script>", "(no text)"},
+	} {
+		tool := stand(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", c.contentType)
+			fmt.Fprint(w, c.body)
+		}).fetchTool()
+		if got, err := call(t, tool, fetchArgs{"http://a.test"}); got != c.want {
+			t.Errorf("%s: got %q, %v; want %q", c.contentType, got, err, c.want)
+		}
+	}
+}
+
+func TestEndlessBodyIsCut(t *testing.T) {
+	tool := stand(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain")
+		w.Header().Set("Content-Encoding", "gzip")
+		zipped, _ := gzip.NewWriterLevel(w, gzip.HuffmanOnly)
+		for err := error(nil); err == nil; {
+			_, err = io.WriteString(zipped, strings.Repeat("日", 1000))
+		}
+	}).fetchTool()
+	got, err := call(t, tool, fetchArgs{"http://a.test"})
+	if len(got) > longestText+100 || !strings.HasSuffix(got, "日\n[cut: the rest is over the size limit]") {
+		t.Errorf("%d bytes, %v", len(got), err)
+	}
+}
+
+func TestSilentServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &client{allowed: parseHosts([]string{"a.test"}), dial: func(context.Context, string, string) (net.Conn, error) {
+			near, far := net.Pipe()
+			go io.Copy(io.Discard, far) //nolint:errcheck // ends when the client hangs up
+			return near, nil
+		}}
+		if _, err := call(t, c.fetchTool(), fetchArgs{"http://a.test"}); err == nil || !strings.Contains(err.Error(), "within 30s") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestSearch(t *testing.T) {
+	const found = `[{"title":"A &amp; B","url":"https://a.test/x_(y)","%s":"the <strong>best</strong>\n one"}]`
+	for _, c := range []struct {
+		config          Config
+		request, answer string
+	}{
+		{Config{BraveKey: "key"}, "GET /res/v1/web/search?count=8&q=a+%26+b key", `{"web":{"results":` + fmt.Sprintf(found, "description") + `}}`},
+		{Config{TavilyKey: "key"}, `POST /search Bearer key{"max_results":8,"query":"a \u0026 b"}`, `{"results":` + fmt.Sprintf(found, "content") + `}`},
+		{Config{SearxngURL: "http://inner:8080"}, "GET /search?format=json&q=a+%26+b ", `{"results":` + fmt.Sprintf(found, "content") + `}`},
+		{Config{SearxngURL: "http://inner/sub/search/"}, "GET /sub/search?format=json&q=a+%26+b ", `{"results":` + fmt.Sprintf(found, "content") + `}`},
+	} {
+		s, _ := chooseService(c.config)
+		s.endpoint = strings.Replace(s.endpoint, "https:", "http:", 1)
+		tool := stand(t, func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			if fmt.Sprintf("%s %s %s%s%s", r.Method, r.URL, r.Header.Get("X-Subscription-Token"), r.Header.Get("Authorization"), body) != c.request {
+				w.WriteHeader(http.StatusForbidden)
+			}
+			fmt.Fprint(w, c.answer)
+		}).searchTool(s)
+		if got, err := call(t, tool, searchArgs{"a & b"}); got != "A & B\nhttps://a.test/x_%28y%29\nthe best one" {
+			t.Errorf("%s: %q, %v", s.name, got, err)
+		}
+		if _, err := call(t, tool, searchArgs{"refused"}); err == nil || !strings.Contains(err.Error(), s.check) {
+			t.Errorf("%s: %v", s.name, err)
+		}
+	}
+}
