@@ -116,7 +116,7 @@ func (e *entry) prepare(config Config) error {
 	if len(unset) > 0 {
 		return fmt.Errorf("set %s in the environment or in .env", strings.Join(slices.Compact(unset), " and "))
 	}
-	if !filepath.IsAbs(e.Cwd) {
+	if e.Command != "" && !filepath.IsAbs(e.Cwd) {
 		e.Cwd = filepath.Join(filepath.Dir(config.Path), e.Cwd)
 	}
 	e.Timeout = cmp.Or(e.Timeout, defaultTimeout)

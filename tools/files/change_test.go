@@ -1,0 +1,167 @@
+package files
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestCardsShowAllAndUndoRestoresAll(t *testing.T) {
+	for _, c := range []struct {
+		tool string
+		args args
+		card string
+	}{
+		{"write_file", args{"path": "a", "content": "new\n"}, "Overwrite a\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n"},
+		{"write_file", args{"path": "x/y/z", "content": "new\n"}, "Create x/y/z\n--- /dev/null\n+++ x/y/z\n@@ -0,0 +1 @@\n+new\n"},
+		{"write_file", args{"path": "x\ny", "content": ""}, "Create \"x\\ny\"\n# The file will be empty.\n"},
+		{"write_file", args{"path": "d/bin", "content": ""}, "Overwrite d/bin\n# Replaces all 3 B of a file that is binary or too large to show.\n# The file will be empty.\n"},
+		{"edit_file", args{"path": "d/link", "old_string": "ol", "new_string": "re"}, "Edit a\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+red\n"},
+		{"delete_file", args{"path": "a"}, "Delete a\n--- a\n+++ /dev/null\n@@ -1 +0,0 @@\n-old\n"},
+		{"delete_file", args{"path": "d/link"}, "Delete d/link\n-d/link (link to ../a)\n"},
+		{"delete_file", args{"path": "d/"}, "Delete d\n-d/\n-d/bin (3 B)\n-d/link (link to ../a)\n"},
+		{"move_file", args{"path": "d", "to": "x/e"}, "Move d → x/e\n-d/\n+x/e/\n# With all that it holds:\n x/e/bin (3 B)\n x/e/link (link to ../a)\n"},
+	} {
+		d := newDesk(t, tree{"a": "old\n", "d/bin": "\x00\x00\x00", "d/link": "-> ../a"})
+		d.check(os.Chmod(d.at("a"), 0o750))
+		before := d.state()
+		p, err := d.propose(c.tool, c.args)
+		d.check(err)
+		if got := p.Action + " " + p.Target + "\n" + p.Detail; got != c.card || p.Needs[0].Name != c.tool || d.state() != before {
+			t.Errorf("%s %v shows\n%s", c.tool, c.args, got)
+		}
+		r, err := p.Execute(t.Context(), true)
+		if err != nil || d.state() == before {
+			t.Fatalf("%s %v did nothing: %v", c.tool, c.args, err)
+		}
+		for range 2 { // again, as after a crash
+			if what, err := Undo(d.dir, r.Undo); err != nil || what == "" || d.state() != before {
+				t.Errorf("undoing %s %v: %q, %v\n%s", c.tool, c.args, what, err, d.state())
+			}
+		}
+	}
+}
+
+func TestChangesKeepModeEncodingAndLineEnds(t *testing.T) {
+	for old, want := range map[string]string{
+		"a\r\nb\r\n":                     "a\r\né\r\n",
+		"\uFEFFa\nb\n":                   "\uFEFFa\né\n",
+		"\xff\xfea\x00\n\x00b\x00\n\x00": "\xff\xfea\x00\n\x00\xe9\x00\n\x00",
+		"\xfe\xff\x00a\x00\r\x00\n\x00b\x00\r\x00\n": "\xfe\xff\x00a\x00\r\x00\n\x00\xe9\x00\r\x00\n",
+	} {
+		for tool, a := range map[string]args{
+			"write_file": {"path": "f", "content": "a\né\n"},
+			"edit_file":  {"path": "f", "old_string": "a\nb", "new_string": "a\né"},
+		} {
+			d := newDesk(t, tree{"f": old})
+			d.check(os.Chmod(d.at("f"), 0o777))
+			before, _ := os.Stat(d.at("f"))
+			_, err := d.call(tool, a)
+			if after, _ := os.Stat(d.at("f")); err != nil || d.read("f") != want || after.Mode() != before.Mode() {
+				t.Errorf("%s on %q gave %q, %v, %v", tool, old, d.read("f"), after.Mode(), err)
+			}
+		}
+	}
+	d := newDesk(t, tree{"f": "caf\xe9 x"})
+	d.gives("Edited f.", "edit_file", args{"path": "f", "old_string": "é x", "new_string": "è"})
+	if d.read("f") != "caf\xe8" {
+		t.Errorf("got %q", d.read("f"))
+	}
+	d.refuses("Windows-1252", "edit_file", args{"path": "f", "old_string": "c", "new_string": "Ł"})
+	if p, _ := d.propose("write_file", args{"path": "f", "content": "Ł"}); !strings.Contains(p.Detail, "becomes UTF-8") {
+		t.Errorf("the card hides the new encoding: %q", p.Detail)
+	}
+}
+
+func TestRefusalsSayWhatToDo(t *testing.T) {
+	d := newDesk(t, tree{"a": "x x", "d/b": ""})
+	d.refuses("replace_all", "edit_file", args{"path": "a", "old_string": "x", "new_string": "y"})
+	d.refuses("copy the passage", "edit_file", args{"path": "a", "old_string": "z", "new_string": "y"})
+	d.refuses("empty", "edit_file", args{"path": "a", "old_string": "", "new_string": "y"})
+	d.refuses("write_file creates", "edit_file", args{"path": "none", "old_string": "x", "new_string": "y"})
+	d.refuses("folder", "write_file", args{"path": "d", "content": ""})
+	d.refuses("exists", "move_file", args{"path": "a", "to": "d/b"})
+	d.refuses("into itself", "move_file", args{"path": "d", "to": "d/e"})
+	d.refuses("not exist", "delete_file", args{"path": "none"})
+	d.gives("Edited a in 2 places.", "edit_file", args{"path": "a", "old_string": "x", "new_string": "y", "replace_all": true})
+	d.gives("a already has this content.", "write_file", args{"path": "a", "content": "y y"})
+	for i := range maxEntries {
+		d.write(fmt.Sprint("d/", i), "")
+	}
+	d.refuses("too many to show", "delete_file", args{"path": "d"})
+	d.gives("Moved d to e.", "move_file", args{"path": "d", "to": "e"})
+}
+
+func TestLaterWorkIsNeverLost(t *testing.T) {
+	for tool, a := range map[string]args{
+		"write_file": {"path": "d/a", "content": "new"}, "edit_file": {"path": "d/a", "old_string": "old", "new_string": "new"},
+		"delete_file": {"path": "d"}, "move_file": {"path": "d", "to": "e"},
+	} {
+		d := newDesk(t, tree{"d/a": "old 1"})
+		p, err := d.propose(tool, a)
+		d.check(err)
+		d.write("d/a", "old 2")
+		if again, _ := d.propose(tool, a); again.Fingerprint() == p.Fingerprint() {
+			t.Errorf("%s: the fingerprint stayed the same", tool)
+		}
+		if _, err := p.Execute(t.Context(), true); err == nil || d.read("d/a") != "old 2" {
+			t.Errorf("%s applied a stale preview", tool)
+		}
+		r, err := d.call(tool, a)
+		d.check(err)
+		d.write("d/a", "later")
+		if what, err := Undo(d.dir, r.Undo); err == nil || d.read("d/a") != "later" {
+			t.Errorf("undoing %s: %q, %v", tool, what, err)
+		}
+	}
+}
+
+func TestUndoRecordsAreBoundedAndVersioned(t *testing.T) {
+	d := newDesk(t, tree{"big": "", "a": "new"})
+	d.check(os.Truncate(d.at("big"), maxKept+1))
+	p, _ := d.propose("delete_file", args{"path": "big"})
+	r, err := p.Execute(t.Context(), true)
+	d.check(err)
+	if what, _ := Undo(d.dir, r.Undo); len(r.Undo) > 200 || !strings.Contains(p.Detail, "/undo cannot") || !strings.Contains(what, "cannot be restored") {
+		t.Errorf("card %q, record of %d bytes, %q", p.Detail, len(r.Undo), what)
+	}
+	const stored = `{"version":1,"name":"a","before":"x","after":"1539b739b595536f1612a0427c2ab73b0993d515f97c4011d75f25dbcdadee67","entries":[{"mode":420,"data":"b2xk"}]}`
+	if _, err := Undo(d.dir, []byte(strings.Replace(stored, "1", "2", 1))); err == nil {
+		t.Error("read a record of an unknown version")
+	}
+	if what, err := Undo(d.dir, []byte(stored)); what != "Restored a." || d.read("a") != "old" {
+		t.Errorf("a stored record gave %q, %v", what, err)
+	}
+}
+
+func TestAnyRunOfChangesUndoesStepByStep(t *testing.T) {
+	d := newDesk(t, tree{"a": "x\r\n", "d/b": "\xff\xfex\x00", "d/e/c": "xx", "l": "-> d"})
+	path := rapid.SampledFrom([]string{"a", "d", "d/b", "d/e", "l", "l/b", "n", "n/m/k", "a/x"})
+	rapid.Check(t, func(t *rapid.T) {
+		var records [][]byte
+		var states []string
+		for range 4 {
+			tool := rapid.SampledFrom([]string{"write_file", "edit_file", "move_file", "delete_file"}).Draw(t, "tool")
+			a := map[string]args{
+				"write_file": {"content": "x\ny"}, "edit_file": {"old_string": "x", "new_string": "xé", "replace_all": true},
+				"move_file": {"to": path.Draw(t, "to")}, "delete_file": {},
+			}[tool]
+			a["path"] = path.Draw(t, "path")
+			before := d.state()
+			if r, _ := d.call(tool, a); r.Undo != nil {
+				records, states = append(records, r.Undo), append(states, before)
+			} else if d.state() != before {
+				t.Fatalf("%s %v left no record", tool, a)
+			}
+		}
+		for i, record := range slices.Backward(records) {
+			if _, err := Undo(d.dir, record); err != nil || d.state() != states[i] {
+				t.Fatalf("step %d: %v\n%s\nwant\n%s", i, err, d.state(), states[i])
+			}
+		}
+	})
+}
