@@ -37,7 +37,8 @@ func shownText(c Call) (text string, fault *Fault) {
 func withoutTags(source string) (string, error) {
 	known := strings.Fields("b strong i em u ins s strike del tg-spoiler a code pre blockquote tg-emoji tg-time")
 	pieces := strings.Split(source, "<")
-	text := html.UnescapeString(pieces[0])
+	var text strings.Builder
+	text.WriteString(html.UnescapeString(pieces[0]))
 	var open []string
 	for _, piece := range pieces[1:] {
 		tag, after, complete := strings.Cut(piece, ">")
@@ -53,12 +54,12 @@ func withoutTags(source string) (string, error) {
 		default:
 			open = open[:last]
 		}
-		text += html.UnescapeString(after)
+		text.WriteString(html.UnescapeString(after))
 	}
 	if len(open) > 0 {
 		return "", fmt.Errorf("can't find end tag corresponding to start tag %q", open[0])
 	}
-	return text, nil
+	return text.String(), nil
 }
 
 func units(s string) int { return len(utf16.Encode([]rune(s))) }
