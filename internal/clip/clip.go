@@ -1,4 +1,4 @@
-// Package clip shortens text without breaking a character.
+// Package clip shortens text without breaking a character, and words figures briefly.
 package clip
 
 import (
@@ -45,4 +45,31 @@ func Size(n int64) string {
 		return fmt.Sprintf("%.0f KB", float64(n)/(1<<10))
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/(1<<20)), ".0") + " MB"
+}
+
+// Count words a large number, such as "12.3k" or "1M".
+func Count(n int) string {
+	short := func(f float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", f), ".0") }
+	switch {
+	case n < 1000:
+		return fmt.Sprint(n)
+	case n < 999_950:
+		return short(float64(n)/1e3) + "k"
+	}
+	return short(float64(n)/1e6) + "M"
+}
+
+// Dollars words an amount. One above zero never shows as zero.
+func Dollars(usd float64) string {
+	switch {
+	case usd == 0:
+		return "$0"
+	case usd < 0.0001:
+		return "under $0.0001"
+	case usd < 0.01:
+		return fmt.Sprintf("$%.4f", usd)
+	case usd < 1 && !strings.HasSuffix(fmt.Sprintf("%.3f", usd), "0"):
+		return fmt.Sprintf("$%.3f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
 }

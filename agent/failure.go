@@ -1,0 +1,53 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sayso/sayso/providers"
+)
+
+// A failure ends a run. It tells the user what happened and what to do.
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
+func failf(format string, args ...any) error { return failure(fmt.Sprintf(format, args...)) }
+
+// explain turns a model's error into a failure.
+func explain(model string, err error) error {
+	e, ok := errors.AsType[*providers.Error](err)
+	if !ok {
+		return failf("%s cannot be used: %v", model, err)
+	}
+	var what, mend string
+	switch e.Kind {
+	case providers.Auth:
+		what, mend = "refused the key", "Check the key, then restart Sayso."
+	case providers.Quota:
+		what, mend = "is out of credit or quota", "Top up the account, or pick another /model."
+	case providers.RateLimit:
+		what, mend = "is limiting requests", "Wait a little, or pick another /model."
+	case providers.Overload:
+		what, mend = "is not answering", "Try again soon, or pick another /model."
+	case providers.Overflow:
+		what, mend = "cannot fit this conversation", "Start a /new one, or pick a larger /model."
+	default:
+		what, mend = "refused the request", "Pick another /model, or start a /new conversation."
+	}
+	if e.Setting != "" {
+		mend = "Check " + e.Setting + ", then restart Sayso."
+	}
+	return failf("%s %s: %s\n%s", model, what, strings.TrimSpace(e.Message), mend)
+}
+
+func noAnswer(reply providers.Reply, last bool, limit int) error {
+	switch {
+	case last:
+		return failf("I used all %d steps without reaching an answer. Retry goes on from here.", limit)
+	case reply.Truncated:
+		return failf("The model reached its length limit before it could answer. Ask for less at once, or lower /reasoning.")
+	}
+	return failf("The model sent an empty answer.")
+}

@@ -1,0 +1,58 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/sayso/sayso/agent/journal"
+)
+
+const (
+	meltdownWindow   = 10 // calls
+	meltdownDistinct = 4  // fewer than this in the window is a meltdown
+	meltdownAdvice   = "[You keep repeating the same calls. Take a different approach, or tell the user what blocks you.]"
+)
+
+// budgetNotice presses the model as its iterations run out.
+func budgetNotice(iteration, limit int) string {
+	switch left := limit - iteration; {
+	case left <= 0:
+		return "[This is your last step. Write your final answer now, without tools.]"
+	case iteration*10 >= limit*9:
+		return fmt.Sprintf("[Steps left: %d. Write your final answer now.]", left)
+	case iteration*10 >= limit*7:
+		return fmt.Sprintf("[Steps left: %d. Start to consolidate what you have.]", left)
+	}
+	return ""
+}
+
+// meltingDown reports whether the run's calls since the last advice go in circles.
+func meltingDown(log journal.Log) bool {
+	distinct, calls := map[[2]string]bool{}, 0
+	for _, e := range slices.Backward(log.Entries) {
+		if e.Kind == journal.Advice || e.Kind == journal.Ended {
+			break
+		}
+		if e.Kind != journal.Assistant {
+			continue
+		}
+		for _, call := range slices.Backward(e.Reply.Calls) {
+			distinct[[2]string{call.Name, canonical(call.Arguments)}] = true
+			if calls++; calls == meltdownWindow {
+				return len(distinct) < meltdownDistinct
+			}
+		}
+	}
+	return false
+}
+
+// canonical gives equal arguments equal text, whatever their spacing and order.
+func canonical(arguments string) string {
+	var value any
+	if json.Unmarshal([]byte(arguments), &value) != nil {
+		return arguments
+	}
+	text, _ := json.Marshal(value)
+	return string(text)
+}

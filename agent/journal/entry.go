@@ -1,0 +1,122 @@
+// Package journal defines a conversation's append-only record. The agent's
+// next step is a function of this record, so resuming after a crash is the
+// ordinary path. Entries are stored as JSON: a field keeps its name for good.
+package journal
+
+import (
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/tools"
+)
+
+// A Kind says what an Entry records.
+type Kind string
+
+// The kinds of Entry.
+const (
+	User      Kind = "user"
+	Assistant Kind = "assistant"
+	Proposed  Kind = "proposed" // a call waits for a person
+	Decided   Kind = "decided"
+	Started   Kind = "started" // a mutating call is about to act
+	Finished  Kind = "finished"
+	Advice    Kind = "advice" // Sayso's own word to the model
+	Summary   Kind = "summary"
+	Ended     Kind = "ended"
+)
+
+// An Entry is one line of the record. Seq counts from 1 in each conversation.
+type Entry struct {
+	Seq  int    `json:"-"`
+	Kind Kind   `json:"kind"`
+	Text string `json:"text,omitempty"`
+	// Outside marks a message or result that holds what others wrote.
+	Outside bool `json:"outside,omitempty"`
+	// Call is the id of the call that the entry is about, in the newest reply before it.
+	Call string `json:"call,omitempty"`
+
+	Images   []Image   `json:"images,omitempty"`   // of User
+	Reply    *Reply    `json:"reply,omitempty"`    // of Assistant
+	Proposal *Proposal `json:"proposal,omitempty"` // of Proposed
+	Decision *Decision `json:"decision,omitempty"` // of Decided
+	Result   *Result   `json:"result,omitempty"`   // of Finished
+	Memo     *Memo     `json:"memo,omitempty"`     // of Summary
+	Outcome  Outcome   `json:"outcome,omitempty"`  // of Ended
+}
+
+// An Image names a picture that is saved beside the record.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Blob      string `json:"blob"`
+}
+
+// A Reply is what a model said beside its text.
+type Reply struct {
+	Model     string            `json:"model"`
+	Iteration int               `json:"iteration"` // in its run, from 1
+	Calls     []providers.Call  `json:"calls,omitempty"`
+	Replay    *providers.Replay `json:"replay,omitempty"`
+	// StaleReplay retires the replay data of all earlier replies.
+	StaleReplay bool `json:"stale_replay,omitempty"`
+}
+
+// A Proposal is a request or a question, as it is put to a person.
+type Proposal struct {
+	Request     approval.Request `json:"request"`
+	Question    *tools.Question  `json:"question,omitempty"`
+	Fingerprint string           `json:"fingerprint,omitempty"`
+	// Renewed says that the call was approved once, but what it would do has changed.
+	Renewed bool `json:"renewed,omitempty"`
+}
+
+// A Decision is a person's word on a Proposal. The entry's Text holds the
+// reason for a denial, or the answer to a question.
+type Decision struct {
+	Approved bool   `json:"approved,omitempty"`
+	By       string `json:"by"`
+}
+
+// A Result describes a call's outcome. The text is the entry's, unless it is Saved.
+type Result struct {
+	Tool   string `json:"tool"`
+	Size   int    `json:"size"`
+	Failed bool   `json:"failed,omitempty"`
+	// Saved says that the text lies beside the record, under the entry's Seq.
+	Saved   bool `json:"saved,omitempty"`
+	Mutated bool `json:"mutated,omitempty"`
+	Keep    bool `json:"keep,omitempty"`
+
+	// What the agent's own tools change.
+	Unlocked []string `json:"unlocked,omitempty"`
+	Todos    *[]Todo  `json:"todos,omitempty"`
+	Findings *string  `json:"findings,omitempty"`
+	Compact  bool     `json:"compact,omitempty"`
+}
+
+// A Todo is one line of the agent's list.
+type Todo struct {
+	Text   string `json:"text"`
+	Status string `json:"status,omitempty" jsonschema:"pending, doing or done"`
+}
+
+// Mark is the sign that shows the line's status.
+func (t Todo) Mark() string {
+	switch t.Status {
+	case "done":
+		return "✓"
+	case "doing":
+		return "▸"
+	}
+	return "○"
+}
+
+// An Outcome is how a run ended. The entry's Text explains all but Answered.
+type Outcome string
+
+// The outcomes.
+const (
+	Answered Outcome = "answered"
+	Stopped  Outcome = "stopped"
+	Expired  Outcome = "expired"
+	Failed   Outcome = "failed"
+)

@@ -1,0 +1,155 @@
+package journal
+
+import (
+	"slices"
+
+	"github.com/sayso/sayso/providers"
+)
+
+// A Log is the part of a record that still matters: the newest summary and
+// what it does not cover. The zero Log is a new conversation.
+type Log struct {
+	Summary *Entry
+	Entries []Entry
+	Last    int // the highest Seq
+}
+
+// Add appends numbered entries.
+func (l *Log) Add(entries ...Entry) {
+	for _, e := range entries {
+		l.Last = max(l.Last, e.Seq)
+		if e.Kind != Summary {
+			l.Entries = append(l.Entries, e)
+			continue
+		}
+		l.Summary = &e
+		l.Entries = slices.DeleteFunc(slices.Clone(l.Entries), func(old Entry) bool { return old.Seq <= e.Memo.Through })
+	}
+}
+
+// Number gives entries the Seqs that follow the log's.
+func (l Log) Number(entries []Entry) {
+	for i := range entries {
+		entries[i].Seq = l.Last + 1 + i
+	}
+}
+
+// Newest returns the last entry, or the zero Entry.
+func (l Log) Newest() Entry {
+	if len(l.Entries) == 0 {
+		return Entry{}
+	}
+	return l.Entries[len(l.Entries)-1]
+}
+
+// An Open call has no result yet.
+type Open struct {
+	providers.Call
+	// Reply is the Seq of the entry that made the call, and Index its place there.
+	Reply, Index int
+	// Proposal is the newest that was put to a person, and Decided their word on it.
+	Proposal *Proposal
+	Decided  *Entry
+	// Started is the headline of a call that has begun to act.
+	Started string
+}
+
+// OpenCalls lists the calls of the newest reply that have no result, in order.
+func (l Log) OpenCalls() []Open {
+	at := len(l.Entries) - 1
+	for at >= 0 && l.Entries[at].Call != "" {
+		at--
+	}
+	if at < 0 || l.Entries[at].Kind != Assistant {
+		return nil
+	}
+	var open []Open
+	for i, call := range l.Entries[at].Reply.Calls {
+		open = append(open, Open{Call: call, Reply: l.Entries[at].Seq, Index: i})
+	}
+	for _, e := range l.Entries[at+1:] {
+		i := slices.IndexFunc(open, func(o Open) bool { return o.ID == e.Call })
+		switch {
+		case i < 0:
+		case e.Kind == Proposed:
+			open[i].Proposal, open[i].Decided = e.Proposal, nil
+		case e.Kind == Decided:
+			open[i].Decided = &e
+		case e.Kind == Started:
+			open[i].Started = e.Text
+		case e.Kind == Finished:
+			open = slices.Delete(open, i, i+1)
+		}
+	}
+	return open
+}
+
+// A Memo is all that must outlive the entries up to Through.
+type Memo struct {
+	Through  int    `json:"through"`
+	Todos    []Todo `json:"todos,omitempty"`
+	Findings string `json:"findings,omitempty"`
+	Outside  bool   `json:"outside,omitempty"`
+	// Kept holds the results that stay whole, such as loaded skills.
+	Kept []string `json:"kept,omitempty"`
+	// Trimmed says that some entries left without being summarised.
+	Trimmed bool `json:"trimmed,omitempty"`
+
+	// Of the run under way: what was asked, how far it is, and the deferred tools that it may call.
+	Request   string   `json:"request,omitempty"`
+	Iteration int      `json:"iteration,omitempty"`
+	Unlocked  []string `json:"unlocked,omitempty"`
+}
+
+// Memo folds the log up to and including the entry through.
+func (l Log) Memo(through int) Memo {
+	var m Memo
+	if l.Summary != nil {
+		m = *l.Summary.Memo
+	}
+	m.Through = through
+	for _, e := range l.Entries {
+		if e.Seq > through {
+			break
+		}
+		m.Outside = m.Outside || e.Outside
+		switch e.Kind {
+		case User:
+			if m.Request != "" {
+				m.Request += "\n\n"
+			}
+			m.Request += e.Text
+		case Assistant:
+			m.Iteration = e.Reply.Iteration
+		case Finished:
+			m.note(e)
+		case Ended:
+			m.Request, m.Iteration, m.Unlocked = "", 0, nil
+		}
+	}
+	return m
+}
+
+func (m *Memo) note(e Entry) {
+	r := e.Result
+	if r.Todos != nil {
+		m.Todos = *r.Todos
+	}
+	if r.Findings != nil {
+		m.Findings = *r.Findings
+	}
+	if r.Keep {
+		m.Kept = including(m.Kept, e.Text)
+	}
+	for _, name := range r.Unlocked {
+		m.Unlocked = including(m.Unlocked, name)
+	}
+}
+
+// including leaves list's array alone, since a stored summary may share it.
+func including(list []string, s string) []string {
+	if slices.Contains(list, s) {
+		return list
+	}
+	return append(slices.Clip(list), s)
+}

@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/providers"
+)
+
+// A Purpose is why a model was called.
+type Purpose string
+
+// The purposes.
+const (
+	ForAgent      Purpose = "agent"
+	forSubAgent   Purpose = "sub-agent"
+	forSummary    Purpose = "summary"
+	forClassifier Purpose = "classifier"
+)
+
+// Usage records one attempt at a model call.
+type Usage struct {
+	Time    time.Time `json:"time"`
+	Run     string    `json:"-"`
+	Chat    string    `json:"-"`
+	Model   string    `json:"model"`
+	Purpose Purpose   `json:"purpose"`
+	providers.Usage
+	Cost   *float64 `json:"cost_usd,omitempty"` // nil when unknown
+	Failed bool     `json:"failed,omitempty"`
+	// Estimated says that the provider reported no tokens for work that it did.
+	Estimated bool          `json:"estimated,omitempty"`
+	Took      time.Duration `json:"-"`
+}
+
+// A Total sums model calls.
+type Total struct {
+	Calls int `json:"calls"`
+	providers.Usage
+	// Cost sums the priced calls, and is nil without any. Unpriced counts the others that used tokens.
+	Cost     *float64 `json:"cost_usd,omitempty"`
+	Unpriced int      `json:"unpriced_calls,omitempty"`
+}
+
+// Add counts one more call.
+func (t *Total) Add(u Usage) {
+	t.Calls++
+	t.Input, t.Output, t.Reasoning = t.Input+u.Input, t.Output+u.Output, t.Reasoning+u.Reasoning
+	t.CacheRead, t.CacheWrite = t.CacheRead+u.CacheRead, t.CacheWrite+u.CacheWrite
+	switch {
+	case u.Cost != nil && t.Cost != nil:
+		t.Cost = new(*t.Cost + *u.Cost)
+	case u.Cost != nil:
+		t.Cost = u.Cost
+	case u.Input+u.Output > 0:
+		t.Unpriced++
+	}
+}
+
+// String gives tokens and, where it is known, cost: "12.3k tokens · $0.041".
+func (t Total) String() string {
+	text := clip.Count(t.Input+t.Output) + " tokens"
+	if t.Cost == nil {
+		return text
+	}
+	text += " · " + clip.Dollars(*t.Cost)
+	if t.Unpriced > 0 {
+		text += fmt.Sprintf(" + %d unpriced", t.Unpriced)
+	}
+	return text
+}

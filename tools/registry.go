@@ -1,0 +1,143 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sayso/sayso/internal/clip"
+)
+
+const (
+	maxFound     = 8   // tools that one search returns
+	maxIndexLine = 100 // characters that describe a deferred tool in the prompt
+)
+
+// A Registry is a fixed set of tools in a fixed order.
+type Registry struct {
+	tools  []Tool
+	groups []Group
+	keep   func(Spec) bool // for the tools of groups, which arrive later
+}
+
+// NewRegistry holds all tools but those whose name matches a disabled glob.
+func NewRegistry(all []Tool, groups []Group, disabled []string) (Registry, error) {
+	for i, t := range all {
+		if slices.ContainsFunc(all[:i], func(other Tool) bool { return other.Name == t.Name }) {
+			return Registry{}, fmt.Errorf("two tools are named %s; rename one", t.Name)
+		}
+	}
+	whole := Registry{tools: all, groups: groups, keep: func(Spec) bool { return true }}
+	return whole.Filter(func(s Spec) bool {
+		return !slices.ContainsFunc(disabled, func(glob string) bool {
+			matched, _ := path.Match(glob, s.Name)
+			return matched
+		})
+	}), nil
+}
+
+// Filter narrows the registry. A group is offered to keep under its prefix.
+func (r Registry) Filter(keep func(Spec) bool) Registry {
+	return Registry{
+		tools:  slices.DeleteFunc(slices.Clone(r.tools), func(t Tool) bool { return !keep(t.Spec) }),
+		groups: slices.DeleteFunc(slices.Clone(r.groups), func(g Group) bool { return !keep(Spec{Name: g.Prefix, Deferred: true}) }),
+		keep:   func(s Spec) bool { return r.keep(s) && keep(s) },
+	}
+}
+
+// All lists the tools outside groups.
+func (r Registry) All() []Tool { return r.tools }
+
+// Has reports whether a tool outside groups has this name.
+func (r Registry) Has(name string) bool { return slices.ContainsFunc(r.tools, named(name)) }
+
+func named(name string) func(Tool) bool { return func(t Tool) bool { return t.Name == name } }
+
+// Index gives one line for each deferred tool and each group.
+func (r Registry) Index() string {
+	var b strings.Builder
+	for _, t := range r.tools {
+		if t.Deferred {
+			first, _, _ := strings.Cut(t.Description, ". ")
+			fmt.Fprintf(&b, "- %s: %s\n", t.Name, clip.Line(strings.TrimSuffix(first, "."), maxIndexLine))
+		}
+	}
+	for _, g := range r.groups {
+		fmt.Fprintf(&b, "- %s*: %s\n", g.Prefix, g.Summary)
+	}
+	return b.String()
+}
+
+// Find returns the tool with this name, asking its group if it has one.
+func (r Registry) Find(ctx context.Context, name string) (Tool, error) {
+	if i := slices.IndexFunc(r.tools, named(name)); i >= 0 {
+		return r.tools[i], nil
+	}
+	grouped, err := r.load(ctx, func(g Group) bool { return strings.HasPrefix(name, g.Prefix) })
+	if i := slices.IndexFunc(grouped, named(name)); i >= 0 {
+		return grouped[i], nil
+	}
+	return Tool{}, cmp.Or(err, fmt.Errorf("there is no tool named %q; use one that is listed", clip.Line(name, 80)))
+}
+
+// Search returns the deferred tools that best match query, along with an error
+// for each group that could not be asked. Groups that the query names are
+// asked; the others only when nothing else matches.
+func (r Registry) Search(ctx context.Context, query string) ([]Tool, error) {
+	words := strings.FieldsFunc(strings.ToLower(query), func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '-'
+	})
+	hinted := func(g Group) bool {
+		return score(Spec{Name: g.Prefix, Description: g.Summary}, words) > 0 ||
+			slices.ContainsFunc(words, func(w string) bool { return strings.HasPrefix(w, strings.ToLower(g.Prefix)) })
+	}
+	grouped, err := r.load(ctx, hinted)
+	if found := rank(slices.Concat(r.tools, grouped), words); len(found) > 0 || err != nil {
+		return found, err
+	}
+	grouped, err = r.load(ctx, func(g Group) bool { return !hinted(g) })
+	return rank(grouped, words), err
+}
+
+func (r Registry) load(ctx context.Context, wanted func(Group) bool) (loaded []Tool, err error) {
+	for _, g := range r.groups {
+		if wanted(g) {
+			tools, failure := g.Load(ctx)
+			loaded, err = append(loaded, tools...), errors.Join(err, failure)
+		}
+	}
+	return slices.DeleteFunc(loaded, func(t Tool) bool { return !r.keep(t.Spec) }), err
+}
+
+// rank sorts the matching deferred tools, and drops those far behind the best.
+func rank(tools []Tool, words []string) []Tool {
+	best := 1
+	for _, t := range tools {
+		if t.Deferred {
+			best = max(best, score(t.Spec, words))
+		}
+	}
+	tools = slices.DeleteFunc(tools, func(t Tool) bool { return !t.Deferred || 3*score(t.Spec, words) < best })
+	slices.SortStableFunc(tools, func(a, b Tool) int { return score(b.Spec, words) - score(a.Spec, words) })
+	return tools[:min(len(tools), maxFound)]
+}
+
+func score(s Spec, words []string) (points int) {
+	name, description := strings.ToLower(s.Name), strings.ToLower(s.Description)
+	for _, w := range words {
+		switch {
+		case w == name:
+			points += 20
+		case strings.Contains(name, w):
+			points += 3
+		case len(w) > 3 && strings.Contains(description, w):
+			points++
+		}
+	}
+	return points
+}
