@@ -1,0 +1,215 @@
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+)
+
+const (
+	furthestDue = 10 * 365 * 24 * time.Hour
+	defaultHour = 9 // of a day given without a time
+	whenForms   = "1h30m, 18:00, tomorrow 9:00, fri 20:00 or 2027-03-12 9:00"
+)
+
+// parseWhen reads a time from the start of text, by the clocks of now's zone,
+// and returns the rest of the text.
+func parseWhen(text string, now time.Time) (due time.Time, rest string, err error) {
+	in := words(strings.TrimSpace(text))
+	in.skip("me")
+	in.skip("in")
+	if span, ok := in.span(); ok {
+		due = now.Add(span)
+	} else if due, err = in.moment(now); err != nil {
+		return time.Time{}, "", err
+	}
+	switch {
+	case !due.After(now):
+		return time.Time{}, "", fmt.Errorf("%s has passed", when(due, now.Location()))
+	case due.Sub(now) > furthestDue:
+		return time.Time{}, "", errors.New("that is over ten years away")
+	}
+	in.skip("to")
+	return due, string(in), nil
+}
+
+// words is the text that is left to read.
+type words string
+
+// peek returns the next n words in lower case, and what follows them.
+func (w words) peek(n int) (string, words) {
+	var taken []string
+	rest := string(w)
+	for range n {
+		end := strings.IndexAny(rest+" ", " \t\r\n")
+		taken, rest = append(taken, strings.TrimSuffix(rest[:end], ",")), strings.TrimSpace(rest[end:])
+	}
+	return strings.ToLower(strings.Join(taken, " ")), words(rest)
+}
+
+func (w *words) skip(word string) {
+	if next, rest := w.peek(1); next == word {
+		*w = rest
+	}
+}
+
+// span reads "1h30m", "2d", "1h 30m" or "10 minutes".
+func (w *words) span() (total time.Duration, found bool) {
+	for n := 1; n <= 2; n++ {
+		text, rest := w.peek(n)
+		if d, ok := parseSpan(text); ok && total <= furthestDue {
+			total, found, *w, n = total+d, true, rest, 0
+		}
+	}
+	return total, found
+}
+
+func parseSpan(text string) (total time.Duration, ok bool) {
+	for text != "" {
+		digits := strings.TrimLeft(text, "0123456789.")
+		amount, err := strconv.ParseFloat(text[:len(text)-len(digits)], 64)
+		letters := strings.TrimLeft(digits, " ")
+		text = strings.TrimLeft(letters, "abcdefghijklmnopqrstuvwxyz")
+		var unit time.Duration
+		switch letters[:len(letters)-len(text)] {
+		case "s", "sec", "secs", "second", "seconds":
+			unit = time.Second
+		case "m", "min", "mins", "minute", "minutes":
+			unit = time.Minute
+		case "h", "hr", "hrs", "hour", "hours":
+			unit = time.Hour
+		case "d", "day", "days":
+			unit = 24 * time.Hour
+		case "w", "week", "weeks":
+			unit = 7 * 24 * time.Hour
+		}
+		if err != nil || unit == 0 {
+			return 0, false
+		}
+		total, ok = time.Duration(min(float64(total)+amount*float64(unit), float64(2*furthestDue))), true
+	}
+	return total, ok
+}
+
+// moment reads a day, a time of day, or both in either order.
+func (w *words) moment(now time.Time) (time.Time, error) {
+	clock, timed := w.clock()
+	day, again, dated := w.day(now)
+	if !timed {
+		clock, timed = w.clock()
+	}
+	next, _ := w.peek(1)
+	switch {
+	case !timed && (!dated || strings.Contains(next, ":") && next[0] >= '0' && next[0] <= '9'):
+		return time.Time{}, fmt.Errorf("I cannot read the time; write it like %s", whenForms)
+	case !timed:
+		clock = defaultHour * time.Hour
+	}
+	due := onClocks(day.Add(clock), now.Location())
+	if !due.After(now) {
+		due = onClocks(again.Add(clock), now.Location())
+	}
+	return due, nil
+}
+
+// day returns the midnight, as a wall time, of the day that is named (else of
+// today), and of the one that is meant if the time has passed on that one.
+func (w *words) day(now time.Time) (day, again time.Time, ok bool) {
+	today := wallTime(now).Truncate(24 * time.Hour)
+	in := *w
+	in.skip("on")
+	word, rest := in.peek(1)
+	if ahead, ok := map[string]int{"today": 0, "tomorrow": 1}[word]; ok {
+		*w, day = rest, today.AddDate(0, 0, ahead)
+		return day, day, true
+	}
+	for ahead := range 7 {
+		if day = today.AddDate(0, 0, ahead); len(word) >= 3 && strings.HasPrefix(strings.ToLower(day.Weekday().String()), word) {
+			*w = rest
+			return day, day.AddDate(0, 0, 7), true
+		}
+	}
+	for _, layout := range []string{"2006-1-2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan", "2 January", "Jan 2", "January 2"} {
+		text, rest := in.peek(len(strings.Fields(layout)))
+		day, err := time.Parse(layout, text)
+		if err != nil {
+			continue
+		}
+		if *w = rest; day.Year() != 0 {
+			return day, day, true
+		}
+		return onDate(day, today.Year()), onDate(day, today.Year()+1), true
+	}
+	return today, today.AddDate(0, 0, 1), false
+}
+
+// onDate is the first year, from year on, that has day's date: 29 February may take a while.
+func onDate(day time.Time, year int) time.Time {
+	for day.AddDate(year, 0, 0).Day() != day.Day() {
+		year++
+	}
+	return day.AddDate(year, 0, 0)
+}
+
+func (w *words) clock() (sinceMidnight time.Duration, ok bool) {
+	in := *w
+	in.skip("at")
+	for _, layout := range []string{"3:04 pm", "3 pm", "3:04pm", "3pm", "15:04"} {
+		text, rest := in.peek(len(strings.Fields(layout)))
+		if t, err := time.Parse(layout, text); err == nil {
+			*w = rest
+			return time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute, true
+		}
+	}
+	return 0, false
+}
+
+// wallTime is what t's clocks show, held in UTC, where every day has 24 hours.
+func wallTime(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+// onClocks is the moment when a zone's clocks show wall. A time that daylight
+// saving skips comes as much later as the clocks jumped; one that it repeats, the first time.
+func onClocks(wall time.Time, zone *time.Location) time.Time {
+	by := func(day time.Duration) time.Time {
+		_, offset := wall.Add(day).In(zone).Zone()
+		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
+	}
+	before, after := by(-24*time.Hour), by(24*time.Hour)
+	if !wallTime(before).Equal(wall) && wallTime(after).Equal(wall) {
+		return after
+	}
+	return before
+}
+
+// nextDue is the first moment after now that a cron line names.
+func nextDue(line string, now time.Time, zone *time.Location) (time.Time, error) {
+	if len(strings.Fields(line)) != 5 || strings.Contains(line, "TZ=") {
+		return time.Time{}, errors.New("cron takes five fields: minute, hour, day, month, weekday")
+	}
+	schedule, err := cron.ParseStandard(line)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("bad cron line: %w", err)
+	}
+	for wall := schedule.Next(wallTime(now.In(zone))); !wall.IsZero(); wall = schedule.Next(wall) {
+		if due := onClocks(wall, zone); due.After(now) {
+			return due, nil
+		}
+	}
+	return time.Time{}, errors.New("that cron line never comes due")
+}
+
+// when words a moment for a reader in zone.
+func when(t time.Time, zone *time.Location) string {
+	t = t.In(zone)
+	if t.Year() != time.Now().In(zone).Year() {
+		return t.Format("Mon 2 Jan 2006 15:04")
+	}
+	return t.Format("Mon 2 Jan 15:04")
+}

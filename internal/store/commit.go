@@ -1,0 +1,124 @@
+package store
+
+import (
+	"encoding/hex"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
+)
+
+const tagScope = "tag"
+
+// Commit stores all of a change, or none of it.
+func (s *Store) Commit(c bridge.Change) error {
+	return s.write(func(t *txn) {
+		t.inbox(c)
+		if c.Chat != nil {
+			t.exec(`INSERT INTO chats VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET runnable = ?2, data = ?3`, c.Key, c.Chat.Runnable(), t.json(c.Chat))
+		}
+		for _, step := range c.Steps {
+			t.step(c.Key, step)
+		}
+		if c.Undone != 0 {
+			t.exec(`DELETE FROM undo WHERE id = ?`, c.Undone)
+		}
+		t.outbox(c)
+		t.alarms(c)
+		for _, v := range c.Values {
+			t.value(v)
+		}
+	})
+}
+
+func (t *txn) inbox(c bridge.Change) {
+	for _, a := range c.Arrivals {
+		t.exec(`INSERT OR IGNORE INTO inbox (platform, event, chat, time, data) VALUES (?, ?, ?, ?, ?)`,
+			a.Event.At.Platform, a.Event.ID, a.Chat, t.now, t.json(a))
+	}
+	for _, id := range c.Consumed {
+		t.exec(`UPDATE inbox SET data = NULL WHERE id = ?`, id)
+	}
+}
+
+func (t *txn) step(chat string, step agent.Step) {
+	for _, e := range step.Entries {
+		id := t.exec(`INSERT INTO journal (conversation, seq, chat, time, kind, data) VALUES (?, ?, ?, ?, ?, ?)`,
+			step.Conversation, e.Seq, chat, t.now, string(e.Kind), t.json(e))
+		if said := e.Kind == journal.User || e.Kind == journal.Assistant; said && e.Text != "" && !step.Child {
+			t.exec(`INSERT INTO history (rowid, chat, text) VALUES (?, ?, ?)`, id, chatToken(chat), e.Text)
+		}
+	}
+	for _, seq := range step.Forget {
+		t.exec(`UPDATE journal SET data = json_remove(data, '$.text') WHERE conversation = ? AND seq = ?`, step.Conversation, seq)
+	}
+	for _, u := range step.Usage {
+		t.exec(`INSERT INTO usage (time, run, chat, cost, data) VALUES (?, ?, ?, ?, ?)`, u.Time.UnixMilli(), u.Run, u.Chat, u.Cost, t.json(u))
+	}
+	if a := step.Audit; a != nil {
+		t.exec(`INSERT INTO audit (chat, time, what, verdict) VALUES (?, ?, ?, ?)`, chat, t.now, a.What, a.Verdict)
+	}
+	if step.Undo != nil {
+		t.exec(`INSERT INTO undo (chat, time, record) VALUES (?, ?, ?)`, chat, t.now, step.Undo)
+		t.exec(`DELETE FROM undo WHERE chat = ?1 AND id <= (SELECT id FROM undo WHERE chat = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, chat, maxUndo)
+	}
+}
+
+// chatToken is a chat's key as one word, with an ending that the stemmer leaves alone.
+func chatToken(chat string) string { return hex.EncodeToString([]byte(chat)) + "0" }
+
+func (t *txn) outbox(c bridge.Change) {
+	if c.Sent != 0 {
+		t.exec(`DELETE FROM outbox WHERE id = ?`, c.Sent)
+	}
+	if c.Withdrawn != "" {
+		t.exec(`DELETE FROM outbox WHERE tag = ?`, c.Withdrawn)
+	}
+	for _, p := range c.Posts {
+		var file []byte
+		if p.Message.File != nil {
+			file = p.Message.File.Data
+		}
+		t.exec(`INSERT INTO outbox (lane, tag, data, file) VALUES (?, ?, ?, ?)`, p.To.Lane(), p.Tag, t.json(p), file)
+	}
+	for tag, id := range c.Tags {
+		t.value(bridge.Value{Scope: tagScope, Key: tag, Value: id})
+	}
+}
+
+func (t *txn) alarms(c bridge.Change) {
+	for _, a := range c.Alarms {
+		t.exec(`INSERT INTO alarms VALUES (?, ?, ?, ?, ?)`, a.ID, a.At.Platform, a.Chat, a.Due.UnixMilli(), t.json(a))
+	}
+	for _, a := range c.Rearmed {
+		t.exec(`UPDATE alarms SET due = ?, data = ? WHERE id = ?`, a.Due.UnixMilli(), t.json(a), a.ID)
+	}
+	for _, id := range c.Disarmed {
+		t.exec(`DELETE FROM alarms WHERE id = ?`, id)
+	}
+}
+
+func (t *txn) value(v bridge.Value) {
+	if v.Value == "" {
+		t.exec(`DELETE FROM vals WHERE scope = ? AND key = ?`, v.Scope, v.Key)
+		return
+	}
+	t.exec(`INSERT OR REPLACE INTO vals VALUES (?, ?, ?)`, v.Scope, v.Key, v.Value)
+}
+
+// SaveBlob keeps a large result or a picture for a conversation.
+func (s *Store) SaveBlob(conversation, name string, data []byte) error {
+	return s.write(func(t *txn) {
+		t.exec(`INSERT OR REPLACE INTO blobs VALUES (?, ?, ?, ?)`, conversation, name, t.now, data)
+	})
+}
+
+// SaveNote adds a note about a user.
+func (s *Store) SaveNote(user, text string) error {
+	return s.write(func(t *txn) { t.exec(`INSERT INTO notes (user, time, text) VALUES (?, ?, ?)`, user, t.now, text) })
+}
+
+// DeleteNote removes one of a user's notes.
+func (s *Store) DeleteNote(user string, id int64) error {
+	return s.write(func(t *txn) { t.exec(`DELETE FROM notes WHERE user = ? AND id = ?`, user, id) })
+}

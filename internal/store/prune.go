@@ -1,0 +1,55 @@
+package store
+
+import "time"
+
+// How long things are kept. Journals, notes, usage and the audit trail are kept for good.
+const (
+	keepRepeats = 7 * 24 * time.Hour
+	keepBlobs   = 30 * 24 * time.Hour
+	keepUndo    = 7 * 24 * time.Hour
+	maxUndo     = 50 // records of one chat
+
+	pageSize = 4096
+	// volatileSize is the bytes past which a store in memory forgets. At twice that, its writes fail.
+	volatileSize = 64 << 20
+)
+
+// Prune drops what has outlived its time.
+func (s *Store) Prune() error {
+	return s.write(func(t *txn) {
+		t.exec(`DELETE FROM inbox WHERE data IS NULL AND time < ?`, t.now-keepRepeats.Milliseconds())
+		t.exec(`DELETE FROM blobs WHERE time < ?`, t.now-keepBlobs.Milliseconds())
+		t.exec(`DELETE FROM undo WHERE time < ?`, t.now-keepUndo.Milliseconds())
+	})
+}
+
+// evict makes room in a volatile store. It drops the older half of everything
+// that no run needs: first what is least missed, and conversations last.
+func (t *txn) evict() {
+	const (
+		// The root of a sub-agent's conversation is the first 20 characters of its name.
+		idle = `substr(conversation, 1, 20) NOT IN (SELECT data ->> 'conversation' FROM chats WHERE data -> 'run' IS NOT NULL)`
+		old  = `SELECT conversation FROM journal WHERE ` + idle + ` GROUP BY conversation ORDER BY max(id)
+			LIMIT (SELECT count(DISTINCT conversation) / 2 + 1 FROM journal)`
+	)
+	olderHalf := func(table, only string) string {
+		return `DELETE FROM ` + table + ` WHERE ` + only + ` AND rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM ` + table + `)`
+	}
+	for _, stage := range [][]string{
+		{olderHalf("undo", "1"), olderHalf("blobs", "1"), olderHalf("inbox", "data IS NULL"), olderHalf("audit", "1"),
+			olderHalf("usage", "time < (unixepoch() - 2 * 86400) * 1000")},
+		{`DELETE FROM history WHERE rowid IN (SELECT id FROM journal WHERE conversation IN (` + old + `))`,
+			`DELETE FROM journal WHERE conversation IN (` + old + `)`},
+	} {
+		var pages int
+		if t.err == nil {
+			t.err = t.db.QueryRow(`SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count`).Scan(&pages)
+		}
+		if pages*pageSize <= volatileSize {
+			return
+		}
+		for _, statement := range stage {
+			t.exec(statement)
+		}
+	}
+}

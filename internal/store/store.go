@@ -1,0 +1,174 @@
+// Package store keeps all of Sayso's state in one SQLite database. It
+// implements the storage interfaces that the other packages declare.
+package store
+
+import (
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+// FileName is the database's name in the data folder.
+const FileName = "sayso.db"
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// A Store is an open database. It is safe for concurrent use.
+//
+// Its methods take no context: they are local, and give up after five seconds
+// if another process holds the database.
+type Store struct {
+	// One connection writes. On disk another reads, so that no read waits for a flush.
+	writer, reader *conn
+	volatile       bool
+
+	mu      sync.Mutex
+	pending []*write
+	leading bool                  // a goroutine is committing
+	failure atomic.Pointer[error] // of the last commit
+}
+
+// Open opens the database in dir, creating or migrating it as needed.
+func Open(dir string) (*Store, error) {
+	path := filepath.Join(dir, FileName)
+	// SQLite would make the file readable by all; its side files follow this one's mode.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	file.Close()
+	s := &Store{}
+	if s.writer, err = connect(address(path), "synchronous(FULL)", "journal_size_limit(8388608)"); err != nil {
+		return nil, err
+	}
+	if s.reader, err = connect(address(path), "query_only(1)"); err == nil {
+		err = s.migrate()
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+// OpenVolatile opens an empty store in memory. It forgets its oldest history to stay under a fixed size.
+func OpenVolatile() (*Store, error) {
+	c, err := connect("file::memory:", fmt.Sprintf("max_page_count(%d)", 2*volatileSize/pageSize), "temp_store(MEMORY)")
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{writer: c, reader: c, volatile: true}
+	return s, s.migrate()
+}
+
+func address(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}
+
+// Close closes the database.
+func (s *Store) Close() error {
+	var err error
+	if s.reader != nil && s.reader != s.writer {
+		err = s.reader.close()
+	}
+	return errors.Join(err, s.writer.close())
+}
+
+// Health fails if the last write did, and a small one still does.
+func (s *Store) Health() error {
+	if s.failure.Load() == nil {
+		return nil
+	}
+	return s.write(func(t *txn) {
+		t.exec(`INSERT OR REPLACE INTO vals VALUES ('health', 'probe', hex(randomblob(8192)))`)
+	})
+}
+
+// migrate runs each migration that the database has not had. A newer database is left as it is.
+func (s *Store) migrate() error {
+	names, _ := fs.Glob(migrations, "migrations/*.sql")
+	version := func(c *conn) (v int, err error) {
+		err = c.db.QueryRow(`PRAGMA user_version`).Scan(&v)
+		if v > len(names) {
+			err = fmt.Errorf("its format is version %d, and this Sayso knows only up to %d; upgrade Sayso, or restore a backup", v, len(names))
+		}
+		return v, err
+	}
+	if v, err := version(s.writer); err != nil || v == len(names) {
+		return err
+	}
+	if _, err := s.writer.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	return s.write(func(t *txn) {
+		var v int
+		v, t.err = version(t.conn) // again, as another process may have come first
+		for ; v < len(names) && t.err == nil; v++ {
+			script, _ := migrations.ReadFile(names[v])
+			_, t.err = t.db.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, v+1))
+		}
+	})
+}
+
+// Backup writes a consistent copy of the database in dir to a new file, also while Sayso serves.
+func Backup(dir, to string) error {
+	path := filepath.Join(dir, FileName)
+	if _, err := os.Stat(path); err != nil {
+		return fmt.Errorf("there is no database to back up; check SAYSO_DATA_DIR: %w", err)
+	}
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return fmt.Errorf("name a new file in a folder that can be written: %w", err)
+	}
+	c, err := connect(address(path))
+	if err == nil {
+		_, err = c.db.Exec(`VACUUM INTO ?`, to)
+		err = errors.Join(err, c.close())
+	}
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(to))
+	}
+	return nil
+}
+
+// A conn is one connection with its prepared statements. Its user holds its lock.
+type conn struct {
+	sync.Mutex
+	db         *sql.DB
+	statements map[string]*sql.Stmt
+}
+
+func connect(address string, pragmas ...string) (*conn, error) {
+	options := url.Values{"_pragma": append([]string{"busy_timeout(5000)", "cache_size(-1024)"}, pragmas...)}
+	db, err := sql.Open("sqlite", address+"?"+options.Encode())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	return &conn{db: db, statements: map[string]*sql.Stmt{}}, nil
+}
+
+func (c *conn) prepare(query string) (statement *sql.Stmt, err error) {
+	if statement = c.statements[query]; statement == nil {
+		if statement, err = c.db.Prepare(query); err == nil {
+			c.statements[query] = statement
+		}
+	}
+	return statement, err
+}
+
+func (c *conn) close() error {
+	c.Lock()
+	defer c.Unlock()
+	return c.db.Close()
+}
