@@ -98,8 +98,8 @@ func (c *Catalog) Run(ctx context.Context) {
 func (c *Catalog) Version() int64 { return c.loads.Load() }
 
 // Lookup returns one model of a provider.
-func (c *Catalog) Lookup(ctx context.Context, provider, id string) (providers.Spec, bool) {
-	e, ok := c.await(ctx)[provider].Models[id]
+func (c *Catalog) Lookup(provider, id string) (providers.Spec, bool) {
+	e, ok := (*c.current.Load())[provider].Models[id]
 	if !ok {
 		return providers.Spec{}, false
 	}
@@ -107,8 +107,8 @@ func (c *Catalog) Lookup(ctx context.Context, provider, id string) (providers.Sp
 }
 
 // Models returns those of a provider's models that take and give text and are not deprecated, in no order.
-func (c *Catalog) Models(ctx context.Context, provider string) (specs []providers.Spec) {
-	for id, e := range c.await(ctx)[provider].Models {
+func (c *Catalog) Models(provider string) (specs []providers.Spec) {
+	for id, e := range (*c.current.Load())[provider].Models {
 		if e.chats() {
 			specs = append(specs, e.spec(provider+"/"+id))
 		}
@@ -116,14 +116,15 @@ func (c *Catalog) Models(ctx context.Context, provider string) (specs []provider
 	return specs
 }
 
-func (c *Catalog) await(ctx context.Context) file {
+// Wait gives the first load a moment to end. Only those who come within 1.5 s
+// of the first caller ever wait.
+func (c *Catalog) Wait(ctx context.Context) {
 	ctx, cancel := context.WithDeadline(ctx, c.deadline())
 	defer cancel()
 	select {
 	case <-c.settled:
 	case <-ctx.Done():
 	}
-	return *c.current.Load()
 }
 
 func (c *Catalog) publish(f file) {

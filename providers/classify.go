@@ -36,7 +36,7 @@ func (e *Endpoint) Classify(status int, header http.Header, body []byte) *Error 
 	switch {
 	case message != "":
 	case status == 0:
-		message = "the server sent something other than a model's reply"
+		message = "the reply was cut off, or was not a model's"
 	default:
 		message = fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))
 	}
@@ -64,7 +64,8 @@ type complaint struct {
 func readComplaint(body []byte) (c complaint) {
 	body = bytes.TrimSpace(body)
 	if !json.Valid(body) {
-		if !bytes.HasPrefix(body, []byte("<")) { // a proxy's HTML page says nothing that its status does not
+		// A proxy's HTML page says no more than its status, and half an event may hold a reply's text.
+		if len(body) > 0 && body[0] != '<' && body[0] != '{' {
 			c.Message = string(body)
 		}
 		return c

@@ -35,6 +35,9 @@ func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
 	default:
 		req.Header.Set("Authorization", "Bearer "+e.Key)
 	}
+	// llama.cpp closes its connection after a stream without saying so. This
+	// header, which is not sent, lets net/http dial anew when it finds one closed.
+	req.Header["Idempotency-Key"] = nil
 	resp, err := e.Client.Do(req)
 	if err != nil {
 		if inner, ok := errors.AsType[*url.Error](err); ok {

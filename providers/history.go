@@ -16,6 +16,7 @@ const (
 	longestToolName = 64
 	// longestBadArguments is how much of its mistake a model is shown again.
 	longestBadArguments = 1000
+	largestClaudeImage  = (5 << 20) / 4 * 3 // 5 MiB in base64
 )
 
 // Mend returns the messages of req in a form that the model's provider takes,
@@ -81,9 +82,14 @@ func (m *mender) add(message Message) {
 }
 
 func (m *mender) user(message Message) {
-	if len(message.Images) > 0 && !m.spec.Vision {
-		message.Text = strings.TrimSpace(message.Text + strings.Repeat("\n[a picture, which this model cannot see]", len(message.Images)))
-		message.Images = nil
+	seen := slices.DeleteFunc(slices.Clone(message.Images), func(image Image) bool {
+		// One picture that is refused would spoil every later request.
+		return !m.spec.Vision || !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, image.MediaType) ||
+			m.spec.Is("claude") && len(image.Data) > largestClaudeImage
+	})
+	if unseen := len(message.Images) - len(seen); unseen > 0 {
+		message.Text = strings.TrimSpace(message.Text + strings.Repeat("\n[a picture, which this model cannot see]", unseen))
+		message.Images = seen
 	}
 	switch {
 	case !isBlank(message.Text):

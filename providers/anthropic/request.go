@@ -131,9 +131,9 @@ func blocks(h providers.Message) (content []any) {
 
 // steer words a level for the model's generation: a budget through 4.5, an effort from 4.6.
 func (m *model) steer(r *request, level providers.Reasoning, history []providers.Message) {
-	off, v := level == providers.Disable, version(m.spec.ID())
+	off, v, c := level == providers.Disable, version(m.spec.ID()), m.endpoint.Steering(m.spec)
 	switch {
-	case v < 46:
+	case 0 < v && v < 46, v == 0 && c.Budget:
 		if budget := min(level.Budget(), r.MaxTokens*2/3); budget >= smallestBudget && !midUnsignedTurn(history) {
 			r.Thinking.Type, r.Thinking.Budget = "enabled", budget
 		}
@@ -143,7 +143,7 @@ func (m *model) steer(r *request, level providers.Reasoning, history []providers
 		r.Thinking.Type = "disabled"
 	default: // the others cannot stop thinking, and get the lowest effort instead
 		r.Thinking.Type, r.Thinking.Display = "adaptive", "summarized"
-		r.Output.Effort = m.endpoint.Steering(m.spec).Effort(level)
+		r.Output.Effort = c.Effort(level)
 		if m.dropsStale {
 			r.Thinking.Binding.OnMismatch = "drop_block"
 		}

@@ -215,7 +215,8 @@ func (d *Directory) Models(ctx context.Context, provider string) ([]providers.In
 
 // hostedModels trusts the catalog for the provider's own address. At any other, only the server knows what it has.
 func (d *Directory) hostedModels(ctx context.Context, at *site) ([]providers.Spec, error) {
-	known := d.catalog.Models(ctx, at.Name)
+	d.catalog.Wait(ctx)
+	known := d.catalog.Models(at.Name)
 	if len(known) > 0 && !at.Moved {
 		return known, nil
 	}
@@ -224,7 +225,7 @@ func (d *Directory) hostedModels(ctx context.Context, at *site) ([]providers.Spe
 		return known, nil // a proxy with no listing
 	}
 	for i, s := range listed {
-		if better, ok := d.catalog.Lookup(ctx, at.Name, s.ID()); ok {
+		if better, ok := d.catalog.Lookup(at.Name, s.ID()); ok {
 			listed[i] = better
 		}
 	}

@@ -42,7 +42,7 @@ func (d *Directory) Open(ctx context.Context, name string) (providers.Model, pro
 		return nil, providers.Info{}, err
 	}
 	for ctx.Err() == nil {
-		l, previous, mine := d.join(name)
+		l, previous, mine := d.join(name, at.Local)
 		if mine {
 			d.look(ctx, l, previous, at, id)
 		}
@@ -60,13 +60,13 @@ func (d *Directory) Open(ctx context.Context, name string) (providers.Model, pro
 }
 
 // join returns the lookup of name that is fresh or under way, or a new one that the caller must carry out.
-func (d *Directory) join(name string) (l *lookup, previous *guarded, mine bool) {
+func (d *Directory) join(name string, local bool) (l *lookup, previous *guarded, mine bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if l = d.opened[name]; l != nil {
 		select {
 		case <-l.done:
-			if time.Now().Before(l.expires) && l.catalog == d.catalog.Version() {
+			if time.Now().Before(l.expires) && (local || l.catalog == d.catalog.Version()) {
 				return l, nil, false
 			}
 			previous = l.model
@@ -85,8 +85,17 @@ func (d *Directory) join(name string) (l *lookup, previous *guarded, mine bool) 
 func (d *Directory) look(ctx context.Context, l *lookup, previous *guarded, at *site, id string) {
 	defer close(l.done)
 	l.abandoned = true // until it has come to an end
+	limit, fresh := lookupTime, hostedFresh
+	if at.Local {
+		limit, fresh = listTime, localFresh
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if !at.Local {
+		d.catalog.Wait(limited)
+	}
 	l.catalog = d.catalog.Version()
-	e, spec, err := d.describe(ctx, at, id)
+	e, spec, err := d.describe(limited, at, id)
 	if ctx.Err() != nil {
 		return
 	}
@@ -95,10 +104,7 @@ func (d *Directory) look(ctx context.Context, l *lookup, previous *guarded, at *
 		l.err = err
 		return
 	}
-	l.model, l.expires = d.model(e, spec), time.Now().Add(hostedFresh)
-	if at.Local {
-		l.expires = time.Now().Add(localFresh)
-	}
+	l.model, l.expires = d.model(e, spec), time.Now().Add(fresh)
 	if err != nil {
 		d.log.Debug("the provider's listing of models failed", "provider", at.Name, "error", err)
 		l.model, l.expires = cmp.Or(previous, l.model), time.Now().Add(guessFresh)
@@ -107,12 +113,7 @@ func (d *Directory) look(ctx context.Context, l *lookup, previous *guarded, at *
 
 // describe asks whichever source knows the model. For a hosted one, it returns a guess even with an error.
 func (d *Directory) describe(ctx context.Context, at *site, id string) (*providers.Endpoint, providers.Spec, error) {
-	limit, e := lookupTime, &at.Endpoint
-	if at.Local {
-		limit = listTime
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
+	e := &at.Endpoint
 	switch {
 	case at.Protocol == providers.OllamaChat:
 		spec, err := d.ollama.Describe(ctx, id)
@@ -122,7 +123,7 @@ func (d *Directory) describe(ctx context.Context, at *site, id string) (*provide
 		spec, err := describeLlama(ctx, e, id, true)
 		return e, spec, err
 	}
-	if spec, ok := d.catalog.Lookup(ctx, at.Name, id); ok {
+	if spec, ok := d.catalog.Lookup(at.Name, id); ok {
 		return e, spec, nil
 	}
 	listed, err := list(ctx, e)

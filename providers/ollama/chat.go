@@ -48,8 +48,7 @@ func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(prov
 	switch {
 	case providers.KindOf(err) != "":
 		return providers.Reply{Usage: usage}, e.Broken(err)
-	// The library takes an early end for a success, and half a line for an error's message.
-	case err == nil && !last.Done, err != nil && strings.HasPrefix(err.Error(), `{"model"`):
+	case err == nil && !last.Done: // the library takes an early end for a success
 		return providers.Reply{Usage: usage}, e.Broken(io.EOF)
 	case err != nil:
 		return providers.Reply{Usage: usage}, e.Classify(0, nil, []byte(err.Error()))

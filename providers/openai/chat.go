@@ -69,6 +69,7 @@ type chunk struct {
 		Message *delta // from a server that does not stream
 		Finish  string `json:"finish_reason"`
 		Error   json.RawMessage
+		Usage   *chatUsage // Moonshot
 	}
 	Usage   *chatUsage
 	Groq    struct{ Usage *chatUsage } `json:"x_groq"`
@@ -106,6 +107,9 @@ type chatReply struct {
 func (r *chatReply) take(data []byte) error {
 	var c chunk
 	err := wire.Unmarshal(data, &c)
+	if c.Usage == nil && len(c.Choices) > 0 {
+		c.Usage = c.Choices[0].Usage
+	}
 	if u := cmp.Or(c.Usage, c.Groq.Usage); u != nil && u.Prompt+u.Completion > 0 {
 		r.usage = u.neutral(r.endpoint.Has(providers.GeminiUsageApart) && r.spec.Is("gemini"))
 	}

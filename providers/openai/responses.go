@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -179,7 +178,7 @@ func (m *responses) Stream(ctx context.Context, req providers.Request, emit func
 			if ev.Response.Incomplete.Reason == "content_filter" {
 				return providers.Reply{Usage: ev.usage()}, filtered(e)
 			}
-			truncated := ev.Type == "response.incomplete"
+			truncated := ev.Type == "response.incomplete" || out.cut
 			return providers.Reply{Text: parser.End(), Calls: wire.Runnable(out.calls, truncated), Replay: out.replay(m.spec),
 				Usage: ev.usage(), Truncated: truncated}, nil
 		}
@@ -190,7 +189,8 @@ func (m *responses) Stream(ctx context.Context, req providers.Request, emit func
 type output struct {
 	calls  []providers.Call
 	pieces []wire.Piece
-	length int // of the text since the last item
+	cut    bool // a call says that it is incomplete
+	length int  // of the text since the last item
 }
 
 func (o *output) add(raw json.RawMessage) {
@@ -202,7 +202,8 @@ func (o *output) add(raw json.RawMessage) {
 	case it.Type == "message" && o.length > 0:
 		o.pieces = append(o.pieces, wire.Piece{Length: o.length, ID: it.ID, Phase: it.Phase})
 		o.length = 0
-	case it.Type == "function_call" && cmp.Or(it.Status, "completed") == "completed":
+	case it.Type == "function_call":
+		o.cut = o.cut || it.Status == "incomplete"
 		o.pieces = append(o.pieces, wire.Piece{ID: it.ID})
 		o.calls = append(o.calls, providers.Call{ID: it.CallID, Name: it.Name, Arguments: it.Arguments})
 	}

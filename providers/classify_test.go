@@ -1,0 +1,83 @@
+package providers
+
+import (
+	"math"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestClassify(t *testing.T) {
+	for _, c := range []struct {
+		status int
+		body   string
+		want   Kind
+	}{
+		{400, `[{"error":{"code":400,"message":"API key not valid. Please pass a valid API key."}}]`, Auth},
+		{403, `<html>Forbidden</html>`, Auth},
+		{403, `{"error":{"message":"Your input was flagged"}}`, BadRequest},
+		{429, `{"error":{"message":"You exceeded your current quota","code":"insufficient_quota"}}`, Quota},
+		{400, `{"error":{"message":"Your credit balance is too low"}}`, Quota},
+		{402, ``, Quota},
+		{413, `{"error":{"message":"Please reduce the length of the messages","code":"rate_limit_exceeded"}}`, RateLimit},
+		{413, ``, Overflow},
+		{400, `[{"error":{"message":"The input token count (5) exceeds the maximum number"}}]`, Overflow},
+		{400, `{"error":"This model's maximum prompt length is 5"}`, Overflow},
+		{400, `{"error":{"message":"Range of input length should be [1, 5]"}}`, Overflow},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"message\":\"prompt is too long\"}"}}}`, Overflow},
+		{0, `{"base_resp":{"status_code":2013,"status_msg":"invalid params, context window exceeds limit"}}`, Overflow},
+		{529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`, Overload},
+		{0, `{"type":"error","error":{"type":"invalid_request_error","message":"no"}}`, BadRequest},
+		{422, `{"message":{"detail":[{"type":"extra_forbidden"}]}}`, BadRequest},
+	} {
+		if got := new(Endpoint).Classify(c.status, nil, []byte(c.body)); got.Kind != c.want || got.Message == "" {
+			t.Errorf("%d %s: got %v, want %s", c.status, c.body, got, c.want)
+		}
+	}
+}
+
+func TestRetryWaitsAsLongAsTheProviderAsks(t *testing.T) {
+	for _, c := range []struct{ header, value, body string }{
+		{"Retry-After", "7", ""},
+		{"Retry-After-Ms", "7000", ""},
+		{"Retry-After", "Sat, 01 Jan 2000 00:00:07 GMT", ""},
+		{"", "", `[{"error":{"details":[{},{"retryDelay":"7s"}]}}]`},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			err := Retry(t.Context(), 2, func() error { return new(Endpoint).Classify(429, http.Header{c.header: {c.value}}, []byte(c.body)) })
+			if KindOf(err) != RateLimit || time.Since(began) != 7*time.Second {
+				t.Errorf("%+v: %v after %v", c, err, time.Since(began))
+			}
+		})
+	}
+}
+
+func FuzzClassify(f *testing.F) {
+	const key = "sk-0123456789"
+	f.Add(401, `{"error":{"message":"`+strings.Repeat("x", 292)+key+`","metadata":{"raw":"[{}]"}}}`)
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		got := (&Endpoint{Key: key}).Classify(status, nil, []byte(body))
+		if got.Kind == "" || strings.Contains(got.Message, key) || strings.Contains(got.Message, "\n") || len([]rune(got.Message)) > longestMessage {
+			t.Errorf("%+v", got)
+		}
+	})
+}
+
+func TestCost(t *testing.T) {
+	info := Info{Price: &Price{Input: 2, Output: 10, CacheRead: 0.2, CacheWrite: 2.5, Reasoning: 20, Tiers: []Tier{{Above: 1000, Price: Price{Input: 4, Output: 15}}}}}
+	for usage, want := range map[Usage]float64{
+		{Input: 1000, CacheRead: 500, CacheWrite: 100, Output: 30, Reasoning: 10}: 800 + 100 + 250 + 200 + 200,
+		{Input: 1001, Output: 10}:    4004 + 150,
+		{Input: 5, Billed: new(0.5)}: 500_000,
+	} {
+		if got := *info.Cost(usage) * 1e6; math.Abs(got-want) > 1e-6 {
+			t.Errorf("%+v costs %v millionths, want %v", usage, got, want)
+		}
+	}
+	if (Info{}).Cost(Usage{Input: 5}) != nil {
+		t.Error("a model without a price has a cost")
+	}
+}
