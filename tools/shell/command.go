@@ -57,8 +57,9 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 	if runtime.GOOS != "windows" { // PowerShell's grammar is not the one that was parsed
 		request.Needs = parsed.Needs
 	}
+	confined := r.Confinement() == nil
 	switch {
-	case args.Ask || parsed.Verdict == approval.Writes || r.Confinement() != nil:
+	case args.Ask || parsed.Verdict == approval.Writes || !confined:
 	case parsed.Verdict == approval.Reads:
 		request.Tier = approval.ReadOnly
 	case env.Allowed == nil || !env.Allowed(request):

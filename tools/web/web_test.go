@@ -83,13 +83,14 @@ func TestPrivateServerNeedsTheSetting(t *testing.T) {
 func TestAddressesAreCheckedAtEveryHop(t *testing.T) {
 	for _, proxied := range []bool{false, true} {
 		c := stand(t, func(w http.ResponseWriter, r *http.Request) {
-			if to := r.FormValue("to"); to != "" {
+			switch to := r.FormValue("to"); {
+			case to != "":
 				http.Redirect(w, r, to, http.StatusFound)
-			} else if r.URL.Path == "/loop" {
+			case r.URL.Path == "/loop":
 				http.Redirect(w, r, "/loop", http.StatusFound)
-			} else if r.URL.Path == "/private" {
+			case r.URL.Path == "/private":
 				t.Errorf("reached %s", r.Host)
-			} else {
+			default:
 				fmt.Fprint(w, "page of ", r.Host, r.Referer())
 			}
 		})
