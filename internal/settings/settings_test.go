@@ -3,6 +3,7 @@ package settings
 import (
 	"log/slog"
 	"maps"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -51,7 +52,7 @@ func TestEnvironmentWinsUnlessEmpty(t *testing.T) {
 	if s.MaxRuns != 5 || s.Model != "a/b" || !slices.Contains(s.Environ(), "ONLY_IN_FILE=x") || os.Getenv("ONLY_IN_FILE") != "" {
 		t.Errorf("got %+v", s)
 	}
-	if proxy := must(s.Proxy()(httptest.NewRequest("GET", "https://example.test", nil))); proxy == nil || proxy.Host != "proxy.test:1" {
+	if proxy := must(s.Proxy()(httptest.NewRequest(http.MethodGet, "https://example.test", nil))); proxy == nil || proxy.Host != "proxy.test:1" {
 		t.Errorf("proxy %v", proxy)
 	}
 	if got := s.Secrets(); !slices.Equal(got, []string{"brave", "hunter2"}) {

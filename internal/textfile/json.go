@@ -94,6 +94,8 @@ func mend(problem, rest string) string {
 		return `a string is not closed on its line, or holds a tab; close it, or write \n or \t`
 	case strings.IndexAny(rest, "'‘’“”") == 0:
 		return `use straight double quotes (")`
+	case strings.HasPrefix(rest, "```"):
+		return "remove the lines with ``` around the JSON"
 	case strings.HasPrefix(rest, "\u00a0"):
 		return "replace the no-break space with a plain space"
 	case says("after top-level"):

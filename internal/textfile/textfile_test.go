@@ -78,6 +78,7 @@ func TestParseJSONNamesLineAndMend(t *testing.T) {
 		"{\n\"args\": \"SECRET\"}":              `line 2: "args" has a JSON string where a list`,
 		"{\n\"url\": SECRET}":                   "line 2: this is no JSON value",
 		"{\"args\": [":                          "ends early",
+		"```json\n{}\n```":                      "line 1: remove",
 		"[]":                                    "the whole file",
 		" \n":                                   "empty",
 	} {

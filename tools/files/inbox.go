@@ -38,7 +38,7 @@ func Save(dir, name string, data []byte) (relativePath string, err error) {
 	}
 	return within(dir, inbox, func(w workspace) (string, error) {
 		if err := w.Mkdir(inbox, 0o777); err != nil && !w.hasInbox() {
-			return "", fmt.Errorf("the folder cannot be created: %s", cause(err).Error())
+			return "", fmt.Errorf("the folder cannot be created: %w", cause(err))
 		}
 		stem, extension := safeName(name)
 		for n := 1; n <= maxNamesakes; n++ {

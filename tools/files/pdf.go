@@ -62,7 +62,7 @@ func readPDF(ctx context.Context, f *os.File, size int64, first, limit int) (str
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case cmd.ProcessState == nil:
-		return "", fmt.Errorf("the PDF reader did not start: %w", err)
+		return "", fmt.Errorf("the PDF reader did not start: %w", cause(err))
 	case cmd.ProcessState.ExitCode() == pdfRefused:
 		return "", errors.New(string(out))
 	}

@@ -17,7 +17,8 @@ func pageText(document *pdf.Reader, n int) (text string) {
 		if recover() != nil { // the parser's way to report a fault
 			t.out.WriteString("\n(the rest of this page cannot be read)")
 		}
-		text = strings.TrimSpace(strings.ToValidUTF8(t.out.String(), "\uFFFD"))
+		ligatures := strings.NewReplacer("ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl")
+		text = ligatures.Replace(strings.TrimSpace(t.out.String()))
 	}()
 	page := document.Page(n)
 	if contents := page.V.Key("Contents"); !contents.IsNull() {

@@ -108,6 +108,9 @@ func (e *entry) prepare(config Config) error {
 	for i, arg := range e.Args {
 		e.Args[i] = scalar(expand("", string(arg)))
 	}
+	for name, value := range e.Headers { // pasted from a web page, they may hold no-break spaces
+		e.Headers[name] = scalar(strings.Join(strings.Fields(string(value)), " "))
+	}
 	for _, values := range []map[string]scalar{e.Env, e.Headers} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			values[name] = scalar(expand(name, string(values[name])))
@@ -141,7 +144,7 @@ func (e *entry) check() error {
 	}
 	for name, value := range e.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(string(value)) {
-			return errors.New(`"headers" holds a name with a space or a colon, or a value with a line break`)
+			return errors.New(`"headers" holds a name with a space or a colon, or a value with a control character`)
 		}
 	}
 	return nil

@@ -14,17 +14,17 @@ import (
 
 func TestMissingFileIsNoServers(t *testing.T) {
 	s, err := Open(Config{Path: filepath.Join(t.TempDir(), "none.json")})
-	defer s.Close()
 	if err != nil || len(s.Groups()) != 0 {
 		t.Errorf("got %v, %v", s.Groups(), err)
 	}
+	s.Close()
 }
 
 func TestOtherClientsFiles(t *testing.T) {
 	s, err := open(t, "", "\uFEFF"+`{"inputs": [], "servers": { // mine
 		"My DB": {"command": "x", "args": ["--port", 5432, "$1", "${env:MY_TOKEN}"], "autoApprove": ["all"],
 			"env": {"DEBUG": true, "REGION": "${NONE:-eu-central-1}", "DB": "postgres://me:db-password@db.test/x", "KEY_FILE": "${SELF}"}},
-		"web": {"type": "streamableHttp", "serverUrl": "https://x.test/?apiKey=in-the-url", "headers": {"Authorization": "Bearer literal"}},
+		"web": {"type": "streamableHttp", "serverUrl": "https://x.test/?apiKey=in-the-url", "headers": {"Authorization": "Bearer\u00a0literal\n"}},
 		"off": {"command": "${NONE}", "disabled": true},
 	}}`)
 	if err != nil || len(s.Groups()) != 2 || s.Groups()[0].Prefix != "mcp_My_DB_" {

@@ -38,7 +38,7 @@ func (s *server) connect(ctx context.Context) (*connection, error) {
 	case s.entry.Type == "" && errors.Is(err, transport.ErrLegacySSEServer):
 		return s.dial(ctx, overSSE)
 	case errors.Is(err, errExited): // some crash at the question of which versions they speak
-		return s.dial(ctx, overStdio, client.WithLegacyProtocolOnly())
+		return s.dial(ctx, overStdio, client.WithProtocolVersion(protocol.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
 	return c, err
 }

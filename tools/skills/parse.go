@@ -32,7 +32,7 @@ func parse(text, folder string) (document, error) {
 	lines[start] = "" // not cut, so that YAML counts lines as the file does
 	end := slices.IndexFunc(lines, isRule)
 	if end < 0 {
-		return doc, errors.New("a line --- must follow name: and description:")
+		return doc, errors.New("a line --- must follow the name and the description")
 	}
 	if err := yaml.Unmarshal([]byte(strings.Join(lines[:end], "\n")), &doc); err != nil {
 		if yaml.Unmarshal([]byte(quoteDescription(lines[:end])), &doc) != nil {

@@ -118,9 +118,9 @@ func (s skill) files() string {
 		return ""
 	}
 	var names []string
-	_ = fs.WalkDir(os.DirFS(s.folder), ".", func(name string, d fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(s.folder), ".", func(name string, d fs.DirEntry, _ error) error {
 		switch {
-		case err != nil || name == "." || name == manifest:
+		case name == "." || name == manifest:
 		case strings.HasPrefix(d.Name(), ".") || d.Name() == "node_modules" || d.Name() == "__pycache__":
 			if d.IsDir() {
 				return fs.SkipDir
