@@ -114,7 +114,10 @@ func TestDefaultWithoutKeys(t *testing.T) {
 	equal(t, name, "openai/qwen")
 }
 
-func TestModelsOfTheRealCatalog(t *testing.T) {
+// On the real clock, a busy machine could take longer to parse the catalog than callers wait.
+func TestModelsOfTheRealCatalog(t *testing.T) { synctest.Test(t, modelsOfTheRealCatalog) }
+
+func modelsOfTheRealCatalog(t *testing.T) {
 	s := newStage(t, keyed(), always(200, shared(t, "models-dev.json")))
 	s.start()
 	for _, provider := range []string{"openai", "groq"} {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/directory"
@@ -22,7 +23,10 @@ func steering(r *sent) string {
 	return strings.Join(found, " ")
 }
 
-func TestReasoningIsMappedForRealModels(t *testing.T) {
+// On the real clock, a busy machine could take longer to parse the catalog than callers wait.
+func TestReasoningIsMappedForRealModels(t *testing.T) { synctest.Test(t, reasoningIsMappedForRealModels) }
+
+func reasoningIsMappedForRealModels(t *testing.T) {
 	const (
 		adaptive  = "thinking={type:adaptive,display:summarized,block_binding:{prefix_mismatch_behavior:drop_block}} output_config="
 		encrypted = " include=[reasoning.encrypted_content]"

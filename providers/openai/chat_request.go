@@ -94,7 +94,7 @@ func (m *chat) request(req providers.Request) *chatRequest {
 	case e.Has(providers.CompletionLimit):
 		r.MaxCompletionTokens = m.spec.OutputLimit()
 	default:
-		r.MaxTokens = m.spec.OutputLimit()
+		r.MaxTokens = m.spec.OutputLimit() //nolint:staticcheck // deprecated only at OpenAI itself
 	}
 	if m.cacheKey {
 		r.PromptCacheKey = wire.CacheKey(req)
