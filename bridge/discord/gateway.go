@@ -52,7 +52,7 @@ type dispatcher func(kind string, data json.RawMessage)
 func (b *Bot) stayConnected(ctx context.Context, dispatch dispatcher) error {
 	wanted := intents | discordgo.IntentMessageContent
 	var l *login
-	for failures := 0; ; {
+	for failures := 0; ctx.Err() == nil; {
 		if l == nil {
 			l = b.newLogin(wanted, dispatch)
 		}
@@ -64,7 +64,7 @@ func (b *Bot) stayConnected(ctx context.Context, dispatch dispatcher) error {
 		failures++
 		switch code := closeCode(err); {
 		case ctx.Err() != nil:
-			return nil
+			continue
 		case code == closeBadToken || unauthorized(err):
 			return errBadToken
 		case code == closeIntentOff && wanted != intents:
@@ -78,10 +78,9 @@ func (b *Bot) stayConnected(ctx context.Context, dispatch dispatcher) error {
 		}
 		delay := wait.Backoff(failures, 500*time.Millisecond, longestBackoff)
 		b.cfg.Log.Warn("Discord's gateway is away; reconnecting", "error", err, "in", delay.Round(time.Millisecond))
-		if wait.Sleep(ctx, delay) != nil {
-			return nil //nolint:nilerr // the end of ctx is no fault
-		}
+		_ = wait.Sleep(ctx, delay)
 	}
+	return nil
 }
 
 func closeCode(err error) int {
