@@ -24,7 +24,9 @@ func steering(r *sent) string {
 }
 
 // On the real clock, a busy machine could take longer to parse the catalog than callers wait.
-func TestReasoningIsMappedForRealModels(t *testing.T) { synctest.Test(t, reasoningIsMappedForRealModels) }
+func TestReasoningIsMappedForRealModels(t *testing.T) {
+	synctest.Test(t, reasoningIsMappedForRealModels)
+}
 
 func reasoningIsMappedForRealModels(t *testing.T) {
 	const (
