@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/internal/wait"
+	"github.com/sayso/sayso/tools/files"
+)
+
+const (
+	firstPrune    = time.Minute
+	pruneEvery    = 6 * time.Hour
+	keepDownloads = 30 * 24 * time.Hour
+)
+
+// open opens the store and starts the background work, until stop is called.
+// A command that names itself runs alone on its data folder.
+func (a *app) open(ctx context.Context, command string) (stop func(), err error) {
+	lock := flock.New(filepath.Join(a.DataDir, command+".lock"))
+	if a.volatile = a.ReadOnlyFS; !a.volatile {
+		err = a.openDisk(lock, command)
+		a.volatile = errors.Is(err, syscall.EROFS) && !hasDatabase(a.DataDir)
+	}
+	if a.volatile {
+		a.log.Warn("the data folder is read-only: all state is in memory, and a restart loses conversations, cards and reminders")
+		if a.Workspace == "" {
+			a.log.Warn("file tools and commands are off; set SAYSO_WORKSPACE to give them a folder")
+		}
+		a.store, err = store.OpenVolatile()
+	}
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	if a.Workspace != "" {
+		_ = os.MkdirAll(a.Workspace, 0o700) // one that cannot be made shows in the first tool that needs it
+	}
+	stopChores := background(ctx, a.models.Run, a.prune)
+	return func() {
+		stopChores()
+		a.servers.Close()
+		if err := errors.Join(a.store.Close(), lock.Close()); err != nil {
+			a.log.Warn("closing the store failed", "error", err)
+		}
+	}, nil
+}
+
+func (a *app) openDisk(lock *flock.Flock, command string) error {
+	locked, err := true, os.MkdirAll(a.DataDir, 0o700)
+	if err == nil && command != "" {
+		locked, err = lock.TryLock()
+	}
+	if err == nil && !locked {
+		return fmt.Errorf("another sayso %s is running on %s; stop it, or set another SAYSO_DATA_DIR", command, a.DataDir)
+	}
+	if err == nil {
+		a.store, err = store.Open(a.DataDir)
+	}
+	if _, unwritable := errors.AsType[*os.PathError](err); unwritable {
+		return fmt.Errorf("%w\nMake SAYSO_DATA_DIR writable, or set SAYSO_READ_ONLY_FS=true to run without what is stored there", err)
+	}
+	return err
+}
+
+func (a *app) prune(ctx context.Context) {
+	for pause := firstPrune; wait.Sleep(ctx, pause) == nil; pause = pruneEvery {
+		err := a.store.Prune()
+		var workspaces []string
+		switch {
+		case a.Workspace != "":
+			workspaces = []string{a.Workspace}
+		case !a.volatile:
+			entries, _ := os.ReadDir(a.workspaces())
+			for _, e := range entries {
+				workspaces = append(workspaces, filepath.Join(a.workspaces(), e.Name()))
+			}
+		}
+		for _, workspace := range workspaces {
+			err = errors.Join(err, files.PruneInbox(workspace, time.Now().Add(-keepDownloads)))
+		}
+		if err != nil {
+			a.log.Warn("pruning failed", "error", err)
+		}
+	}
+}
+
+// background runs chores until stop is called, which waits for them.
+func background(ctx context.Context, chores ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	for _, chore := range chores {
+		running.Go(func() { chore(ctx) })
+	}
+	return func() { cancel(); running.Wait() }
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/discord"
+	"github.com/sayso/sayso/bridge/telegram"
+	"github.com/sayso/sayso/bridge/terminal"
+	"github.com/sayso/sayso/internal/metrics"
+)
+
+// terminalChat is the key of the terminal's chat, whose workspace sayso run shares.
+const terminalChat = "terminal:local"
+
+func (p process) serve(ctx context.Context) error {
+	a, err := p.load(textLog(slog.LevelDebug))
+	if a.Telegram.Token+a.Discord.Token == "" && err == nil {
+		err = errors.New("TELEGRAM_BOT_TOKEN or DISCORD_BOT_TOKEN must be set; run `sayso init`, or try `sayso chat`, which needs neither")
+	}
+	if err := a.refuse(err, a.checkModels(ctx)); err != nil {
+		return err
+	}
+	stop, err := a.open(ctx, "serve")
+	if err != nil {
+		return err
+	}
+	defer stop()
+
+	var links []bridge.Link
+	bot := a.telegram(a.Telegram.Token)
+	if a.Telegram.Token != "" {
+		links = append(links, bridge.Link{Platform: bot, Owners: a.Telegram.Users, Places: a.Telegram.Chats})
+	}
+	if d := a.Discord; d.Token != "" {
+		links = append(links, bridge.Link{Platform: a.discord(d.Token), Owners: d.Users, Places: append(d.Channels, d.Guilds...)})
+	}
+	meter := metrics.New()
+	b, worker, err := a.bridge(meter, links...)
+	if err != nil {
+		return err
+	}
+	if a.HTTPAddr != "" {
+		stopHTTP, err := a.listen(b, meter, bot.Webhook())
+		if err != nil {
+			return err
+		}
+		defer stopHTTP()
+	}
+	a.log.Info("serving", "model", a.Model, "policy", a.Policy, "data", a.DataDir)
+	return b.Run(ctx, worker)
+}
+
+func (p process) chat(ctx context.Context) error {
+	a, err := p.load(textLog(slog.LevelError))
+	if err := a.refuse(err, a.checkModels(ctx)); err != nil {
+		return err
+	}
+	stop, err := a.open(ctx, "chat")
+	if err != nil {
+		return err
+	}
+	defer stop()
+	var b *bridge.Bridge
+	screen := terminal.New(p.stdin, p.stdout, func(ctx context.Context) error { return b.Idle(ctx) })
+	b, worker, err := a.bridge(metrics.New(), bridge.Link{Platform: screen, Owners: []string{"local"}})
+	if err != nil {
+		return err
+	}
+	if p.terminal() != nil {
+		fmt.Fprintf(p.stderr, "Sayso with %s, working in %s\n/help lists the commands, and Ctrl-D leaves.\n\n", a.Model, a.workspace(terminalChat))
+	}
+	return b.Run(ctx, worker)
+}
+
+func (a *app) telegram(token string) *telegram.Bot {
+	return telegram.New(telegram.Config{Token: token, APIURL: a.Telegram.APIURL, WebhookURL: a.Telegram.WebhookURL, Client: a.client, Log: a.log})
+}
+
+func (a *app) discord(token string) *discord.Bot {
+	return discord.New(discord.Config{Token: token, APIURL: a.Discord.APIURL, Client: a.client, Proxy: a.Proxy(), Log: a.log})
+}
+
+func (a *app) bridge(meter bridge.Meter, links ...bridge.Link) (*bridge.Bridge, *agent.Agent, error) {
+	b, err := bridge.New(bridge.Config{Links: links, Store: a.store, Models: a.models, Meter: meter, Secrets: a.logs.secrets, Log: a.log,
+		Model: a.Model, Reasoning: a.Reasoning, Policy: a.Policy, AutoApprove: a.AutoApprove, ApprovalTimeout: a.ApprovalTimeout,
+		TranscribeModel: a.TranscribeModel, MaxRuns: a.MaxRuns, DailyCap: a.DailyCap,
+		Workspace: a.workspace, Confinement: a.shell.Confinement, Volatile: a.volatile})
+	if err != nil {
+		return nil, nil, err
+	}
+	worker, err := a.agent(b.Tools())
+	return b, worker, err
+}

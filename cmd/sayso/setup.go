@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/providers/directory"
+)
+
+const setupTries = 3
+
+// A setup is the dialogue of sayso init.
+type setup struct {
+	process
+	lines  *bufio.Scanner
+	values map[string]string // checked, and to be written
+}
+
+func (p process) setUp(ctx context.Context) error {
+	s := &setup{process: p, lines: bufio.NewScanner(p.stdin), values: map[string]string{}}
+	if tty := p.terminal(); tty != nil {
+		// A read from the terminal outlasts ctx, so Ctrl-C must end the process, with the echo back on.
+		defer leaveOnInterrupt(ctx, tty)()
+	}
+	for _, step := range []func(context.Context) (bool, error){s.askToken, s.askModel} {
+		for try, done := 1, false; !done; try++ {
+			if try > setupTries {
+				return errors.New("giving up; nothing was written")
+			}
+			var err error
+			if done, err = step(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if err := settings.Write(dotEnv, s.values); err != nil {
+		return err
+	}
+	next := "Run `sayso serve`. With no owner set, its log shows how to become the owner."
+	if a := s.trial(nil); a.Telegram.Token+a.Discord.Token == "" {
+		next = "Run `sayso chat`."
+	}
+	_, err := fmt.Fprintf(p.stdout, "\nWrote %s. %s\n", dotEnv, next)
+	return err
+}
+
+func (s *setup) ask(question string, hidden bool) (string, error) {
+	fmt.Fprint(s.stdout, question+": ")
+	if tty := s.terminal(); tty != nil && hidden {
+		answer, err := term.ReadPassword(int(tty.Fd()))
+		fmt.Fprintln(s.stdout)
+		return strings.TrimSpace(string(answer)), err
+	}
+	if !s.lines.Scan() {
+		return "", cmp.Or(s.lines.Err(), errors.New("the input ended; nothing was written"))
+	}
+	return strings.TrimSpace(s.lines.Text()), nil
+}
+
+// trial is the app as it would be with the answers so far, and these.
+func (s *setup) trial(answers map[string]string) *app {
+	p := s.process
+	p.environ = slices.Clone(p.environ)
+	for _, values := range []map[string]string{s.values, answers} {
+		for name, value := range values {
+			p.environ = append(p.environ, name+"="+value)
+		}
+	}
+	a, _ := p.load(noLog) // doctor reports the other settings
+	return a
+}
+
+func (s *setup) report(a *app) *report {
+	return &report{out: &logSink{out: s.stdout, secrets: a.logs.secrets}}
+}
+
+func (s *setup) askToken(ctx context.Context) (bool, error) {
+	token, err := s.ask("Bot token from Telegram's @BotFather or Discord's developer portal (hidden; Enter skips)", true)
+	if err != nil || token == "" {
+		return true, err
+	}
+	name, platform := "DISCORD_BOT_TOKEN", "Discord"
+	if strings.Contains(token, ":") {
+		name, platform = "TELEGRAM_BOT_TOKEN", "Telegram"
+	}
+	a := s.trial(map[string]string{name: token})
+	var bot checker = a.discord(token)
+	if platform == "Telegram" {
+		bot = a.telegram(token)
+	}
+	if !s.report(a).platform(ctx, platform, bot) {
+		return false, nil
+	}
+	s.values[name] = token
+	return true, nil
+}
+
+func (s *setup) askModel(ctx context.Context) (bool, error) {
+	known := s.trial(nil)
+	if known.Model == "" {
+		known.Model, _ = known.models.Default(ctx)
+	}
+	fmt.Fprintf(s.stdout, "\nProviders: %s\n", strings.Join(directory.ProviderNames(), ", "))
+	suggested := cmp.Or(known.Model, "openai")
+	model, err := s.ask("A provider, or provider/model ["+suggested+"]", false)
+	if err != nil {
+		return false, err
+	}
+	model = cmp.Or(model, suggested)
+	provider, _, named := strings.Cut(model, "/")
+	if !slices.Contains(directory.ProviderNames(), provider) {
+		fmt.Fprintln(s.stdout, "That is not one of the providers.")
+		return false, nil
+	}
+	answers := map[string]string{}
+	if variable := directory.KeyVariable(provider); variable != "" {
+		key, err := s.ask(variable+" (hidden; Enter keeps what is set)", true)
+		if err != nil {
+			return false, err
+		}
+		if key != "" {
+			answers[variable] = key
+		}
+	}
+	a := s.trial(answers)
+	defer background(ctx, a.models.Run)()
+	if !named {
+		if model, err = s.pickModel(ctx, a, provider); model == "" {
+			return false, err
+		}
+	}
+	if !s.report(a).model(ctx, a, "SAYSO_MODEL", model) {
+		return false, nil
+	}
+	maps.Copy(s.values, answers)
+	s.values["SAYSO_MODEL"] = model
+	return true, nil
+}
+
+// pickModel offers a provider's newest models that can use tools. It returns "" if there are none.
+func (s *setup) pickModel(ctx context.Context, a *app, provider string) (string, error) {
+	const offered = 6
+	limited, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	models, err := a.models.Models(limited, provider)
+	var names []string
+	for _, m := range models {
+		if m.Tools && len(names) < offered {
+			names = append(names, strings.TrimPrefix(m.Name, provider+"/"))
+		}
+	}
+	if len(names) == 0 {
+		s.report(a).check(provider, cmp.Or(err, errors.New("it lists no model that can use tools; name one as provider/model")), "")
+		return "", nil
+	}
+	fmt.Fprintf(s.stdout, "Its newest models: %s\n", strings.Join(names, ", "))
+	name, err := s.ask("Model ["+names[0]+"]", false)
+	if err != nil {
+		return "", err
+	}
+	return provider + "/" + cmp.Or(name, names[0]), nil
+}
+
+// leaveOnInterrupt ends the process when ctx ends, with the terminal as it is now.
+func leaveOnInterrupt(ctx context.Context, tty *os.File) (stop func() bool) {
+	state, err := term.GetState(int(tty.Fd()))
+	return context.AfterFunc(ctx, func() {
+		if err == nil {
+			_ = term.Restore(int(tty.Fd()), state)
+		}
+		fmt.Fprintln(tty)
+		os.Exit(1)
+	})
+}
