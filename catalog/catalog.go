@@ -45,6 +45,8 @@ type Config struct {
 	Offline bool
 	// Dir holds the snapshot. With "", none is read or written.
 	Dir string
+	// ReadOnly writes none either.
+	ReadOnly bool
 	// Providers are those to keep in memory. With none, the catalog does nothing.
 	Providers []string
 }
@@ -192,7 +194,7 @@ func (c *Catalog) readSnapshot() (saved time.Time, err error) {
 
 // writeSnapshot replaces the file in one step, since another Sayso may be reading it.
 func (c *Catalog) writeSnapshot(f file) error {
-	if c.config.Dir == "" {
+	if c.config.Dir == "" || c.config.ReadOnly {
 		return nil
 	}
 	if err := os.MkdirAll(c.config.Dir, 0o700); err != nil {

@@ -64,7 +64,7 @@ func (p process) load(style logStyle) (*app, error) {
 	}
 	faults := make([]error, 3)
 	a.models, faults[0] = directory.New(directory.Config{Getenv: s.Getenv, Client: a.client, Log: a.log,
-		CatalogURL: s.CatalogURL, Offline: s.Offline, SnapshotDir: cache})
+		CatalogURL: s.CatalogURL, Offline: s.Offline, SnapshotDir: s.DataDir, ReadOnly: s.ReadOnlyFS})
 	a.servers, faults[1] = mcp.Open(mcp.Config{Path: s.MCPConfig, CacheDir: cache, Getenv: s.Getenv, Environ: s.Environ(), Client: a.client, Log: a.log})
 	a.shell = shell.New(shell.Config{Off: !s.Sandbox, Paths: s.SandboxPaths, Readable: []string{s.SkillsDir},
 		Hidden: []string{s.DataDir, s.DotEnv, s.MCPConfig, s.ToolsConfig}, Environ: s.Environ()})

@@ -40,6 +40,8 @@ type Config struct {
 	Offline bool
 	// SnapshotDir holds the catalog's snapshot. With "", nothing is read or written.
 	SnapshotDir string
+	// ReadOnly reads a snapshot that is there, and writes none.
+	ReadOnly bool
 }
 
 // A Directory is safe for concurrent use.
@@ -61,7 +63,8 @@ type site struct {
 	set bool // its key or its address is set
 }
 
-// New reads the providers' settings and reports all bad ones. It does no I/O.
+// New reads the providers' settings and reports all bad ones, beside a
+// Directory that works with the rest. It does no I/O.
 func New(config Config) (*Directory, error) {
 	client := *cmp.Or(config.Client, http.DefaultClient)
 	client.Timeout = 0
@@ -83,13 +86,10 @@ func New(config Config) (*Directory, error) {
 			hosted = append(hosted, p.Name)
 		}
 	}
-	if err := errors.Join(s.faults...); err != nil {
-		return nil, err
-	}
 	d.secrets = s.secrets
 	d.catalog = catalog.New(catalog.Config{Client: &catalogClient, Log: d.log,
-		URL: config.CatalogURL, Offline: config.Offline, Dir: config.SnapshotDir, Providers: hosted})
-	return d, nil
+		URL: config.CatalogURL, Offline: config.Offline, Dir: config.SnapshotDir, ReadOnly: config.ReadOnly, Providers: hosted})
+	return d, errors.Join(s.faults...)
 }
 
 // stayOnHost keeps a redirect from taking a key or a conversation elsewhere.
@@ -110,10 +110,11 @@ func (d *Directory) Run(ctx context.Context) {
 // Secrets lists the values of all keys.
 func (d *Directory) Secrets() []string { return slices.Clone(d.secrets) }
 
-// Providers lists those that are set up. A local server also is when it answers at its default address.
+// Providers lists those that are set up. Ollama also is when it answers at its
+// default address. llama.cpp's is not tried unasked, as any program may be there.
 func (d *Directory) Providers(ctx context.Context) (names []string) {
 	for _, at := range d.sites {
-		if at.set || at.Local && running(ctx, at) != nil {
+		if at.set || at.Protocol == providers.OllamaChat && running(ctx, at) != nil {
 			names = append(names, at.Name)
 		}
 	}

@@ -79,7 +79,7 @@ func TestWhatIsSetUp(t *testing.T) {
 		}
 		return llama(r)
 	}
-	equal(t, s.Providers(t.Context()), []string{"google", "ollama", "llamacpp"})
+	equal(t, s.Providers(t.Context()), []string{"google", "ollama"})
 	equal(t, s.send("llamacpp/m", ask("hi")).URL.Port(), "9931")
 }
 
