@@ -12,6 +12,7 @@ import (
 	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/bridge/terminal"
 	"github.com/sayso/sayso/internal/metrics"
+	"github.com/sayso/sayso/internal/slim"
 )
 
 // terminalChat is the key of the terminal's chat, whose workspace sayso run shares.
@@ -51,6 +52,9 @@ func (p process) serve(ctx context.Context) error {
 		}
 		defer stopHTTP()
 	}
+	defer background(ctx, func(context.Context) { a.store.Reserve() }, func(ctx context.Context) {
+		slim.WhenIdle(ctx, func() bool { working, _ := b.Runs(); return working == 0 })
+	})()
 	a.log.Info("serving", "model", a.Model, "policy", a.Policy, "data", a.DataDir)
 	return b.Run(ctx, worker)
 }

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"encoding/hex"
+	"slices"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
@@ -12,7 +12,7 @@ const tagScope = "tag"
 
 // Commit stores all of a change, or none of it.
 func (s *Store) Commit(c bridge.Change) error {
-	return s.write(func(t *txn) {
+	return s.submit(!onlyIntake(c), func(t *txn) {
 		t.inbox(c)
 		if c.Chat != nil {
 			t.exec(`INSERT INTO chats VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET runnable = ?2, data = ?3`, c.Key, c.Chat.Runnable(), t.json(c.Chat))
@@ -31,6 +31,13 @@ func (s *Store) Commit(c bridge.Change) error {
 	})
 }
 
+// onlyIntake reports whether c just moves messages from the inbox to the journal.
+// That needs no flush of its own: if the power fails, they are still in the inbox.
+func onlyIntake(c bridge.Change) bool {
+	return len(c.Steps) == 1 && len(c.Steps[0].Consumed) > 0 && len(c.Posts) == 0 &&
+		!slices.ContainsFunc(c.Steps[0].Entries, func(e journal.Entry) bool { return e.Kind != journal.User })
+}
+
 func (t *txn) inbox(c bridge.Change) {
 	for _, a := range c.Arrivals {
 		t.exec(`INSERT OR IGNORE INTO inbox (platform, event, chat, time, data) VALUES (?, ?, ?, ?, ?)`,
@@ -43,11 +50,8 @@ func (t *txn) inbox(c bridge.Change) {
 
 func (t *txn) step(chat string, step agent.Step) {
 	for _, e := range step.Entries {
-		id := t.exec(`INSERT INTO journal (conversation, seq, chat, time, kind, data) VALUES (?, ?, ?, ?, ?, ?)`,
+		t.exec(`INSERT INTO journal (conversation, seq, chat, time, kind, data) VALUES (?, ?, ?, ?, ?, ?)`,
 			step.Conversation, e.Seq, chat, t.now, string(e.Kind), t.json(e))
-		if said := e.Kind == journal.User || e.Kind == journal.Assistant; said && e.Text != "" && !step.Child {
-			t.exec(`INSERT INTO history (rowid, chat, text) VALUES (?, ?, ?)`, id, chatToken(chat), e.Text)
-		}
 	}
 	for _, seq := range step.Forget {
 		t.exec(`UPDATE journal SET data = json_remove(data, '$.text') WHERE conversation = ? AND seq = ?`, step.Conversation, seq)
@@ -63,9 +67,6 @@ func (t *txn) step(chat string, step agent.Step) {
 		t.exec(`DELETE FROM undo WHERE chat = ?1 AND id <= (SELECT id FROM undo WHERE chat = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, chat, maxUndo)
 	}
 }
-
-// chatToken is a chat's key as one word, with an ending that the stemmer leaves alone.
-func chatToken(chat string) string { return hex.EncodeToString([]byte(chat)) + "0" }
 
 func (t *txn) outbox(c bridge.Change) {
 	if c.Sent != 0 {

@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // How long things are kept. Journals, notes, usage and the audit trail are kept for good.
 const (
@@ -9,18 +12,18 @@ const (
 	keepUndo    = 7 * 24 * time.Hour
 	maxUndo     = 50 // records of one chat
 
-	pageSize = 4096
 	// volatileSize is the bytes past which a store in memory forgets. At twice that, its writes fail.
 	volatileSize = 64 << 20
 )
 
-// Prune drops what has outlived its time.
+// Prune drops what has outlived its time, and tends the search index.
 func (s *Store) Prune() error {
-	return s.write(func(t *txn) {
+	err := s.write(func(t *txn) {
 		t.exec(`DELETE FROM inbox WHERE data IS NULL AND time < ?`, t.now-keepRepeats.Milliseconds())
 		t.exec(`DELETE FROM blobs WHERE time < ?`, t.now-keepBlobs.Milliseconds())
 		t.exec(`DELETE FROM undo WHERE time < ?`, t.now-keepUndo.Milliseconds())
 	})
+	return cmp.Or(err, s.index())
 }
 
 // evict makes room in a volatile store. It drops the older half of everything
@@ -39,7 +42,8 @@ func (t *txn) evict() {
 		{olderHalf("undo", "1"), olderHalf("blobs", "1"), olderHalf("inbox", "data IS NULL"), olderHalf("audit", "1"),
 			olderHalf("usage", "time < (unixepoch() - 2 * 86400) * 1000")},
 		{`DELETE FROM history WHERE rowid IN (SELECT id FROM journal WHERE conversation IN (` + old + `))`,
-			`DELETE FROM journal WHERE conversation IN (` + old + `)`},
+			`DELETE FROM journal WHERE conversation IN (` + old + `)`,
+			`UPDATE indexed SET through = min(through, (SELECT coalesce(max(id), 0) FROM journal))`},
 	} {
 		var pages int
 		if t.err == nil {

@@ -1,21 +1,12 @@
 package store
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/tools/memory"
-)
-
-const (
-	maxQueryWords = 12
-	passageBytes  = 400
 )
 
 func entryColumns(e *journal.Entry) []any { return []any{&e.Seq, fromJSON{e}} }
@@ -76,35 +67,4 @@ func (s *Store) Usage(since time.Time, visit func(agent.Usage)) error {
 func (s *Store) Notes(user string) ([]memory.Note, error) {
 	return rows(s, func(n *memory.Note) []any { return []any{&n.ID, fromMillis{&n.Saved}, &n.Text} },
 		`SELECT id, time, text FROM notes WHERE user = ? ORDER BY id`, user)
-}
-
-// SearchHistory finds what was said in a chat, best match first.
-func (s *Store) SearchHistory(chat, query string, limit int) ([]memory.Hit, error) {
-	// Only letters and digits reach FTS5, so a query is never syntax.
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
-	if words = words[:min(len(words), maxQueryWords)]; len(words) == 0 {
-		return nil, nil
-	}
-	match := fmt.Sprintf(`chat:"%s" AND text:("%s")`, chatToken(chat), strings.Join(words, `" OR "`))
-	hits, err := rows(s, func(h *memory.Hit) []any { return []any{fromMillis{&h.Time}, &h.Role, &h.Text} },
-		`SELECT time, kind, data ->> 'text' FROM history JOIN journal ON journal.id = history.rowid
-		WHERE history MATCH ? AND journal.chat = ? ORDER BY rank LIMIT ?`, match, chat, limit)
-	for i := range hits {
-		hits[i].Text = passage(hits[i].Text, words)
-	}
-	return hits, err
-}
-
-// passage cuts text down to the part around the first of words that it holds.
-func passage(text string, words []string) string {
-	lower := strings.ToLower(text)
-	for _, word := range words {
-		if at := strings.Index(lower, word); at > passageBytes/2 {
-			text = "…" + clip.Tail(text, len(lower)-at+passageBytes/4)
-			break
-		} else if at >= 0 {
-			break
-		}
-	}
-	return clip.Line(text, passageBytes)
 }

@@ -21,6 +21,11 @@ import (
 // FileName is the database's name in the data folder.
 const FileName = "sayso.db"
 
+const (
+	pageSize = 4096
+	walSize  = 4 << 20
+)
+
 //go:embed migrations/*.sql
 var migrations embed.FS
 
@@ -31,6 +36,7 @@ var migrations embed.FS
 type Store struct {
 	// One connection writes. On disk another reads, so that no read waits for a flush.
 	writer, reader *conn
+	wal            string // its path
 	volatile       bool
 
 	mu      sync.Mutex
@@ -49,7 +55,7 @@ func Open(dir string) (*Store, error) {
 	}
 	file.Close()
 	s := &Store{}
-	if s.writer, err = connect(address(path), "synchronous(FULL)", "journal_size_limit(8388608)"); err != nil {
+	if s.writer, err = connect(address(path), fmt.Sprintf("journal_size_limit(%d)", walSize), fmt.Sprintf("wal_autocheckpoint(%d)", walSize/pageSize*7/8)); err != nil {
 		return nil, err
 	}
 	if s.reader, err = connect(address(path), "query_only(1)"); err == nil {
@@ -58,7 +64,30 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
 	}
+	s.wal = path + "-wal"
 	return s, nil
+}
+
+// Reserve gives the write-ahead log its full size, as use would in time. A flush
+// that must also grow the file takes three times as long. SQLite reads the zeros as
+// the log's end, and if this fails, all still works.
+func (s *Store) Reserve() {
+	_ = s.submit(false, func(*txn) { // inside a transaction, no other process appends
+		wal, err := os.OpenFile(s.wal, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return
+		}
+		defer wal.Close()
+		zeros := make([]byte, pageSize)
+		info, err := wal.Stat()
+		if err != nil {
+			return
+		}
+		for size := info.Size(); size+pageSize <= walSize && err == nil; size += pageSize {
+			_, err = wal.Write(zeros)
+		}
+		_ = wal.Sync()
+	})
 }
 
 // OpenVolatile opens an empty store in memory. It forgets its oldest history to stay under a fixed size.

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -13,20 +14,14 @@ type txn struct {
 	err error
 }
 
-// exec returns the id of the row that it inserted, if it did.
-func (t *txn) exec(query string, args ...any) (id int64) {
+func (t *txn) exec(query string, args ...any) {
 	if t.err != nil {
-		return 0
+		return
 	}
 	statement, err := t.prepare(query)
-	if t.err = err; err != nil {
-		return 0
-	}
-	result, err := statement.Exec(args...)
 	if t.err = err; err == nil {
-		id, _ = result.LastInsertId()
+		_, t.err = statement.Exec(args...)
 	}
-	return id
 }
 
 func (t *txn) json(v any) string {
@@ -37,15 +32,19 @@ func (t *txn) json(v any) string {
 
 type write struct {
 	apply func(*txn)
+	flush bool
 	err   error
 	// turn tells the writer true if it must commit the next group, or false once err is final.
 	turn chan bool
 }
 
-// write applies a change atomically and durably. Changes that arrive during one
-// commit share the next, so that a thousand chats do not take a thousand flushes.
-func (s *Store) write(apply func(*txn)) error {
-	w := &write{apply: apply, turn: make(chan bool, 1)}
+// write applies a change atomically and durably.
+func (s *Store) write(apply func(*txn)) error { return s.submit(true, apply) }
+
+// submit applies a change atomically. Changes that arrive during one commit
+// share the next, so that a thousand chats do not take a thousand flushes.
+func (s *Store) submit(flush bool, apply func(*txn)) error {
+	w := &write{apply: apply, flush: flush, turn: make(chan bool, 1)}
 	s.mu.Lock()
 	s.pending = append(s.pending, w)
 	if !s.leading {
@@ -86,6 +85,11 @@ func (s *Store) transact(group ...*write) error {
 	s.writer.Lock()
 	defer s.writer.Unlock()
 	t := &txn{conn: s.writer, now: time.Now().UnixMilli()}
+	mode := `PRAGMA synchronous = NORMAL`
+	if slices.ContainsFunc(group, func(w *write) bool { return w.flush }) {
+		mode = `PRAGMA synchronous = FULL`
+	}
+	_, t.err = t.db.Exec(mode) // not prepared, as a pragma acts when it is parsed
 	t.exec(`BEGIN IMMEDIATE`)
 	for _, w := range group {
 		w.apply(t)

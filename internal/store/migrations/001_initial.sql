@@ -33,6 +33,8 @@ CREATE INDEX journal_summaries ON journal (conversation, seq) WHERE kind = 'summ
 
 -- What users and the agent said, under the journal's id. Chat is hexadecimal, to make one token.
 CREATE VIRTUAL TABLE history USING fts5 (chat, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
+CREATE TABLE indexed (through INTEGER NOT NULL);
+INSERT INTO indexed VALUES (0);
 
 -- Large results and pictures.
 CREATE TABLE blobs (
