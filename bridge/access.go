@@ -32,6 +32,7 @@ type access struct {
 	platform string
 	places   []string
 	refusals rate.Sometimes
+	pairing  sync.Mutex // held over the commit, which mu never is
 
 	mu       sync.Mutex
 	owners   map[string]bool
@@ -110,14 +111,16 @@ func (a *access) pair(e Event) (bool, error) {
 	if !a.opens(e) {
 		return false, nil
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.code == "" {
+	a.pairing.Lock()
+	defer a.pairing.Unlock()
+	if a.pairingCode() == "" {
 		return false, nil
 	}
 	if err := a.store.Commit(Change{Values: []Value{{pairedScope, a.platform, e.From.ID}}}); err != nil {
 		return false, fmt.Errorf("storing the owner: %w", err)
 	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	a.owners[e.From.ID], a.code = true, ""
 	return true, nil
 }

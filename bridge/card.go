@@ -28,6 +28,9 @@ const (
 	maxGrants = 100 // of one chat; the oldest give way
 )
 
+// topicTag, before a waiting card's id, names the topic that it belongs to.
+const topicTag = "topic:"
+
 // offer puts a proposal before the chat.
 func (tx *tx) offer(conversation string, e journal.Entry) {
 	p, now := e.Proposal, time.Now()
@@ -40,14 +43,21 @@ func (tx *tx) offer(conversation string, e journal.Entry) {
 		tx.Card.Always = p.Request.Needs // only what the button can name in full, and without being mistaken
 	}
 	tx.change.Alarms = append(tx.change.Alarms, Alarm{ID: tx.Card.ID, Chat: tx.Key, At: tx.At, Due: tx.Card.Expires, Expiry: true})
+	tx.noteTopic(tx.At.Topic)
 	tx.closeProgress(tx.Run, "")
 	tx.showCard(p)
+}
+
+func (tx *tx) noteTopic(topic string) {
+	if tx.At.Topic != "" {
+		tx.change.Tags = map[string]string{topicTag + tx.Card.ID: topic}
+	}
 }
 
 func (tx *tx) showCard(p *journal.Proposal) {
 	c := &tx.Card
 	text, file := layOut(p, c.Conversation != tx.Conversation, func(text string) bool {
-		return len(tx.session.link.platform.Split(text+"\n\n"+strings.Repeat("x", footerRoom))) == 1
+		return len(tx.session.link.split(text+"\n\n"+strings.Repeat("x", footerRoom))) == 1
 	})
 	c.Text = tx.session.cfg.Secrets.Hide(text)
 	if file != nil {
@@ -56,7 +66,8 @@ func (tx *tx) showCard(p *journal.Proposal) {
 	m := Message{Text: text, Ring: true}
 	if c.Question {
 		for i, option := range c.Options {
-			m.Choices = append(m.Choices, Button{Label: clip.Line(tx.session.cfg.Secrets.Hide(option), maxLabel), Data: c.ID + strconv.Itoa(i)})
+			label := markup.Visible(tx.session.cfg.Secrets.Hide(option))
+			m.Choices = append(m.Choices, Button{Label: clip.Line(label, maxLabel), Data: c.ID + strconv.Itoa(i)})
 		}
 		if len(m.Choices) <= 4 { // few enough to show as buttons everywhere
 			m.Buttons, m.Choices = slices.Collect(slices.Chunk(m.Choices, 1)), nil
@@ -101,7 +112,7 @@ func (s *session) cardTapped(ctx context.Context, a Arrival) {
 		note = ""
 		switch i, err := strconv.Atoi(choice); {
 		case err == nil && i >= 0 && i < len(tx.Card.Options):
-			tx.decide(a.Event.From, false, tx.Card.Options[i], "")
+			tx.decide(a.Event.From, false, tx.Card.Options[i], tx.Card.Options[i])
 		case choice == tapAlways && len(tx.Card.Always) > 0:
 			tx.grant(tx.Card.Always)
 			tx.decide(a.Event.From, true, "", alwaysLabel(tx.Card.Always))
@@ -136,24 +147,26 @@ func (w *worker) replyToCard(ctx context.Context) (waiting bool, err error) {
 		if tx.Card.ID != c.ID { // a tap came first, so the message joins the run
 			return
 		}
-		tx.decide(w.run.By, false, w.cfg.Secrets.Hide(in.Text), "")
+		text := w.cfg.Secrets.Hide(in.Text)
+		tx.decide(w.run.By, false, text, cmp.Or(messages[0][0].Event.Text, text))
 		if !in.Outside { // a picture or a quote reaches the model as a message too
 			tx.consume(messages[0]...)
 		}
 	})
 }
 
-// decide puts a person's word on record. Text is their reason or their answer.
-func (tx *tx) decide(by User, approved bool, text, granted string) {
+// decide puts a person's word on record. Text is their reason or their answer,
+// for the model. The card shows their answer, or what they granted, as shown.
+func (tx *tx) decide(by User, approved bool, text, shown string) {
 	c, name := tx.Card, clip.Line(cmp.Or(by.Name, by.ID), 40)
 	who := name + " (" + by.ID + ")"
 	step := agent.Step{Conversation: c.Conversation, Child: c.Conversation != tx.Conversation, Entries: []journal.Entry{{
 		Seq: c.Seq + 1, Kind: journal.Decided, Call: c.Call, Text: text, Decision: &journal.Decision{Approved: approved, By: who}}}}
 	switch {
 	case c.Question:
-		tx.closeCard("answered", "💬 "+name+": "+clip.Line(text, 100))
+		tx.closeCard("answered", "💬 "+name+": "+clip.Line(shown, 100))
 	case approved:
-		tx.closeCard("approved", strings.TrimSpace("✅ Approved by "+name+"\n"+granted))
+		tx.closeCard("approved", strings.TrimSpace("✅ Approved by "+name+"\n"+shown))
 	default:
 		step.Audit = &agent.Action{What: c.Headline, Verdict: "denied by " + who}
 		tx.closeCard("denied", "🚫 Denied by "+name)
@@ -187,6 +200,7 @@ func (tx *tx) voidCard(outcome journal.Outcome) {
 func (tx *tx) closeCard(outcome, footer string) {
 	tx.post(Post{Op: opEdit, Tag: tx.Card.ID, Message: Message{Text: tx.Card.Text + "\n\n" + markup.Escape(markup.Visible(footer))}})
 	tx.change.Disarmed = append(tx.change.Disarmed, tx.Card.ID)
+	tx.noteTopic("")
 	tx.session.cfg.Meter.CardSettled(outcome)
 	tx.Card = card{}
 }

@@ -38,7 +38,7 @@ func stopRun(_ context.Context, c call) (reply, error) {
 
 func retry(_ context.Context, c call) (reply, error) {
 	failed := c.state().Failed
-	if failed.ID != c.arg {
+	if failed.ID == "" || failed.ID != c.arg {
 		return reply{note: "The conversation has moved on since then."}, nil
 	}
 	return say("↻ Trying again.").with(func(tx *tx) { tx.begin(c.from, failed.Compact) }), nil
@@ -119,7 +119,7 @@ func undoChange(_ context.Context, c call) (reply, error) {
 		r.Buttons = [][]Button{{chat.button("Skip this change", "undo", strconv.FormatInt(id, 10))}}
 		return r, nil
 	}
-	step, err := c.agent.Advise(chat.Conversation, "The user undid a change. "+what)
+	step, err := c.agent.Advise(chat.Conversation, "The user ran /undo. "+what)
 	return say("↩️ %s\n%s", markup.Escape(markup.Visible(what)), caveat).with(func(tx *tx) {
 		drop(tx)
 		if err == nil {

@@ -42,7 +42,7 @@ func (b *Bridge) policyMenu(chat Chat) reply {
 	r := say("Policy: **%s**\n%s", policy, map[approval.Tier]string{
 		approval.ReadOnly: "Only reading runs without a tap.",
 		approval.LowRisk:  "Reading, notes and reminders run without a tap. Changes to files, and commands that write, ask.",
-		approval.HighRisk: "⚠️ Everything runs without a tap, but for new scheduled prompts.",
+		approval.HighRisk: "⚠️ Everything runs without a tap, except scheduling a task.",
 	}[policy])
 	r.Buttons = [][]Button{options(chat, "policy", approval.Tiers(), policy)}
 	if len(b.cfg.AutoApprove) > 0 {

@@ -155,7 +155,7 @@ func (s *session) answer(ctx context.Context, a Arrival, r reply) {
 		case r.File != nil:
 			tx.post(Post{Message: r.Message})
 		case r.Text == "":
-		case e.Tap != nil && e.Tap.Message != "" && !r.apart && len(s.link.platform.Split(r.Text)) == 1:
+		case e.Tap != nil && e.Tap.Message != "" && !r.apart && len(s.link.split(r.Text)) == 1:
 			tx.post(Post{Op: opEdit, Target: e.Tap.Message, Message: r.Message})
 		default:
 			tx.say(r.Message)

@@ -89,7 +89,12 @@ func (w *worker) addPiece(ctx context.Context, d *draft, a Arrival) {
 		if q.Forwarded {
 			how = "Forwarded from "
 		}
-		d.lines = append(d.lines, "["+how+clip.Line(cmp.Or(q.Author, "someone"), 64)+"]", window.Outside(q.Text))
+		if q.Text != "" || len(e.Files) > 0 { // a forward may be a picture alone
+			d.lines = append(d.lines, "["+how+clip.Line(cmp.Or(q.Author, "someone"), 64)+"]")
+		}
+		if q.Text != "" {
+			d.lines = append(d.lines, window.Outside(q.Text))
+		}
 		d.Outside = d.Outside || q.Forwarded || !e.At.Private
 	}
 	if e.Text != "" {

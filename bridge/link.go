@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/sayso/sayso/bridge/markup"
 )
 
 const (
@@ -49,6 +51,19 @@ func refill(l *rate.Limiter) time.Duration {
 	return time.Duration(missing / float64(l.Limit()) * float64(time.Second))
 }
 
+// split cuts Markdown, without its secrets, into at least one part. What would
+// show nothing, such as an empty code block, is shown as it was written.
+func (l *link) split(markdown string) []string {
+	markdown = l.bridge.cfg.Secrets.Hide(markdown)
+	if parts := l.platform.Split(markdown); len(parts) > 0 {
+		return parts
+	}
+	if parts := l.platform.Split(markup.Escape(markup.Visible(markdown))); len(parts) > 0 {
+		return parts
+	}
+	return []string{"…"}
+}
+
 func (l *link) listen(ctx context.Context) error {
 	err := l.platform.Run(ctx, l)
 	if err != nil {
@@ -76,6 +91,9 @@ func (l *link) Accept(events ...Event) error {
 		if paired {
 			l.bridge.cfg.Log.Info("paired with the owner", "platform", l.Name, "user", e.From.ID)
 		}
+		if e.At.Topic, err = l.topic(e); err != nil {
+			return err
+		}
 		key, ok := l.route(e)
 		if !ok {
 			refused = append(refused, e)
@@ -94,6 +112,15 @@ func (l *link) Accept(events ...Event) error {
 		l.acknowledge(e, "Only an owner of this bot can use this button.")
 	}
 	return nil
+}
+
+// topic is e's own, or else that of the card that it taps. Telegram names none
+// for a very old message, nor for one that has left a deleted topic.
+func (l *link) topic(e Event) (string, error) {
+	if e.At.Topic != "" || e.Tap == nil || isCommandButton(e.Tap.Data) || len(e.Tap.Data) < idLength {
+		return e.At.Topic, nil
+	}
+	return l.bridge.cfg.Store.Tagged(topicTag + e.Tap.Data[:idLength])
 }
 
 // route names the chat that an event belongs to, if it is admitted. A tap

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,7 +49,13 @@ func (l *lane) posted() { l.mail.Store(true) }
 func (*lane) shutDown(context.Context) {}
 
 func (l *lane) step(ctx context.Context) (pause time.Duration, busy bool) {
-	for time.Until(l.quiet) <= 0 && ctx.Err() == nil && l.mail.Swap(false) {
+	for ctx.Err() == nil {
+		if pause = time.Until(l.quiet); pause > 0 {
+			return pause, true
+		}
+		if !l.mail.Swap(false) {
+			break
+		}
 		var p *Post
 		_ = l.insist(ctx, func() (err error) {
 			p, err = l.cfg.Store.NextPost(l.key)
@@ -58,9 +65,6 @@ func (l *lane) step(ctx context.Context) (pause time.Duration, busy bool) {
 			l.posted()
 			l.deliver(ctx, *p)
 		}
-	}
-	if pause = time.Until(l.quiet); pause > 0 {
-		return pause, true
 	}
 	if pause, busy = l.preview(ctx); busy || l.pace == nil {
 		return pause, busy || l.mail.Load()
@@ -87,8 +91,11 @@ func (l *lane) deliver(ctx context.Context, p Post) {
 	case errors.Is(err, ErrRefused):
 		l.cfg.Log.Warn("a message was refused for good, and dropped", "chat", l.key, "error", err)
 		l.cfg.Meter.SendFailed(l.link.Name)
-		if p.Message.File != nil {
+		switch m := p.Message; {
+		case m.File != nil:
 			done.Withdrawn, done.Posts = p.Tag, []Post{undeliverable(p)}
+		case m.Personal && !p.To.Private: // a restart ends Discord's way to hide a reply
+			done.Posts = []Post{{To: p.To, Message: Message{Text: "I could not answer a command privately. Please send it again.", Nonce: newID()}}}
 		}
 	case err != nil:
 		if ctx.Err() == nil {
@@ -114,8 +121,17 @@ func (l *lane) heed(err error) {
 	}
 }
 
+// refusePanic makes a refusal of a platform's panic. Else the post that caused it would end every start.
+func (l *lane) refusePanic(err *error) {
+	if cause := recover(); cause != nil {
+		l.cfg.Log.Error("sending panicked", "chat", l.key, "cause", cause, "stack", string(debug.Stack()))
+		*err = ErrRefused
+	}
+}
+
 // perform returns the id that the post's tag stands for from now on.
 func (l *lane) perform(ctx context.Context, p Post) (id string, err error) {
+	defer l.refusePanic(&err)
 	target := p.Target
 	if p.Op != opSend && target == "" {
 		if target, err = l.cfg.Store.Tagged(p.Tag); err != nil || target == "" && p.Op == opDelete {

@@ -72,16 +72,16 @@ func (l *lane) preview(ctx context.Context) (pause time.Duration, showing bool) 
 
 func (l *lane) paint(ctx context.Context, p *progress) {
 	status, answer := p.render()
-	hide, platform := l.cfg.Secrets.Hide, l.link.platform
+	platform := l.link.platform
 	drafter, drafts := platform.(Drafter)
 	if drafts = drafts && !p.noDrafts && p.to.Private; answer != "" && !drafts {
 		status = answer + "\n\n" + status
 	}
-	if parts := platform.Split(hide(status)); !p.refused && parts[len(parts)-1] != p.text && l.mayPreview(p, true) {
+	if parts := l.link.split(status); !p.refused && parts[len(parts)-1] != p.text && l.mayPreview(p, true) {
 		l.paintMessage(ctx, p, parts[len(parts)-1])
 	}
 	if drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
-		parts := platform.Split(hide(answer))
+		parts := l.link.split(answer)
 		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.to, parts[len(parts)-1]) })
 		p.draft, p.noDrafts = answer, errors.Is(err, errors.ErrUnsupported) || errors.Is(err, ErrRefused)
 	}
@@ -93,6 +93,7 @@ func (l *lane) paint(ctx context.Context, p *progress) {
 
 func (l *lane) paintMessage(ctx context.Context, p *progress, text string) {
 	m := Message{Text: text, Buttons: [][]Button{{p.stop}}, Nonce: p.nonce}
+	var sent bool
 	err := l.try(ctx, previewTime, func(ctx context.Context) (err error) {
 		if p.message == "" { // one may be left from before a restart
 			if p.message, err = l.cfg.Store.Tagged(p.run); err != nil {
@@ -104,21 +105,24 @@ func (l *lane) paintMessage(ctx context.Context, p *progress, text string) {
 		}
 		ctx, cancel := wait.Linger(ctx, sendGrace) // a message whose id is not learnt could never be closed
 		defer cancel()
-		if p.message, err = l.link.platform.Send(ctx, p.to, m); err != nil {
-			return err
-		}
-		return l.commit(Change{Tags: map[string]string{p.run: p.message}})
+		p.message, err = l.link.platform.Send(ctx, p.to, m)
+		sent = err == nil
+		return err
 	})
+	if sent {
+		_ = l.persist(ctx, Change{Tags: map[string]string{p.run: p.message}})
+	}
 	if p.painted = time.Now(); err == nil {
 		p.text = text
 	}
 	p.refused = errors.Is(err, ErrRefused) || errors.Is(err, ErrGone)
 }
 
-func (l *lane) try(ctx context.Context, limit time.Duration, call func(context.Context) error) error {
+func (l *lane) try(ctx context.Context, limit time.Duration, call func(context.Context) error) (err error) {
+	defer l.refusePanic(&err)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	err := call(ctx)
+	err = call(ctx)
 	l.heed(err)
 	return err
 }

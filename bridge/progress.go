@@ -42,9 +42,11 @@ type progress struct {
 }
 
 func newProgress(c Chat) *progress {
-	return &progress{run: c.Run.ID, to: c.At, stop: c.button("Stop", "stop", c.Run.ID), status: statusQueued,
+	return &progress{run: c.Run.ID, to: c.At, stop: c.stopButton(), status: statusQueued,
 		canvas: canvas{due: time.Now().Add(showAfter), nonce: newID()}}
 }
+
+func (c Chat) stopButton() Button { return c.button("Stop", "stop", c.Run.ID) }
 
 func (p *progress) setStatus(status string) {
 	p.mu.Lock()

@@ -59,6 +59,6 @@ func (s *session) forRun() [][]Arrival {
 
 // repliesToCard returns what the requester has typed since the card appeared. The caller holds s.mu.
 func (s *session) repliesToCard() (messages [][]Arrival, hold time.Duration) {
-	since := slices.DeleteFunc(slices.Clone(s.queue), func(a Arrival) bool { return a.Received.Before(s.chat.Card.Asked) })
+	since := slices.DeleteFunc(slices.Clone(s.queue), func(a Arrival) bool { return !a.Received.After(s.chat.Card.Asked) })
 	return gather(since, s.chat.Run.By)
 }

@@ -45,7 +45,7 @@ func (a Alarm) timing(zone string) string {
 	location := tools.Location(zone)
 	text := when(a.Due, location) + a.Due.In(location).Format(" MST")
 	if a.Cron != "" {
-		text += ", then by the schedule " + a.Cron
+		text += ". " + describeCron(a.Cron)
 	}
 	return text
 }
@@ -126,7 +126,9 @@ func (b *Bridge) proposeReminder(_ context.Context, env tools.Env, args reminder
 		alarm.Cron, alarm.Prompt = args.Cron, args.Task
 		return alarm, err
 	}
-	_, err := resolve()
+	if _, err := resolve(); err != nil {
+		return tools.Proposal{}, err
+	}
 	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) {
 		alarm, err := resolve()
 		if err == nil {
@@ -137,12 +139,12 @@ func (b *Bridge) proposeReminder(_ context.Context, env tools.Env, args reminder
 	p.Action, p.Target, p.Detail = "Set a reminder", args.When, args.Text
 	if args.Cron != "" {
 		p.Target = args.Cron
-		p.Detail += "\n\n" + describeCron(args.Cron)
+		p.Detail += "\n\n" + describeCron(args.Cron) + "."
 	}
 	if args.Task {
 		p.Action, p.Tier, p.Personal = "Schedule a task", approval.HighRisk, true
 	}
-	return p, err
+	return p, nil
 }
 
 func (args reminderArgs) due(now time.Time) (time.Time, error) {
@@ -182,7 +184,7 @@ func describeCron(line string) string {
 	if strings.Contains(text, "*") {
 		text += " (* is every)"
 	}
-	return text + "."
+	return text
 }
 
 func (b *Bridge) tellReminders(_ context.Context, env tools.Env, _ struct{}) (tools.Result, error) {

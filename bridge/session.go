@@ -16,12 +16,6 @@ import (
 )
 
 const (
-	maxQueue = 50 // messages of one chat that wait for a run
-	// A chat may send floodBurst events at once, then one in floodEvery.
-	floodBurst = 150
-	floodEvery = 2 * time.Second
-	// floodQuiet is how long a flood must pause before it gets another refusal.
-	floodQuiet = time.Minute
 	inboxPage  = 200
 	maxCrashes = 3
 )
@@ -136,31 +130,6 @@ func (s *session) adopt(at Address) {
 	}
 }
 
-// floods reports whether a is one too many. What ends or settles a run never is.
-func (s *session) floods(a Arrival) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	e := a.Event
-	if a.Alarm != nil || s.chat.Run.ID != "" && (e.Tap != nil || e.Command == "stop") {
-		return false
-	}
-	return !s.events.Allow() || e.Tap == nil && e.Command == "" && len(s.queue) >= maxQueue
-}
-
-func (s *session) refuseFlood(ctx context.Context, refused []Arrival) {
-	const text = "That is too many messages at once, so I am skipping the newest. Send them again once I have answered."
-	_ = s.update(ctx, func(tx *tx) {
-		tx.consume(refused...)
-		if time.Since(s.flooded) > floodQuiet {
-			tx.say(Message{Text: text})
-		}
-	})
-	s.flooded = time.Now()
-	for _, a := range refused {
-		s.link.acknowledge(a.Event, "Too many at once. Try again soon.")
-	}
-}
-
 func (s *session) handle(ctx context.Context, a Arrival) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -218,8 +187,8 @@ func (s *session) nextWork() (work bool, hold time.Duration) {
 		return false, 0
 	}
 	first := s.queue[0]
-	if messages, hold := gather(s.queue, first.Event.From); first.Alarm == nil && len(messages) == 0 {
-		return false, hold
+	if _, hold := gather(s.queue, first.Event.From); first.Alarm == nil && hold > 0 {
+		return false, hold // also a comment that came with a forward, and means nothing without it
 	}
 	s.chat.Run, s.chat.Failed = newRun(first.Event.From), run{}
 	return true, 0

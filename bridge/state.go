@@ -144,5 +144,7 @@ func (a Address) key(guest bool) string {
 // user names a person across platforms.
 func (a Address) user(u User) string { return a.Platform + ":" + u.ID }
 
-// newID returns 100 random bits as 20 characters.
-func newID() string { return rand.Text()[:20] }
+const idLength = 20
+
+// newID returns 100 random bits.
+func newID() string { return rand.Text()[:idLength] }

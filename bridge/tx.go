@@ -41,7 +41,7 @@ func (tx *tx) post(p Post) {
 
 // say posts a message of any length. Its first part rings, and its last has the buttons.
 func (tx *tx) say(m Message) {
-	parts := tx.session.link.platform.Split(tx.session.cfg.Secrets.Hide(m.Text))
+	parts := tx.session.link.split(m.Text)
 	for i, text := range parts {
 		part := Message{Text: text, Ring: m.Ring && i == 0, Answers: m.Answers, Personal: m.Personal}
 		if i == len(parts)-1 {

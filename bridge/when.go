@@ -102,9 +102,10 @@ func (w *words) moment(now time.Time) (time.Time, error) {
 	if !timed {
 		clock, timed = w.clock()
 	}
-	next, _ := w.peek(1)
+	after := *w
+	after.skip("at")
 	switch {
-	case !timed && (!dated || strings.Contains(next, ":") && next[0] >= '0' && next[0] <= '9'):
+	case !timed && (!dated || after != "" && after[0] >= '0' && after[0] <= '9'): // "tomorrow at 7" is not for 9:00
 		return time.Time{}, fmt.Errorf("I cannot read the time; write it like %s", whenForms)
 	case !timed:
 		clock = defaultHour * time.Hour

@@ -67,11 +67,11 @@ func (w *worker) work(ctx context.Context) error {
 		return err
 	}
 	defer func() { <-w.slots }()
-	if !chat.Run.Begun && len(w.Inputs(ctx)) == 0 { // nothing of the message could be passed on
-		return cmp.Or(context.Cause(ctx), w.update(ctx, func(tx *tx) {
+	if !chat.Run.Begun && len(w.Inputs(ctx)) == 0 && ctx.Err() == nil { // nothing of the message could be passed on
+		return w.update(ctx, func(tx *tx) {
 			tx.closeProgress(tx.Run, "")
 			tx.Run = run{}
-		}))
+		})
 	}
 	if err := w.recall(chat); err != nil {
 		return err
