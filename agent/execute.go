@@ -124,7 +124,7 @@ func (r *run) finish(ctx context.Context, tasks ...*task) error {
 	for _, t := range tasks {
 		step.Entries = append(step.Entries, r.resultEntry(t, r.log.Last+1+len(step.Entries)))
 		if t.result.Notice != "" {
-			step.Notices = append(step.Notices, t.result.Notice)
+			step.Notices = append(step.Notices, r.cfg.Secrets.Hide(t.result.Notice))
 		}
 		if t.result.File != nil {
 			step.Files = append(step.Files, *t.result.File)

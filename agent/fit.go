@@ -44,6 +44,13 @@ func (r *run) fit(ctx context.Context, m providers.Info, req providers.Request, 
 	if err != nil || tokens <= percent(compactAt) && !asked {
 		return req.Messages, err
 	}
+	// Nothing leaves the view for the sake of a call that cannot be made.
+	if r.counter.Estimate(m.Name, providers.Request{System: req.System, Tools: req.Tools}) > percent(trimAt) {
+		return nil, failf("%s has a window of %d tokens, too few for my instructions and tools. Pick a larger /model.", m.Name, m.Window)
+	}
+	if err := r.checkCap(m); err != nil {
+		return nil, err
+	}
 
 	if err := r.compact(ctx, m, history, asked); err == nil {
 		overflowed = false
@@ -150,7 +157,7 @@ func (r *run) compactOnRequest(ctx context.Context) error {
 		return err
 	}
 	var history window.History
-	m, err := r.openModel(ctx, s.Model)
+	m, err := r.openModel(ctx, s.Model, attemptsBefore)
 	if err == nil {
 		history, err = r.view(m.Info).History(r.log)
 	}

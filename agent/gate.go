@@ -37,9 +37,10 @@ func (t *task) fail(text string) *task {
 	return t
 }
 
-// harmless reports whether the task may run beside others, and again after a crash.
+// harmless reports whether the task may run beside others, and again after a
+// crash. What a person approved never is, whatever a classifier says of it now.
 func (t *task) harmless() bool {
-	return t.done || t.card == nil && t.proposal.Tier == approval.ReadOnly
+	return t.done || t.card == nil && !t.approved && t.proposal.Tier == approval.ReadOnly
 }
 
 // prepare takes a call as far as it can go without acting.
@@ -63,7 +64,6 @@ func (r *run) prepare(ctx context.Context, call journal.Open, s Settings) *task 
 	}
 	p := t.proposal
 	if call.Decided != nil && call.Proposal.Fingerprint == p.Fingerprint() {
-		t.proposal.Tier = call.Proposal.Request.Tier // a classifier may have changed its mind since
 		t.verdict, t.approved = "approved by "+call.Decided.Decision.By, true
 		return t
 	}
@@ -129,12 +129,15 @@ func (r *run) readOutside() bool {
 // quoted reports whether a person or a page wrote url, rather than a model. A
 // sub-agent's task and answer are a model's words, and so is a result's echo of its arguments.
 func (r *run) quoted(url string) bool {
+	// Mentions lets the scheme, the fragment and a final slash differ, so an echo may lack them too.
+	core, _, _ := strings.Cut(url, "#")
+	core = strings.TrimSuffix(strings.TrimPrefix(core, "https://"), "/")
 	echoes := map[string]bool{}
 	for _, e := range r.log.Entries {
 		switch {
 		case e.Kind == journal.Assistant:
 			for _, call := range e.Reply.Calls {
-				echoes[call.ID] = call.Name == spawnName || call.Name == retrieveName || strings.Contains(decoded(call.Arguments), url)
+				echoes[call.ID] = call.Name == spawnName || call.Name == retrieveName || strings.Contains(decoded(call.Arguments), core)
 			}
 		case e.Kind == journal.User && r.parent == nil, e.Kind == journal.Finished && e.Outside && !echoes[e.Call]:
 			if r.cfg.Mentions(r.text(e), url) {

@@ -24,9 +24,18 @@ type model struct {
 	providers.Info
 }
 
-func (r *run) openModel(ctx context.Context, name string) (model, error) {
-	m, info, err := r.cfg.Models.Open(ctx, name)
-	return model{m, info}, err
+// openModel may have to ask a local server, which can be down like any provider.
+func (r *run) openModel(ctx context.Context, name string, attempts int) (m model, err error) {
+	err = providers.Retry(ctx, attempts, func() (err error) {
+		m.Model, m.Info, err = r.cfg.Models.Open(ctx, name)
+		return err
+	})
+	return m, err
+}
+
+// chain lists the chat's model, then the others that can take over.
+func (r *run) chain(s Settings) []string {
+	return append([]string{s.Model}, slices.DeleteFunc(slices.Clone(r.cfg.Fallbacks), func(name string) bool { return name == s.Model })...)
 }
 
 func (r *run) settings(ctx context.Context) (Settings, error) {
@@ -44,7 +53,7 @@ func (r *run) consult(ctx context.Context, iteration int) (providers.Reply, Usag
 	if err != nil {
 		return providers.Reply{}, Usage{}, err
 	}
-	chain := append([]string{s.Model}, slices.DeleteFunc(slices.Clone(r.cfg.Fallbacks), func(name string) bool { return name == s.Model })...)
+	chain := r.chain(s)
 	for r.fallback = min(r.fallback, len(chain)-1); ; r.fallback++ {
 		name, final := chain[r.fallback], r.fallback == len(chain)-1
 		attempts := attemptsBefore
@@ -70,7 +79,7 @@ func (r *run) consult(ctx context.Context, iteration int) (providers.Reply, Usag
 
 // ask fits the conversation to one model and calls it. An overflow earns one more try, after shrinking.
 func (r *run) ask(ctx context.Context, name string, s Settings, iteration, attempts int) (providers.Reply, Usage, error) {
-	m, err := r.openModel(ctx, name)
+	m, err := r.openModel(ctx, name, attempts)
 	if err != nil {
 		if providers.KindOf(err) == "" {
 			err = explain(name, err)
@@ -110,8 +119,8 @@ func (r *run) helper(ctx context.Context) (model, error) {
 	if err != nil {
 		return model{}, err
 	}
-	chain := append([]string{s.Model}, r.cfg.Fallbacks...)
-	return r.openModel(ctx, cmp.Or(r.cfg.Helper, chain[r.fallback]))
+	chain := r.chain(s)
+	return r.openModel(ctx, cmp.Or(r.cfg.Helper, chain[min(r.fallback, len(chain)-1)]), attemptsBefore)
 }
 
 // call is the one way to a model. It records failed attempts; the usage of the
@@ -151,13 +160,20 @@ func (r *run) attempt(ctx context.Context, m model, req providers.Request, purpo
 	})
 	u := Usage{Time: began, Run: r.job.Run, Chat: r.job.Chat, Model: m.Name, Purpose: purpose,
 		Usage: reply.Usage, Failed: err != nil, Took: time.Since(began)}
-	switch {
-	case u.Input > 0:
-		r.counter.Calibrate(m.Info, req, u.Input)
-	case heard || err == nil: // the provider bills for a stream that ended before its usage came
-		u.Input, u.Output, u.Estimated = r.counter.Estimate(m.Name, req), max(u.Output, written/4), true
-	default:
+	if u.Input == 0 && !heard && err != nil {
 		return reply, u, err
+	}
+	// The provider bills for a stream that ended before its usage came, or with only the prompt's.
+	for _, call := range reply.Calls {
+		written += len(call.Name) + len(call.Arguments)
+	}
+	if output := written / 4; output > u.Output && (err != nil || u.Input == 0) {
+		u.Output, u.Estimated = output, true
+	}
+	if u.Input == 0 {
+		u.Input, u.Estimated = r.counter.Estimate(m.Name, req), true
+	} else if shown { // a side call is short, so its framing would skew the ratio
+		r.counter.Calibrate(m.Info, req, u.Input)
 	}
 	u.Cost = m.Cost(u.Usage)
 	return reply, u, err

@@ -46,6 +46,9 @@ func (r *run) system(s Settings) string {
 	return r.cfg.Secrets.Hide(b.String())
 }
 
+// maxUnlocked keeps a request under the 128 tools that providers take.
+const maxUnlocked = 64
+
 // offered lists the eager tools, then those that this run has unlocked.
 func (r *run) offered(ctx context.Context) (specs []providers.ToolSpec) {
 	offer := func(t tools.Tool) {
@@ -56,7 +59,8 @@ func (r *run) offered(ctx context.Context) (specs []providers.ToolSpec) {
 			offer(t)
 		}
 	}
-	for _, name := range r.memo().Unlocked {
+	unlocked := r.memo().Unlocked
+	for _, name := range unlocked[max(len(unlocked)-maxUnlocked, 0):] {
 		if t, err := r.tools.Find(ctx, name); err == nil {
 			offer(t)
 		}

@@ -99,9 +99,8 @@ func (r *run) iterate(ctx context.Context) error {
 	}
 	step.Entries = []journal.Entry{{Kind: journal.Assistant, Text: reply.Text, Reply: &journal.Reply{
 		Model: usage.Model, Iteration: iteration, Calls: reply.Calls, Replay: reply.Replay, StaleReplay: reply.StaleReplay}}}
-	if len(reply.Calls) > 0 {
-		step.Forget = r.aged()
-	} else {
+	step.Forget = r.aged()
+	if len(reply.Calls) == 0 {
 		step.Entries = append(step.Entries, journal.Entry{Kind: journal.Ended, Outcome: journal.Answered})
 		if reply.Truncated && r.parent == nil {
 			step.Notices = []string{"The answer reached the model's length limit. Say “go on” for the rest."}
@@ -135,14 +134,15 @@ func (r *run) intake(ctx context.Context) error {
 	return r.commit(ctx, step)
 }
 
-// aged lists the results that a volatile store may drop when a new cycle begins.
+// aged lists the results that a volatile store may drop. Those that the newest
+// reply has read stay one step more, for the gate to find the URLs that it quotes.
 func (r *run) aged() (seqs []int) {
 	if !r.cfg.Volatile {
 		return nil
 	}
 	live := window.LiveCycle(r.log)
 	for _, e := range r.log.Entries {
-		if e.Seq > live && e.Kind == journal.Finished && window.Offloads(e.Result) {
+		if e.Seq < live && e.Kind == journal.Finished && e.Text != "" && window.Offloads(e.Result) {
 			seqs = append(seqs, e.Seq)
 		}
 	}

@@ -133,7 +133,7 @@ func score(s Spec, words []string) (points int) {
 		switch {
 		case w == name:
 			points += 20
-		case strings.Contains(name, w):
+		case len(w) > 2 && strings.Contains(name, w), slices.Contains(strings.Split(name, "_"), w): // "a" is in most names
 			points += 3
 		case len(w) > 3 && strings.Contains(description, w):
 			points++

@@ -85,8 +85,8 @@ func (c *Counter) Calibrate(model providers.Info, req providers.Request, reporte
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	seen := float64(bytes) / float64(reported-fixed)
-	c.ratios[model.Name] = min(max(0.7*c.ratio(model.Name)+0.3*seen, 2), 6)
+	seen := min(max(float64(bytes)/float64(reported-fixed), 2), 6) // clamped first, or one wild report would undo the smoothing
+	c.ratios[model.Name] = 0.7*c.ratio(model.Name) + 0.3*seen
 }
 
 func (c *Counter) ratio(model string) float64 {

@@ -140,7 +140,8 @@ func summaryText(e journal.Entry) string {
 	section("Your todo list", strings.Join(todos, "\n"))
 	section("Your key findings", m.Findings)
 	section("Instructions that you loaded", strings.Join(m.Kept, "\n\n"))
-	section("The request that you are working on", m.Request)
+	// The summary outlives the run, so this heading must stay true after it.
+	section("The request that was under way. Go on with it, unless it ends below.", m.Request)
 	return strings.TrimSpace(b.String())
 }
 

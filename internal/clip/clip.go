@@ -12,7 +12,7 @@ func Head(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
+	for least := max(n-utf8.UTFMax+1, 0); n > least && !utf8.RuneStart(s[n]); { // s may be no text at all
 		n--
 	}
 	return s[:max(n, 0)]

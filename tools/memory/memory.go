@@ -50,7 +50,7 @@ func Tools(store Store) []tools.Tool {
 	m := memory{store}
 	return []tools.Tool{
 		tools.Simple(spec("save_memory", "Remember a lasting fact about the user. Keep it to one short sentence.", approval.LowRisk, tools.PrivateChats),
-			"Remember", func(a saveArgs) string { return a.Text }, m.save),
+			"Remember", saveArgs.String, m.save),
 		tools.Simple(spec("recall_memory", "List your notes about the user.", approval.ReadOnly, tools.PrivateChats),
 			"Recall notes", nil, m.recall),
 		tools.Simple(spec("search_history", "Search this chat's earlier conversations. Give a few keywords.", approval.ReadOnly, tools.Owners),
@@ -63,6 +63,14 @@ type memory struct{ store Store }
 type saveArgs struct {
 	Text     string `json:"text"`
 	Replaces int64  `json:"replaces,omitempty" jsonschema:"id of an outdated note, from recall_memory"`
+}
+
+// String is the call as a card shows it.
+func (a saveArgs) String() string {
+	if a.Replaces == 0 {
+		return a.Text
+	}
+	return fmt.Sprintf("in place of note %d: %s", a.Replaces, a.Text)
 }
 
 func (m memory) save(_ context.Context, env tools.Env, args saveArgs) (tools.Result, error) {
