@@ -1,0 +1,170 @@
+package bridge_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/internal/telegramtest"
+)
+
+const png = "\x89PNG\r\n\x1a\nnot much of a picture"
+
+func TestLiveReply(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.script("recite", streamed("one two three four five"))
+		w.me.say("recite")
+		pass(3500 * time.Millisecond)
+		live := w.me.text()
+		if w.tg != nil {
+			drafts := w.tg.Calls("sendMessageDraft")
+			live = drafts[len(drafts)-1].Params["text"]
+		}
+		w.has(live, "one two")
+		w.lacks(live, "five")
+		w.me.rests()
+		equal(w, "the chat", w.me.text(), "one two three four five\n")
+		equal(w, "the answer rings", w.me.messages()[0].rings, true)
+	})
+}
+
+func TestWhatPeopleSend(t *testing.T) {
+	for name, test := range map[string]func(*world){
+		"a photo": func(w *world) {
+			w.me.send("photo", "p.png", png, "what is this")
+			w.me.sees("echo: what is this")
+			equal(w, "the picture", string(w.lastRequest().Messages[0].Images[0].Data), png)
+		},
+		"a photo for a blind model": func(w *world) {
+			w.me.say("/model acme/blind")
+			w.me.send("photo", "p.png", png, "")
+			w.me.sees("cannot see pictures")
+			equal(w, "model calls", len(w.asked()), 0)
+		},
+		"a document": func(w *world) {
+			w.me.send("document", "report.csv", "a,b", "sum it")
+			w.me.sees("echo: sum it")
+			w.has(w.heard(), "inbox/report.csv")
+			equal(w, "the file", w.file("inbox/report.csv"), "a,b")
+		},
+		"a voice note": func(w *world) {
+			w.me.send("voice", "v.ogg", "OggSbuy milk", "")
+			w.me.sees("echo: [Voice note] buy milk")
+			w.me.send("voice", "v.ogg", "OggS", "")
+			w.me.sees("heard no words")
+		},
+		"a reply": func(w *world) {
+			w.script("name", answer("The capital is Bern."))
+			w.me.reply(w.me.ask("name", "Bern"), "are you sure")
+			w.me.sees("are you sure")
+			w.has(w.lastRequest().Messages[2].Text, "Replying to", "<outside>\nThe capital is Bern.", "are you sure")
+		},
+		"a forward with a comment": func(w *world) {
+			w.me.forward("/new and meet at six")
+			w.me.say("when is it")
+			w.me.sees("when is it")
+			equal(w, "model calls", len(w.asked()), 1)
+			w.has(w.lastRequest().Messages[0].Text, "Forwarded from", "<outside>\n/new and meet at six", "when is it")
+		},
+		"a file that is too big": func(w *world) {
+			w.wrap = func(p bridge.Platform) bridge.Platform { return narrow{p} }
+			w.restart()
+			w.me.send("document", "big.bin", strings.Repeat("x", 2000), "")
+			w.me.sees("big.bin: it is over the 1 KB")
+			equal(w, "model calls", len(w.asked()), 0)
+
+			w.put("big.bin", strings.Repeat("x", 2000))
+			w.script("send", calls("send_file", `{"path":"big.bin"}`))
+			w.me.ask("send", "echo: Error")
+		},
+		"a sticker": func(w *world) {
+			w.me.act(func() { w.me.tg.Post(forwarded(telegramtest.Fields{"sticker": telegramtest.Fields{}})) },
+				func() { w.me.dc.Post(discordtest.Post{Fields: map[string]any{"sticker_items": []any{struct{}{}}}}) })
+			w.me.sees("I cannot read a sticker")
+			equal(w, "model calls", len(w.asked()), 0)
+		},
+		"send_file": func(w *world) {
+			w.put("chart.png", png)
+			w.script("send", calls("send_file", `{"path":"chart.png"}`, "send_file", `{"path":"../elsewhere"}`))
+			w.me.ask("send", "echo: Error")
+			sent := w.me.receives("chart.png")
+			equal(w, "the content", sent.content, png)
+			if w.tg != nil {
+				equal(w, "sent as", sent.tg.File.Field, "photo")
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) { onBoth(t, func(w *world) { test(w); w.me.rests() }) })
+	}
+}
+
+// narrow is a platform that takes only small files.
+type narrow struct{ bridge.Platform }
+
+func (n narrow) Traits() bridge.Traits {
+	traits := n.Platform.Traits()
+	traits.MaxDownload, traits.MaxUpload = 1024, 1024
+	return traits
+}
+
+func TestDiscordPasteIsTheMessage(t *testing.T) {
+	onDiscord(t, func(w *world) {
+		w.me.send("document", "message.txt", strings.Repeat("long ", 1000)+"question", "")
+		w.me.sees("long question")
+		equal(w, "the inbox", w.file("inbox/message.txt"), "")
+	})
+}
+
+func TestSplitPasteIsOneMessage(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		paster, other := w.group(0, owner), w.group(0, partner)
+		paster.say("head " + strings.Repeat("x", 4070))
+		other.tg.Say("small talk")
+		pass(900 * time.Millisecond)
+		paster.tg.Say("and the question")
+		paster.sees("and the question")
+		equal(w, "model calls", len(w.asked()), 1)
+		w.has(w.lastRequest().Messages[0].Text, "head x", "and the question")
+		w.lacks(w.heard(), "small talk")
+
+		w.me.say(strings.Repeat("y", 4096))
+		w.me.say("/stop")
+		equal(w, "the chat at once", w.me.text(), "Stopped.\n")
+	})
+}
+
+func TestAlbumAndForwardWaitForTheirPieces(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		photo := func() telegramtest.Fields {
+			return telegramtest.Fields{"photo": []telegramtest.Fields{w.tg.File(png)}, "media_group_id": "9"}
+		}
+		for range 3 {
+			w.me.tg.Post(photo())
+			pass(time.Second)
+		}
+		w.me.sees("[Picture]")
+		equal(w, "pictures", len(w.lastRequest().Messages[0].Images), 3)
+
+		// Telegram sends the comment first, and both come in one batch.
+		w.stop()
+		w.me.say("who is this")
+		w.me.tg.Post(forwarded(photo()))
+		w.start()
+		w.me.rests()
+		equal(w, "model calls", len(w.asked()), 2)
+		w.has(w.heard(), "who is this\n[Forwarded from Kim]\n[Picture]")
+	})
+}
+
+func TestStopDuringADownload(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.tg.FailNext("getFile", &telegramtest.Fault{Hang: true})
+		sender := w.group(0, owner)
+		sender.send("document", "a.txt", "a", "@"+telegramtest.BotName+" read it")
+		w.group(0, partner).tap(sender.offered("Stop"), "Stop")
+		sender.rests()
+		equal(w, "the group", sender.text(), "Stopped.\n")
+	})
+}

@@ -1,0 +1,132 @@
+package bridge_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+func TestRemindNeedsNoModel(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.me.ask("/tz Europe/Berlin", "13:00")
+		w.me.ask("/remind 13:30 call *Sam*", "Fri 12 Mar 13:30 CET")
+		w.me.ask("/remind 10m cancel me", "Set for")
+		w.me.tap(w.me.ask("/reminders", "Reminders"), "cancel me")
+		w.crash()
+		pass(29 * time.Minute)
+		w.lacks(w.me.text(), "⏰ call")
+		due := w.me.sees("⏰ call")
+		equal(w, "the reminder", due.text, "⏰ call *Sam*")
+		equal(w, "it rings", due.rings, true)
+		w.lacks(w.me.text(), "⏰ cancel me")
+		w.me.ask("/reminders", "no reminders")
+		equal(w, "model calls", len(w.asked()), 0)
+	})
+}
+
+func TestRemindersAreLimitedAndPaged(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		for i := range 50 {
+			w.me.say(fmt.Sprintf("/remind %dh item%d", i+1, i+1))
+		}
+		w.me.ask("/remind 1h more", "has its 50 reminders")
+		w.me.tap(w.me.ask("/reminders", "Reminders"), "Page 1 of 10")
+		w.me.offered("Cancel 6: item6")
+	})
+}
+
+func TestWhatFellDueDuringDowntimeRingsOnceAndLate(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.script("nag", calls("set_reminder", `{"text":"drink","cron":"0 * * * *"}`), answer("Will do."))
+		w.me.ask("nag", "Will do.")
+		w.me.ask("/remind 90m stretch", "Set for")
+		w.kill()
+		pass(5*time.Hour + 30*time.Minute)
+		w.start()
+		w.has(w.me.sees("⏰ drink").text, "late: it was due Fri 12 Mar 13:00")
+		w.has(w.me.sees("⏰ stretch").text, "late")
+		w.crash()
+		pass(31 * time.Minute)
+		equal(w, "the recurring reminder", w.me.count("⏰ drink"), 2)
+		equal(w, "late ones", w.me.count("This is late"), 2)
+	})
+}
+
+func TestRecurringTaskNeedsATapAndPassesTheGate(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.me.say("/policy high-risk")
+		w.script("weekdays", calls("set_reminder", `{"text":"pay up","cron":"5 12 * * 1-5","task":true}`), answer("Scheduled it."))
+		w.script("pay up", pay())
+		card := w.me.card("weekdays")
+		w.has(card.text, "pay up", "Repeats at 12:05, on Mon-Fri.")
+		equal(w, "buttons", len(card.labels), 2)
+		w.me.tap(card, "Approve")
+		w.me.sees("Scheduled it.")
+		w.has(w.me.ask("/reminders", "Reminders").text, "Task: pay up", "Repeats at 12:05")
+		w.me.say("/policy low-risk")
+
+		pass(5 * time.Minute)
+		w.me.sees("Scheduled: pay up")
+		w.me.tap(w.me.offered("Approve"), "Approve")
+		w.me.sees("echo: Paid.")
+		w.has(w.me.ask("/reminders", "Reminders").text, "Mon 15 Mar 12:05")
+	})
+}
+
+func TestTaskDoesNotPileUpBehindACard(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.script("often", calls("set_reminder", `{"text":"look","cron":"*/5 * * * *","task":true}`), pay(), answer("Over."))
+		w.me.tap(w.me.card("often"), "Approve")
+		pass(32 * time.Minute)
+		w.me.tap(w.me.offered("Approve"), "Approve")
+		w.me.rests()
+		equal(w, "payments", w.paid.Load(), 1)
+		equal(w, "runs of the task", w.me.count("Scheduled: look"), 1)
+	})
+}
+
+func TestReminderToolsExplainBadInput(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		for _, c := range [][3]string{
+			{"set_reminder", `{"text":"x","cron":"@daily"}`, "five fields"},
+			{"set_reminder", `{"text":"x"}`, "either when or cron"},
+			{"set_reminder", `{"text":"x","when":"18:00 sharp"}`, "cannot read"},
+			{"cancel_reminder", `{"id":"x"}`, "no reminder has that id"},
+			{"list_reminders", `{}`, "0 reminders"},
+		} {
+			w.script("try", calls(c[0], c[1]))
+			w.me.ask("try", c[2])
+		}
+	})
+}
+
+func TestDaylightSaving(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		// ringsAt skips to just before a moment in UTC, and checks that text rings then, and no sooner.
+		ringsAt := func(text, moment string) {
+			w.Helper()
+			at, err := time.Parse(time.DateTime, moment)
+			must(w.T, err)
+			w.stop()
+			pass(time.Until(at) - time.Minute)
+			w.start()
+			pass(59 * time.Second)
+			before := w.me.count(text)
+			pass(2 * time.Second)
+			equal(w, text+" at "+moment, w.me.count(text), before+1)
+		}
+		w.script("daily", calls("set_reminder", `{"text":"nine","cron":"0 9 * * *"}`, "set_reminder", `{"text":"gap","cron":"30 2 * * *"}`,
+			"set_reminder", `{"text":"twice","cron":"30 1 7 11 *"}`), answer("Will do."))
+		w.me.ask("daily", "Will do.")
+		w.me.say("/tz America/New_York") // moves what is set
+		ringsAt("⏰ nine", "2027-03-12 14:00:00")
+		ringsAt("⏰ gap", "2027-03-13 07:30:00")
+		ringsAt("⏰ nine", "2027-03-13 14:00:00")
+		ringsAt("⏰ gap", "2027-03-14 07:30:00") // 03:30, as there is no 02:30
+		ringsAt("⏰ nine", "2027-03-14 13:00:00")
+		w.lacks(w.me.text(), "late")
+		ringsAt("⏰ twice", "2027-11-07 05:30:00")
+		pass(2 * time.Hour)
+		equal(w, "the repeated 01:30", w.me.count("⏰ twice"), 1)
+	})
+}

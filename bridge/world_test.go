@@ -1,0 +1,300 @@
+package bridge_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/discord"
+	"github.com/sayso/sayso/bridge/telegram"
+	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/files"
+	"github.com/sayso/sayso/tools/memory"
+	"github.com/sayso/sayso/tools/shell"
+)
+
+// The people, and the Telegram group where guests may talk.
+const (
+	owner, partner = 1, 2 // both owners
+	visitor        = 3
+	club           = -100
+)
+
+const apiKey = "sk-a-key-that-must-stay-hidden"
+
+func TestMain(m *testing.M) {
+	shell.Child()
+	time.Local = time.UTC
+	os.Exit(m.Run())
+}
+
+// A world is a whole Sayso in a synctest bubble, with a scripted model and a
+// stand-in for one platform. Its clock starts on Friday 12 March 2027, at noon UTC.
+type world struct {
+	*testing.T
+	*models
+	tg *telegramtest.Server
+	dc *discordtest.Server
+	me chat // the owner's private chat
+
+	// What the next start uses.
+	cfg   bridge.Config
+	link  bridge.Link
+	tools []tools.Tool
+	wrap  func(bridge.Platform) bridge.Platform
+
+	disk      *disk
+	workspace string
+	log       logBuffer
+	paid      atomic.Int64 // runs of the tool "pay"
+
+	bridge *bridge.Bridge
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+func onTelegram(t *testing.T, test func(*world)) { on(t, "telegram", test) }
+func onDiscord(t *testing.T, test func(*world))  { on(t, "discord", test) }
+
+func onBoth(t *testing.T, test func(*world)) {
+	t.Run("telegram", func(t *testing.T) { onTelegram(t, test) })
+	t.Run("discord", func(t *testing.T) { onDiscord(t, test) })
+}
+
+func on(t *testing.T, platform string, test func(*world)) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2027, 3, 12, 12, 0, 0, 0, time.UTC)))
+		db, err := store.OpenVolatile()
+		must(t, err)
+		w := &world{T: t, models: newModels(t), disk: &disk{Store: db}, workspace: t.TempDir(),
+			link: bridge.Link{Owners: []string{"1", "2"}, Places: []string{"-100", discordtest.ChannelID}}}
+		w.cfg = bridge.Config{Store: w.disk, Models: w.models, Meter: noMeter{}, Secrets: secret.NewSet(apiKey, telegramtest.Token),
+			Log:   slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+			Model: "acme/large", Reasoning: providers.Medium, Policy: approval.LowRisk, ApprovalTimeout: time.Hour, MaxRuns: 8,
+			Workspace: func(string) string { return w.workspace }, Confinement: func() error { return nil }}
+		w.tools = append(files.Tools(), tools.Clock(), tools.Simple(tools.Spec{Name: "pay", Tier: approval.HighRisk}, "Pay", nil,
+			func(context.Context, tools.Env, struct{}) (tools.Result, error) {
+				w.paid.Add(1)
+				return tools.Result{Text: "Paid."}, nil
+			}))
+		var refusals func() []string
+		if platform == "telegram" {
+			w.tg = telegramtest.New(t)
+			w.me, refusals = w.private(owner), w.tg.Refusals
+		} else {
+			w.dc = discordtest.NewInMemory(t)
+			w.me, refusals = w.discord(w.dc.DM("1")), w.dc.Refusals
+		}
+		defer func() {
+			w.stop()
+			must(t, w.disk.Close())
+			for _, refusal := range refusals() {
+				if !strings.Contains(refusal, "to delete not found") { // as when a crash repeats a deletion
+					t.Errorf("the platform refused: %s", refusal)
+				}
+			}
+			if t.Failed() {
+				t.Log(w.log.String())
+			}
+		}()
+		w.start()
+		test(w)
+	})
+}
+
+func (w *world) start() {
+	time.Sleep(time.Millisecond)
+	cfg, link := w.cfg, w.link
+	if w.tg != nil {
+		link.Platform = telegram.New(telegram.Config{Token: telegramtest.Token, Client: w.tg.Client(), Log: cfg.Log})
+	} else {
+		link.Platform = discord.New(discord.Config{Token: discordtest.Token, APIURL: w.dc.URL, Client: w.dc.Client, Log: cfg.Log})
+	}
+	if w.wrap != nil {
+		link.Platform = w.wrap(link.Platform)
+	}
+	cfg.Links = []bridge.Link{link}
+	b, err := bridge.New(cfg)
+	must(w.T, err)
+	all := append(append(append(agent.Tools(), w.tools...), b.Tools()...), memory.Tools(w.disk)...)
+	registry, err := tools.NewRegistry(all, nil, nil)
+	must(w.T, err)
+	a := agent.New(agent.Config{Models: w.models, Store: w.disk, Tools: registry, Secrets: cfg.Secrets, Log: cfg.Log,
+		MaxIterations: 20, Mentions: strings.Contains})
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	w.bridge, w.cancel, w.done = b, cancel, done
+	w.disk.boot(cancel)
+	go func() {
+		defer close(done)
+		if err := b.Run(ctx, a); err != nil {
+			w.Error(err)
+		}
+	}()
+	synctest.Wait()
+	if w.dc != nil {
+		w.dc.Until("the gateway is connected", func() bool { return b.Health() == nil })
+	}
+}
+
+// stop is an orderly shutdown.
+func (w *world) stop() {
+	w.cancel()
+	<-w.done
+}
+
+// kill is a crash: nothing more reaches the disk.
+func (w *world) kill() {
+	w.disk.die()
+	<-w.done
+}
+
+func (w *world) restart() { w.stop(); w.start() }
+func (w *world) crash()   { w.kill(); w.start() }
+
+// pass lets time go by, and everything come to rest.
+func pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func (w *world) put(name, content string) {
+	must(w.T, os.WriteFile(filepath.Join(w.workspace, name), []byte(content), 0o600))
+}
+
+// file is "" for one that is not there.
+func (w *world) file(name string) string {
+	data, _ := os.ReadFile(filepath.Join(w.workspace, name))
+	return string(data)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](w *world, what string, got, want T) {
+	w.Helper()
+	if got != want {
+		w.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func (w *world) has(text string, wanted ...string) {
+	w.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			w.Errorf("%q is missing from %.2000q", want, text)
+		}
+	}
+}
+
+func (w *world) lacks(text string, unwanted ...string) {
+	w.Helper()
+	for _, s := range unwanted {
+		if strings.Contains(text, s) {
+			w.Errorf("%q is in %.2000q", s, text)
+		}
+	}
+}
+
+// A disk is the real store, behind a switch that fails its writes or ends the process at one.
+type disk struct {
+	*store.Store
+
+	mu         sync.Mutex
+	halt       context.CancelFunc
+	dead, full bool
+	writes     int
+	// The process dies at write number fatal: before that takes effect, or else after.
+	fatal int
+	after bool
+	// watch sees each change that was stored.
+	watch func(bridge.Change)
+}
+
+var errDisk = errors.New("the disk does not answer")
+
+func (d *disk) with(f func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	f()
+}
+
+func (d *disk) boot(halt context.CancelFunc) { d.with(func() { d.halt, d.dead = halt, false }) }
+func (d *disk) die()                         { d.with(func() { d.dead = true; d.halt() }) }
+func (d *disk) fill(full bool)               { d.with(func() { d.full = full }) }
+
+func (d *disk) write(store func() error) (err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.dead || d.full {
+		return errDisk
+	}
+	if d.writes++; d.writes != d.fatal {
+		return store()
+	}
+	if d.after {
+		err = store()
+	}
+	d.dead = true
+	d.halt()
+	return errors.Join(err, errDisk)
+}
+
+func (d *disk) Commit(c bridge.Change) error {
+	return d.write(func() error {
+		err := d.Store.Commit(c)
+		if err == nil && d.watch != nil {
+			d.watch(c)
+		}
+		return err
+	})
+}
+
+func (d *disk) SaveBlob(conversation, name string, data []byte) error {
+	return d.write(func() error { return d.Store.SaveBlob(conversation, name, data) })
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *logBuffer) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return io.WriteString(&l.text, string(p))
+}
+
+func (l *logBuffer) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
+type noMeter struct{}
+
+func (noMeter) ModelCalled(agent.Usage) {}
+func (noMeter) RunEnded(string)         {}
+func (noMeter) CardSettled(string)      {}
+func (noMeter) SendFailed(string)       {}
