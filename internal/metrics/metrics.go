@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -138,7 +139,8 @@ func (m *Metrics) Handler(load func() (Load, error)) http.Handler {
 
 func (m *Metrics) text(l Load) string {
 	working, depth := newFamily("runs_working", "gauge", "Runs at work."), newFamily("queue_depth", "gauge", "What waits in each queue.")
-	working.series[""] = float64(l.Working)
+	goroutines := newFamily("goroutines", "gauge", "Goroutines that exist.")
+	working.series[""], goroutines.series[""] = float64(l.Working), float64(runtime.NumGoroutine())
 	for queue, n := range map[string]int{"runs": l.Queued, "inbox": l.Inbox, "outbox": l.Outbox, "cards": l.Cards} {
 		depth.series[labels("queue", queue)] = float64(n)
 	}
@@ -146,7 +148,7 @@ func (m *Metrics) text(l Load) string {
 	defer m.mu.Unlock()
 	var b strings.Builder
 	latency := newFamily("model_call_seconds", "histogram", "Duration of model calls.")
-	for _, f := range []family{working, depth, m.runs, m.tokens, m.cost, m.approvals, m.sendFailures, latency} {
+	for _, f := range []family{working, depth, goroutines, m.runs, m.tokens, m.cost, m.approvals, m.sendFailures, latency} {
 		f.writeTo(&b)
 	}
 	for key, h := range m.latency {

@@ -33,7 +33,7 @@ func TestPrometheusReadsThePage(t *testing.T) {
 
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	families, err := parser.TextToMetricFamilies(scrape(m).Body)
-	if err != nil || len(families) != 8 {
+	if err != nil || len(families) != 9 {
 		t.Fatalf("%d families, %v", len(families), err)
 	}
 	cost := families["sayso_cost_usd_total"].GetMetric()[0]

@@ -28,7 +28,7 @@ func (s *Store) Prune() error {
 
 // evict makes room in a volatile store. It drops the older half of everything
 // that no run needs: first what is least missed, and conversations last.
-func (t *txn) evict() {
+func (t *txn) evict(limit int) {
 	const (
 		// The root of a sub-agent's conversation is the first 20 characters of its name.
 		idle = `substr(conversation, 1, 20) NOT IN (SELECT data ->> 'conversation' FROM chats WHERE data -> 'run' IS NOT NULL)`
@@ -49,7 +49,7 @@ func (t *txn) evict() {
 		if t.err == nil {
 			t.err = t.db.QueryRow(`SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count`).Scan(&pages)
 		}
-		if pages*pageSize <= volatileSize {
+		if pages*pageSize <= limit {
 			return
 		}
 		for _, statement := range stage {

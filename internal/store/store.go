@@ -37,7 +37,7 @@ type Store struct {
 	// One connection writes. On disk another reads, so that no read waits for a flush.
 	writer, reader *conn
 	wal            string // its path
-	volatile       bool
+	limit          int    // the bytes past which a store in memory forgets; 0 on disk
 
 	mu      sync.Mutex
 	pending []*write
@@ -96,7 +96,7 @@ func OpenVolatile() (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{writer: c, reader: c, volatile: true}
+	s := &Store{writer: c, reader: c, limit: volatileSize}
 	return s, s.migrate()
 }
 

@@ -94,8 +94,8 @@ func (s *Store) transact(group ...*write) error {
 	for _, w := range group {
 		w.apply(t)
 	}
-	if s.volatile {
-		t.evict()
+	if s.limit > 0 {
+		t.evict(s.limit)
 	}
 	if t.exec(`COMMIT`); t.err != nil {
 		_, _ = t.db.Exec(`ROLLBACK`) // fails if SQLite has done so already
