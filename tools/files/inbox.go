@@ -46,7 +46,11 @@ func Save(dir, name string, data []byte) (relativePath string, err error) {
 			if n > 1 {
 				name = fmt.Sprintf("%s/%s-%d%s", inbox, stem, n, extension)
 			}
-			if err := w.claim(name, data); !errors.Is(err, fs.ErrExist) {
+			err := w.claim(name, data)
+			if err == nil {
+				w.noteReceived(name)
+			}
+			if !errors.Is(err, fs.ErrExist) {
 				return name, err
 			}
 		}
@@ -110,24 +114,4 @@ func Load(dir, path string, limit int64) ([]byte, error) {
 		}
 		return textfile.Read(w.OpenFile, name, limit)
 	})
-}
-
-// PruneInbox deletes the files directly under inbox/ that were last changed before the given time.
-func PruneInbox(dir string, before time.Time) error {
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	_, err := within(dir, inbox, func(w workspace) (none struct{}, err error) {
-		if !w.hasInbox() {
-			return none, nil
-		}
-		entries, err := fs.ReadDir(w.FS(), inbox)
-		for _, e := range entries {
-			if info, _ := e.Info(); info != nil && info.Mode().IsRegular() && info.ModTime().Before(before) {
-				err = cmp.Or(err, w.Remove(inbox+"/"+e.Name()))
-			}
-		}
-		return none, err
-	})
-	return err
 }

@@ -39,22 +39,29 @@ func TestSavesAtOnceKeepEveryFile(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if entries, _ := os.ReadDir(d.at("inbox")); len(entries) != 8 {
+	if entries, _ := os.ReadDir(d.at("inbox")); len(entries) != 8+1 { // and the list of them
 		t.Errorf("got %v", entries)
 	}
 }
 
-func TestPruneInbox(t *testing.T) {
-	d := newDesk(t, tree{"inbox/old": "x", "inbox/again": "x", "inbox/new": "x", "inbox/kept/old": "x", "old": "x"})
-	for _, name := range []string{"inbox/old", "inbox/again", "inbox/kept/old", "inbox/kept", "old"} {
+func TestPruningTakesOnlyUnchangedDownloads(t *testing.T) {
+	d := newDesk(t, tree{"inbox/mine": "x"})
+	for _, name := range []string{"old one", "edited"} {
+		_, err := Save(d.dir, name, []byte("x"))
+		d.check(err)
+	}
+	for _, name := range []string{"inbox/mine", "inbox/edited"} {
 		d.check(os.Chtimes(d.at(name), time.Time{}, time.Unix(1e9, 0)))
 	}
-	_, err := Save(d.dir, "again", []byte("x"))
-	d.check(err)
-	d.check(PruneInbox(d.dir, time.Unix(1e9+1, 0)))
 	d.check(PruneInbox(d.at("none"), time.Now()))
-	if d.read("inbox/old") != "" || d.read("inbox/again")+d.read("inbox/new")+d.read("inbox/kept/old")+d.read("old") != "xxxx" {
-		t.Error(d.state())
+	for _, c := range []struct {
+		before time.Duration
+		want   string
+	}{{-time.Hour, "x"}, {time.Hour, ""}} {
+		d.check(PruneInbox(d.dir, time.Now().Add(c.before)))
+		if d.read("inbox/old one") != c.want || d.read("inbox/mine")+d.read("inbox/edited") != "xx" || (d.read(received) == "") != (c.want == "") {
+			t.Error(d.state())
+		}
 	}
 }
 

@@ -1,0 +1,67 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sayso/sayso/internal/textfile"
+)
+
+// received lists what Save stored, a line "modification-time name" for each.
+// It sets downloads apart from the files that people keep in the same folder.
+const (
+	received    = inbox + "/.received"
+	maxReceived = 4 << 20
+)
+
+// noteReceived may fail, which only means that the file is never pruned.
+func (w workspace) noteReceived(name string) {
+	info, err := w.Lstat(name)
+	if list, missing := w.Lstat(received); err != nil || missing == nil && !list.Mode().IsRegular() {
+		return
+	}
+	if list, err := w.OpenFile(received, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
+		fmt.Fprintln(list, info.ModTime().UnixNano(), path.Base(name))
+		list.Close()
+	}
+}
+
+// PruneInbox deletes what Save stored before the given time, unless it has been changed since.
+func PruneInbox(dir string, before time.Time) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	_, err := within(dir, inbox, func(w workspace) (none struct{}, err error) {
+		if list, err := w.Lstat(received); !w.hasInbox() || err != nil || !list.Mode().IsRegular() {
+			return none, nil //nolint:nilerr // nothing was received
+		}
+		return none, w.prune(before)
+	})
+	return err
+}
+
+func (w workspace) prune(before time.Time) error {
+	list, err := textfile.Read(w.OpenFile, received, maxReceived)
+	var kept []byte
+	for line := range strings.Lines(string(list)) {
+		stamp, base, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		nanos, _ := strconv.ParseInt(stamp, 10, 64)
+		saved, name := time.Unix(0, nanos), inbox+"/"+path.Base(base)
+		if !saved.Before(before) {
+			kept = append(kept, line...)
+		} else if info, _ := w.Lstat(name); info != nil && info.Mode().IsRegular() && info.ModTime().Equal(saved) {
+			err = cmp.Or(err, w.Remove(name))
+		}
+	}
+	if err != nil || len(kept) == len(list) {
+		return err
+	}
+	return w.put(received, entry{Data: kept})
+}
