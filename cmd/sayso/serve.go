@@ -76,7 +76,7 @@ func (p process) chat(ctx context.Context) error {
 		return err
 	}
 	if p.terminal() != nil {
-		fmt.Fprintf(p.stderr, "Sayso with %s, working in %s\n/help lists the commands, and Ctrl-D leaves.\n\n", a.Model, a.workspace(terminalChat))
+		fmt.Fprintf(p.stderr, "Sayso with %s, working in %s\n", a.Model, a.workspace(terminalChat))
 	}
 	return b.Run(ctx, worker)
 }
