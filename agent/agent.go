@@ -68,7 +68,7 @@ func New(cfg Config) *Agent {
 	}
 }
 
-// ErrStopped, as the cause of a run's context, ends a working tool at once.
+// ErrStopped ends a working tool at once, if it is the cause of a run's context.
 // Any other cause is taken for a shutdown, and gives it a few seconds.
 var ErrStopped = errors.New("stopped")
 

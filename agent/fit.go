@@ -60,19 +60,23 @@ func (r *run) fit(ctx context.Context, m providers.Info, req providers.Request, 
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if tokens, err = measure(); err != nil || tokens <= percent(trimAt) && !overflowed {
-		return req.Messages, err
+	// One trimming may not do: skills, findings and the request move from what it drops into the summary.
+	for ; ; overflowed = false {
+		if tokens, err = measure(); err != nil || tokens <= percent(trimAt) && !overflowed {
+			return req.Messages, err
+		}
+		// Blocks are sized by estimate, so their room is scaled to the better count.
+		size, estimate := r.sizer(m), r.counter.Estimate(m.Name, req)
+		fixed := estimate - size(req.Messages[len(history.Summary):])
+		room := func(n int) int { return min(m.Window, tokens)*n/100*estimate/tokens - fixed }
+		first := history.Trim(size, room(trimTo), room(trimAt))
+		if first == 0 {
+			return req.Messages, nil
+		}
+		if err := r.trim(ctx, m, history, first); err != nil {
+			return nil, err
+		}
 	}
-
-	// Blocks are sized by estimate, so their room is scaled to the better count.
-	size, estimate := r.sizer(m), r.counter.Estimate(m.Name, req)
-	fixed := estimate - size(req.Messages[len(history.Summary):])
-	room := func(n int) int { return min(m.Window, tokens)*n/100*estimate/tokens - fixed }
-	if err := r.trim(ctx, m, history, history.Trim(size, room(trimTo), room(trimAt))); err != nil {
-		return nil, err
-	}
-	_, err = measure()
-	return req.Messages, err
 }
 
 func (r *run) sizer(m providers.Info) window.Sizer {
@@ -127,9 +131,6 @@ func (r *run) compact(ctx context.Context, m providers.Info, history window.Hist
 
 // trim drops the blocks before first from view.
 func (r *run) trim(ctx context.Context, m providers.Info, history window.History, first int) error {
-	if first == 0 {
-		return nil
-	}
 	entry := r.view(m).Cover(r.log, history, first, r.summary())
 	entry.Memo.Trimmed = true
 	return r.cover(ctx, entry, "A summary could not make room, so I trimmed the oldest messages from my view. /export still has them.")

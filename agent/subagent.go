@@ -31,6 +31,9 @@ func spawn(ctx context.Context, _ tools.Env, args spawnArgs) (tools.Result, erro
 		return tools.Result{}, halt{err}
 	}
 	child.parent, child.model, child.limit = parent, args.Model, min(subAgentIterations, parent.limit)
+	if args.Model == "" {
+		child.fallback = parent.fallback // an outage need not be found out twice
+	}
 	child.tools = parent.tools.Filter(func(s tools.Spec) bool { return s.Name != spawnName })
 
 	if child.log.Last == 0 {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sayso/sayso/agent/journal"
@@ -36,8 +37,8 @@ func (h History) Recent(size Sizer, keep, most int) int {
 // three. Only if those exceed most do their older blocks go as well.
 func (h History) Trim(size Sizer, keep, most int) int {
 	wanted, first, turns := h.fitting(size, keep), 0, 0
-	for i := len(h.Blocks) - 1; i >= 0; i-- {
-		if h.Blocks[i].Opens || i == 0 {
+	for i, b := range slices.Backward(h.Blocks) {
+		if b.Opens || i == 0 {
 			if turns++; turns <= sparedTurns || i >= wanted {
 				first = i
 			}
@@ -51,8 +52,8 @@ func (h History) Trim(size Sizer, keep, most int) int {
 
 // fitting returns the lowest index from which the blocks fit in room tokens.
 func (h History) fitting(size Sizer, room int) int {
-	for i := len(h.Blocks) - 1; i >= 0; i-- {
-		if room -= size(h.Blocks[i].Messages); room < 0 {
+	for i, b := range slices.Backward(h.Blocks) {
+		if room -= size(b.Messages); room < 0 {
 			return i + 1
 		}
 	}

@@ -1,0 +1,111 @@
+package agent_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/tools"
+)
+
+func TestDeferredToolsLastForTheRun(t *testing.T) {
+	test(t, func(w *world) {
+		w.ask("go", use(`search_tools {"query":"tides"}`, `search_tools {"query":"zzz"}`), use("change"))
+		w.decide(true, "")
+		first := w.requests[0]
+		w.has(first.System, "- almanac: Tell the tides\n")
+		w.want(!first.offers("almanac"), "it was offered before the search")
+		w.equal(w.last().Tools[:len(first.Tools)], first.Tools)
+		w.equal(w.last().Tools[len(first.Tools)].Name, "almanac")
+		w.has(w.results()[1], "no listed tool")
+
+		w.ask("next", use(`almanac {"text":"unsearched"}`))
+		w.equal(w.requests[3].Tools, first.Tools)
+		w.has(w.acts, "almanac unsearched")
+	})
+}
+
+func TestGroupsLoadWhenAskedAndCannotFloodARequest(t *testing.T) {
+	test(t, func(w *world) {
+		var served []tools.Tool
+		var searches []string
+		for i := range 100 {
+			served = append(served, tools.Tool{Spec: tools.Spec{Name: fmt.Sprint("mcp_big_", i), Deferred: true}})
+			searches = append(searches, fmt.Sprintf(`search_tools {"query":"mcp_big_%d"}`, i))
+		}
+		w.groups = []tools.Group{
+			{Prefix: "mcp_big_", Load: func(context.Context) ([]tools.Tool, error) { w.act("load"); return served, nil }},
+			{Prefix: "mcp_down_", Load: func(context.Context) ([]tools.Tool, error) { return nil, errors.New("it is down") }},
+		}
+		w.ask("hello")
+		w.equal(w.acts, "[]")
+		w.ask("go", use(append(searches, "mcp_down_x")...))
+		w.equal(len(w.last().Tools)-len(w.requests[0].Tools), 64)
+		w.want(w.last().offers("mcp_big_99"), "the newest is not offered")
+		w.has(w.results()[100], "it is down")
+	})
+}
+
+const delegate = `spawn_subagent {"task":"TASK"}`
+
+func TestASubAgentWorksApartAndReturnsItsAnswer(t *testing.T) {
+	test(t, func(w *world) {
+		w.job.Private, w.settings.Persona = false, "PERSONA"
+		w.ask("PARENT", use(`spawn_subagent {"task":"TASK","model":"test/small"}`), use(look("DETAIL", 0), "diary", delegate), say("FOUND"))
+		child := w.requests[2]
+		w.equal(w.models(), "[test/main test/small test/small test/main]")
+		w.has(child.System+child.text(), "TASK", "DETAIL", "!PARENT", "!PERSONA", `no tool named "diary"`, `no tool named "spawn_subagent"`)
+		w.equal(w.results(), "[FOUND]")
+	})
+}
+
+func TestASubAgentsFailureIsAResult(t *testing.T) {
+	type c struct {
+		call, result string
+		moves        []move
+	}
+	each(t, map[string]c{
+		"no task":      {`spawn_subagent {"task":" "}`, "task is empty", nil},
+		"no model":     {`spawn_subagent {"task":"x","model":"odd/one"}`, "no such provider", nil},
+		"refused":      {delegate, "refused the request", []move{refuse(providers.BadRequest)}},
+		"thirty steps": {delegate, "all 30 steps", busy(30, 30)},
+	}, func(w *world, c c) {
+		w.ask("go", append([]move{use(c.call)}, c.moves...)...)
+		w.has(w.results(), c.result)
+		w.ended(journal.Answered)
+	})
+}
+
+func TestASubAgentsCardsSurviveRestarts(t *testing.T) {
+	test(t, func(w *world) {
+		w.ask("go", use(look("before", 0), delegate, delegate),
+			use(`change {"text":"one"}`), say("FIRST"), use(`change {"text":"two"}`), say("SECOND"))
+		w.want(w.card.Child, "the card is not the sub-agent's")
+		w.ok(w.resume())
+		w.crash = func(step agent.Step) bool { return !step.Child } // the answer is in, and the parent has not heard
+		w.settle(true, "")
+		w.equal(w.resume(), errCrash)
+		w.ok(w.resume())
+		w.decide(false, "")
+		w.equal(w.acts, "[look before change one+]")
+		w.equal(w.results(), "[before FIRST SECOND]")
+		w.equal(len(w.requests), 6)
+	})
+}
+
+func TestStopReachesASubAgent(t *testing.T) {
+	each(t, map[string]string{"working": `note {"then":"stop","seconds":60}`, "waiting": "change"}, func(w *world, call string) {
+		err := w.try("go", use(delegate), use(call, `note {"text":"never"}`))
+		w.want(errors.Is(err, agent.ErrStopped) == strings.Contains(call, "stop"), "%v", err)
+		w.end(journal.Stopped)
+		w.ask("again", use(delegate), say("FRESH"))
+		w.has(w.results()[0], "interrupted")
+		w.equal(w.results()[1], "FRESH")
+		w.has(w.acts, "!never")
+	})
+}

@@ -1,0 +1,382 @@
+package agent_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/files"
+	"github.com/sayso/sayso/tools/web"
+)
+
+const (
+	mainModel = "test/main"
+	theKey    = "sk-0123456789"
+)
+
+// A world is an agent's Host and Models, around a real store and a real workspace.
+type world struct {
+	*testing.T
+	cfg      agent.Config
+	job      agent.Job
+	settings agent.Settings
+	store    *store.Store
+	groups   []tools.Group
+	window   int
+	down     int // openings of a model that fail
+
+	script []move // for the agent and its sub-agents, in turn
+	helper move   // for summaries and the classifier
+	inbox  []agent.Input
+	// crash, if set, may refuse a step, as if the process had died before it.
+	crash  func(agent.Step) bool
+	cancel context.CancelCauseFunc
+
+	requests, asides []request
+	notices          []string
+	audit            []string
+	card             agent.Step
+	summaries        int
+
+	mu     sync.Mutex
+	acts   []string // what the test's tools did
+	events []agent.Event
+}
+
+type request struct {
+	providers.Request
+	model   string
+	at      time.Time
+	summary int // how many summaries had been stored
+}
+
+// test runs body in a new world, on a clock of its own.
+func test(t *testing.T, body func(w *world)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		db, err := store.OpenVolatile()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer db.Close()
+		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"),
+			job:      agent.Job{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
+			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
+		w.cfg = agent.Config{Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
+			MaxIterations: 100, Mentions: web.Mentions}
+		body(w)
+	})
+}
+
+// each runs body for every case, each in a world of its own.
+func each[C any](t *testing.T, cases map[string]C, body func(w *world, c C)) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) { test(t, func(w *world) { body(w, c) }) })
+	}
+}
+
+// agent returns a new Agent, so that every stretch of a run follows a restart.
+func (w *world) agent() *agent.Agent {
+	var err error
+	w.cfg.Tools, err = tools.NewRegistry(slices.Concat(w.tools(), builtins()), w.groups, nil)
+	w.ok(err)
+	return agent.New(w.cfg)
+}
+
+var builtins = sync.OnceValue(func() []tools.Tool { return append(files.Tools(), agent.Tools()...) })
+
+func (w *world) resume() error {
+	ctx, cancel := context.WithCancelCause(w.Context())
+	defer cancel(nil)
+	w.cancel = cancel
+	return w.agent().Run(ctx, w.job, w)
+}
+
+// try sends a message, and has the model make these moves.
+func (w *world) try(text string, moves ...move) error {
+	w.inbox, w.script = append(w.inbox, agent.Input{Refs: []int64{1}, Text: text}), moves
+	return w.resume()
+}
+
+func (w *world) ask(text string, moves ...move) { w.Helper(); w.ok(w.try(text, moves...)) }
+
+// decide settles the waiting card, and goes on.
+func (w *world) decide(approved bool, text string) {
+	w.Helper()
+	w.settle(approved, text)
+	w.ok(w.resume())
+}
+
+func (w *world) settle(approved bool, text string) {
+	w.Helper()
+	w.want(w.waiting() != nil, "no card is waiting")
+	step, e := w.card, w.card.Entries[0]
+	step.Entries = []journal.Entry{{Seq: e.Seq + 1, Kind: journal.Decided, Call: e.Call, Text: text, Decision: &journal.Decision{Approved: approved, By: "Sam"}}}
+	w.card = agent.Step{}
+	w.put(step)
+}
+
+func (w *world) waiting() *journal.Proposal {
+	if w.card.Entries == nil {
+		return nil
+	}
+	return w.card.Entries[0].Proposal
+}
+
+func (w *world) end(outcome journal.Outcome, unread ...string) {
+	step, err := w.agent().End(w.job.Conversation, outcome, "why", unread...)
+	w.ok(err)
+	w.card = agent.Step{}
+	w.put(step)
+}
+
+func (w *world) put(step agent.Step) {
+	w.ok(w.store.Commit(bridge.Change{Key: w.job.Chat, Steps: []agent.Step{step}}))
+}
+
+func (w *world) Settings(context.Context) (agent.Settings, error) { return w.settings, nil }
+
+func (w *world) Inputs(context.Context) []agent.Input { return w.inbox }
+
+var errCrash = errors.New("crash")
+
+func (w *world) Commit(_ context.Context, step agent.Step) error {
+	if w.crash != nil && w.crash(step) {
+		w.crash = nil
+		w.cancel(errCrash)
+		return errCrash
+	}
+	if len(step.Consumed) > 0 {
+		w.inbox = nil
+	}
+	if records(journal.Proposed)(step) {
+		w.card = step
+	}
+	if records(journal.Summary)(step) {
+		w.summaries++
+	}
+	if step.Audit != nil {
+		w.audit = append(w.audit, step.Audit.What+": "+step.Audit.Verdict)
+	}
+	w.notices = append(w.notices, step.Notices...)
+	return w.store.Commit(bridge.Change{Key: w.job.Chat, Steps: []agent.Step{step}})
+}
+
+func records(kind journal.Kind) func(agent.Step) bool {
+	return func(step agent.Step) bool { return len(step.Entries) > 0 && step.Entries[0].Kind == kind }
+}
+
+func (w *world) Observe(e agent.Event) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.events = append(w.events, e)
+}
+
+// Open gives a model that costs $1 for a million tokens in and $2 out, unless it is local.
+func (w *world) Open(_ context.Context, name string) (providers.Model, providers.Info, error) {
+	if w.down > 0 {
+		w.down--
+		return nil, providers.Info{}, &providers.Error{Kind: providers.Overload, Message: "cannot reach it"}
+	}
+	info := providers.Info{Name: name, Window: w.window, Tools: true}
+	switch provider, _, _ := strings.Cut(name, "/"); provider {
+	case "test":
+		info.Price = &providers.Price{Input: 1, Output: 2}
+	case "local":
+	default:
+		return nil, info, errors.New("no such provider")
+	}
+	return scripted{w, name}, info, nil
+}
+
+// What the world has seen.
+
+func (w *world) last() request { return w.requests[len(w.requests)-1] }
+
+// results gives the texts of the tool results in the newest request.
+func (w *world) results() (texts []string) {
+	for _, m := range w.last().Messages {
+		if m.Role == providers.Tool {
+			texts = append(texts, m.Text)
+		}
+	}
+	return texts
+}
+
+func (r request) text() string {
+	var b strings.Builder
+	for _, m := range r.Messages {
+		b.WriteString(m.Text + "\n")
+	}
+	return b.String()
+}
+
+func (r request) offers(name string) bool {
+	return slices.ContainsFunc(r.Tools, func(t providers.ToolSpec) bool { return t.Name == name })
+}
+
+func (w *world) models() (names []string) {
+	for _, r := range w.requests {
+		names = append(names, r.model)
+	}
+	return names
+}
+
+// record is the conversation's whole journal as JSON, covered or not.
+func (w *world) record() string {
+	var b strings.Builder
+	w.ok(w.store.Entries(w.job.Conversation, 0, func(e journal.Entry) bool { return json.NewEncoder(&b).Encode(e) == nil }))
+	return b.String()
+}
+
+func (w *world) log() journal.Log {
+	log, err := w.store.Log(w.job.Conversation)
+	w.ok(err)
+	return log
+}
+
+func (w *world) usage() (all []agent.Usage, total agent.Total) {
+	w.ok(w.store.Usage(time.Time{}, func(u agent.Usage) { all = append(all, u); total.Add(u) }))
+	return all, total
+}
+
+// Assertions.
+
+func (w *world) want(ok bool, format string, args ...any) {
+	w.Helper()
+	if !ok {
+		w.Fatalf(format, args...)
+	}
+}
+
+func (w *world) ok(err error) { w.Helper(); w.want(err == nil, "%v", err) }
+
+func (w *world) equal(got, want any) {
+	w.Helper()
+	w.want(fmt.Sprint(got) == fmt.Sprint(want), "got %.2000v, want %v", fmt.Sprint(got), want)
+}
+
+// has checks that got, as text, holds each word, and lacks those that start with "!".
+func (w *world) has(got any, words ...string) {
+	w.Helper()
+	text := fmt.Sprint(got)
+	for _, word := range words {
+		plain, negated := strings.CutPrefix(word, "!")
+		w.want(strings.Contains(text, plain) != negated, "want %q in %.2000q", word, text)
+	}
+}
+
+func (w *world) ended(outcome journal.Outcome, words ...string) {
+	w.Helper()
+	end := w.log().Newest()
+	w.want(end.Outcome == outcome, "want the outcome %s, got %+v", outcome, end)
+	w.has(end.Text, words...)
+}
+
+// The model.
+
+// A move is a model's behaviour in one call.
+type move func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error)
+
+type scripted struct {
+	*world
+	name string
+}
+
+// Stream refuses, as providers do, a history whose calls and results do not pair.
+func (m scripted) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+	if err := cmp.Or(ctx.Err(), check(req.Messages)); err != nil {
+		if ctx.Err() == nil {
+			m.Errorf("invalid history: %v", err)
+		}
+		return providers.Reply{}, err
+	}
+	seen := request{req, m.name, time.Now(), m.summaries}
+	if !strings.HasPrefix(req.CacheKey, m.job.Conversation+"/") && req.CacheKey != m.job.Conversation {
+		m.asides = append(m.asides, seen)
+		return m.helper(ctx, emit)
+	}
+	m.requests = append(m.requests, seen)
+	if len(m.script) == 0 {
+		return say("Done.")(ctx, emit)
+	}
+	next := m.script[0]
+	m.script = m.script[1:]
+	return next(ctx, emit)
+}
+
+func check(messages []providers.Message) error {
+	if len(messages) == 0 || messages[0].Role != providers.User {
+		return errors.New("no user begins it")
+	}
+	var open []providers.Call
+	for i, m := range messages {
+		switch {
+		case m.Text == "" && len(m.Calls)+len(m.Images) == 0:
+			return fmt.Errorf("message %d is empty", i)
+		case m.Role == providers.Tool && len(open) > 0 && open[0].ID == m.CallID:
+			open = open[1:]
+		case m.Role == providers.Tool || len(open) > 0:
+			return fmt.Errorf("message %d parts a call from its result", i)
+		default:
+			open = m.Calls
+		}
+	}
+	if len(open) > 0 {
+		return errors.New("the last call has no result")
+	}
+	return nil
+}
+
+func reply(r providers.Reply) move {
+	return func(_ context.Context, emit func(providers.Event)) (providers.Reply, error) {
+		emit(providers.Event{Text: r.Text})
+		return r, nil
+	}
+}
+
+func say(text string) move { return reply(providers.Reply{Text: text}) }
+
+func refuse(kind providers.Kind) move { return fail(&providers.Error{Kind: kind, Message: "no"}) }
+
+func fail(err error) move {
+	return func(context.Context, func(providers.Event)) (providers.Reply, error) { return providers.Reply{}, err }
+}
+
+// use makes calls, each written as a name, a space and the arguments.
+func use(calls ...string) move { return reply(providers.Reply{Calls: parse(calls...)}) }
+
+func parse(calls ...string) (parsed []providers.Call) {
+	for i, call := range calls {
+		name, arguments, _ := strings.Cut(call, " ")
+		parsed = append(parsed, providers.Call{ID: fmt.Sprint("call", i), Name: name, Arguments: arguments})
+	}
+	return parsed
+}
+
+// after does something while the model is being called.
+func after(do func(), next move) move {
+	return func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error) {
+		do()
+		return next(ctx, emit)
+	}
+}
+
+func times(n int, m move) []move { return slices.Repeat([]move{m}, n) }

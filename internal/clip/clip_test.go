@@ -1,0 +1,38 @@
+package clip
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestNoCharacterIsBroken(t *testing.T) {
+	const text = "aé€😀z😀"
+	for n := -1; n <= len(text)+1; n++ {
+		head, tail := Head(text, n), Tail(text, n)
+		for _, part := range []string{head, tail} {
+			if !utf8.ValidString(part) || len(part) > max(n, 0) || len(part) <= min(n, len(text))-utf8.UTFMax {
+				t.Errorf("%d bytes: %q", n, part)
+			}
+		}
+		if !strings.HasPrefix(text, head) || !strings.HasSuffix(text, tail) {
+			t.Errorf("%d bytes: %q and %q", n, head, tail)
+		}
+	}
+}
+
+func TestWording(t *testing.T) {
+	for _, c := range [][2]string{
+		{Line(" a\n\tb ", 3), "a b"},
+		{Line("😀😀😀😀", 3), "😀😀…"},
+		{Line(strings.Repeat("\x80", 999), 100), strings.Repeat("\uFFFD", 99) + "…"}, // a server's error may be binary
+		{Size(1023), "1023 B"}, {Size(16 << 10), "16 KB"}, {Size(1 << 20), "1 MB"}, {Size(3 << 19), "1.5 MB"},
+		{Count(999), "999"}, {Count(12_345), "12.3k"}, {Count(999_950), "1M"},
+		{Dollars(0), "$0"}, {Dollars(1e-9), "under $0.0001"}, {Dollars(0.0042), "$0.0042"},
+		{Dollars(0.041), "$0.041"}, {Dollars(0.5), "$0.50"}, {Dollars(12.344), "$12.34"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
