@@ -49,6 +49,23 @@ type Config struct {
 	ReadOnly bool
 	// Providers are those to keep in memory. With none, the catalog does nothing.
 	Providers []string
+	// Saved are more providers for the snapshot, since their keys may be set later.
+	Saved []string
+}
+
+// A Model is what the catalog says of one model.
+type Model struct {
+	providers.Info
+	MaxOutput int       // tokens that a reply may hold; zero when unknown
+	Controls  *Controls // nil when unknown
+	Released  string    // such as 2026-04-23
+}
+
+// Controls are the ways to steer a model's reasoning. The zero value has none.
+type Controls struct {
+	Efforts []string // the named efforts that it takes
+	Toggle  bool     // it can be switched on and off
+	Budget  bool     // it takes a number of tokens
 }
 
 // A Catalog is safe for concurrent use. It is empty until Run has loaded it.
@@ -100,22 +117,22 @@ func (c *Catalog) Run(ctx context.Context) {
 func (c *Catalog) Version() int64 { return c.loads.Load() }
 
 // Lookup returns one model of a provider.
-func (c *Catalog) Lookup(provider, id string) (providers.Spec, bool) {
+func (c *Catalog) Lookup(provider, id string) (Model, bool) {
 	e, ok := (*c.current.Load())[provider].Models[id]
 	if !ok {
-		return providers.Spec{}, false
+		return Model{}, false
 	}
-	return e.spec(provider + "/" + id), true
+	return e.model(provider + "/" + id), true
 }
 
 // Models returns those of a provider's models that take and give text and are not deprecated, in no order.
-func (c *Catalog) Models(provider string) (specs []providers.Spec) {
+func (c *Catalog) Models(provider string) (models []Model) {
 	for id, e := range (*c.current.Load())[provider].Models {
 		if e.chats() {
-			specs = append(specs, e.spec(provider+"/"+id))
+			models = append(models, e.model(provider+"/"+id))
 		}
 	}
-	return specs
+	return models
 }
 
 // Wait gives the first load a moment to end. Only those who come within 1.5 s
@@ -152,12 +169,7 @@ func (c *Catalog) download(ctx context.Context) error {
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("HTTP %d", resp.StatusCode)
 	}
-	// The snapshot holds every provider of the table, for keys that are set later.
-	var names []string
-	for _, p := range providers.Table() {
-		names = append(names, p.Name)
-	}
-	f, err := parse(resp.Body, names)
+	f, err := parse(resp.Body, slices.Concat(c.config.Providers, c.config.Saved))
 	if err != nil {
 		return err
 	}

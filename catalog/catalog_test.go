@@ -49,12 +49,8 @@ func TestTheRealCatalog(t *testing.T) {
 	if err != nil {
 		t.Skip("the public data is absent: ", err)
 	}
-	config := Config{Dir: t.TempDir()}
-	for _, p := range providers.Table() {
-		if !p.Local {
-			config.Providers = append(config.Providers, p.Name)
-		}
-	}
+	config := Config{Dir: t.TempDir(), Providers: strings.Fields(
+		"anthropic openai google xai mistral deepseek groq cerebras fireworks-ai togetherai alibaba moonshotai minimax zhipuai openrouter vercel")}
 	m := &mirror{bodies: []string{string(data)}}
 	heap := func() int64 {
 		var stats runtime.MemStats
@@ -72,7 +68,7 @@ func TestTheRealCatalog(t *testing.T) {
 	}
 
 	got, _ := online.Lookup("openai", "gpt-5.4")
-	want := providers.Spec{MaxOutput: 128000, Released: "2026-03-05", Controls: &providers.Controls{Efforts: []string{"none", "low", "medium", "high", "xhigh"}},
+	want := Model{MaxOutput: 128000, Released: "2026-03-05", Controls: &Controls{Efforts: []string{"none", "low", "medium", "high", "xhigh"}},
 		Info: providers.Info{Name: "openai/gpt-5.4", Window: 922000, Tools: true, Vision: true, Reasons: true, Listed: true,
 			Price: &providers.Price{Input: 2.5, Output: 15, CacheRead: 0.25, CacheWrite: 2.5,
 				Tiers: []providers.Tier{{Above: 272000, Price: providers.Price{Input: 5, Output: 22.5, CacheRead: 0.5, CacheWrite: 5}}}}}}
@@ -87,7 +83,7 @@ func TestTheRealCatalog(t *testing.T) {
 			t.Errorf("%s has no models", provider)
 		}
 		for _, s := range specs {
-			if saved, _ := offline.Lookup(provider, s.ID()); s.Window <= 0 || !reflect.DeepEqual(saved, s) {
+			if saved, _ := offline.Lookup(provider, strings.TrimPrefix(s.Name, provider+"/")); s.Window <= 0 || !reflect.DeepEqual(saved, s) {
 				t.Errorf("%+v is %+v in the snapshot", s, saved)
 			}
 		}
@@ -96,7 +92,7 @@ func TestTheRealCatalog(t *testing.T) {
 
 func TestTheSnapshotSparesADownloadAndServesNewKeys(t *testing.T) {
 	m, dir := &mirror{bodies: []string{small}}, filepath.Join(t.TempDir(), "new")
-	first := start(t, m, Config{Dir: dir, Providers: []string{"openai"}})
+	first := start(t, m, Config{Dir: dir, Providers: []string{"openai"}, Saved: []string{"groq"}})
 	if s, _ := first.Lookup("openai", "m"); s.Window != 128000 || s.Controls == nil || s.Price.Tiers[0].Above != 200000 {
 		t.Errorf("got %+v", s)
 	}
@@ -164,7 +160,7 @@ func FuzzParse(f *testing.F) {
 		snapshot, _ := json.Marshal(parsed)
 		again, err := parse(bytes.NewReader(snapshot), names)
 		for id, e := range parsed["openai"].Models {
-			if s := e.spec(id); err != nil || s.Window <= 0 || !reflect.DeepEqual(s.Info, again["openai"].Models[id].spec(id).Info) {
+			if s := e.model(id); err != nil || s.Window <= 0 || !reflect.DeepEqual(s.Info, again["openai"].Models[id].model(id).Info) {
 				t.Errorf("%+v, %v", s, err)
 			}
 		}

@@ -98,25 +98,25 @@ func (e entry) chats() bool {
 	return e.Status != "deprecated" && text(e.Modalities.Input) && text(e.Modalities.Output) && (e.Tools || e.Limit.Context > 0)
 }
 
-func (e entry) spec(name string) providers.Spec {
-	s := providers.Spec{MaxOutput: e.Limit.Output, Released: e.Released, Info: providers.Info{
+func (e entry) model(name string) Model {
+	m := Model{MaxOutput: e.Limit.Output, Released: e.Released, Info: providers.Info{
 		Name: name, Window: cmp.Or(max(e.Limit.Input, 0), max(e.Limit.Context, 0), providers.GuessedWindow), Listed: true,
 		Tools: e.Tools, Reasons: e.Reasons, Vision: slices.Contains(e.Modalities.Input, "image"), Price: e.Cost.price(),
 	}}
 	if e.Options != nil {
-		s.Controls = &providers.Controls{}
+		m.Controls = &Controls{}
 	}
 	for _, o := range e.Options {
 		switch o.Type {
 		case "effort":
-			s.Controls.Efforts = o.Values
+			m.Controls.Efforts = o.Values
 		case "toggle":
-			s.Controls.Toggle = true
+			m.Controls.Toggle = true
 		case "budget_tokens":
-			s.Controls.Budget = true
+			m.Controls.Budget = true
 		}
 	}
-	return s
+	return m
 }
 
 // price charges cached tokens as ordinary input where they have no price of their own.

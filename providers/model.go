@@ -1,6 +1,6 @@
 // Package providers is the neutral port to language models: messages, the
-// Model interface, typed errors, retries and the table of providers. Each
-// wire protocol has a package below this one.
+// Model interface, typed errors, retries and prices. Each wire protocol has a
+// package below this one, and package directory opens a model by its name.
 package providers
 
 import (

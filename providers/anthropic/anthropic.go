@@ -12,14 +12,14 @@ import (
 )
 
 // New returns a model that is called through the Messages protocol.
-func New(e *providers.Endpoint, s providers.Spec) providers.Model {
+func New(e *wire.Endpoint, s wire.Spec) providers.Model {
 	// The controls for stale thinking blocks are a beta, which a proxy or a model may not know.
 	return wire.Either(&model{endpoint: e, spec: s, dropsStale: true}, &model{endpoint: e, spec: s}, "block_binding", "anthropic-beta")
 }
 
 type model struct {
-	endpoint *providers.Endpoint
-	spec     providers.Spec
+	endpoint *wire.Endpoint
+	spec     wire.Spec
 	// dropsStale asks the server to drop a thinking block whose earlier
 	// conversation has changed, where it would else refuse the request.
 	dropsStale bool
@@ -33,7 +33,7 @@ func (m *model) Stream(ctx context.Context, req providers.Request, emit func(pro
 	}
 	defer events.Close()
 
-	r := reply{model: m, parser: providers.NewParser(&e.Provider, m.spec, emit)}
+	r := reply{model: m, parser: wire.NewParser(&e.Provider, m.spec, emit)}
 	for {
 		data, err := events.Next()
 		if err != nil {
@@ -100,7 +100,7 @@ func (u usage) neutral() providers.Usage {
 // A reply is a message while it arrives, block after block.
 type reply struct {
 	*model
-	parser *providers.Parser
+	parser *wire.Parser
 	blocks []partialBlock
 	usage  usage
 	stop   string

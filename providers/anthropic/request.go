@@ -83,7 +83,7 @@ func (m *model) request(req providers.Request) *request {
 	if req.System != "" {
 		r.System = []block{{Type: "text", Text: req.System, Cache: json.RawMessage(wire.Ephemeral)}}
 	}
-	history := providers.Mend(&m.endpoint.Provider, m.spec, req)
+	history := wire.Mend(&m.endpoint.Provider, m.spec, req)
 	if m.spec.Reasons && req.Reasoning != "" {
 		m.steer(r, req.Reasoning, history)
 	}
@@ -134,7 +134,7 @@ func (m *model) steer(r *request, level providers.Reasoning, history []providers
 	off, v, c := level == providers.Disable, version(m.spec.ID()), m.endpoint.Steering(m.spec)
 	switch {
 	case 0 < v && v < 46, v == 0 && c.Budget:
-		if budget := min(level.Budget(), r.MaxTokens*2/3); budget >= smallestBudget && !midUnsignedTurn(history) {
+		if budget := min(wire.Budget(level), r.MaxTokens*2/3); budget >= smallestBudget && !midUnsignedTurn(history) {
 			r.Thinking.Type, r.Thinking.Budget = "enabled", budget
 		}
 	case off && v >= 55 && m.spec.Is("sonnet"):

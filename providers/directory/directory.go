@@ -18,6 +18,8 @@ import (
 	"github.com/sayso/sayso/catalog"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
+	"github.com/sayso/sayso/providers/internal/wire"
 	"github.com/sayso/sayso/providers/ollama"
 )
 
@@ -59,7 +61,7 @@ type Directory struct {
 
 // A site is a provider's endpoint.
 type site struct {
-	providers.Endpoint
+	wire.Endpoint
 	set bool // its key or its address is set
 }
 
@@ -74,12 +76,12 @@ func New(config Config) (*Directory, error) {
 	s := settings{getenv: config.Getenv}
 	d := &Directory{openAIAPI: s.protocol(), opened: map[string]*lookup{}, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler))}
 	var hosted []string
-	for _, p := range providers.Table() {
+	for _, p := range table.Rows() {
 		at := new(site)
 		at.Endpoint, at.set = s.endpoint(p)
 		at.Client = &client
 		d.sites = append(d.sites, at)
-		if p.Protocol == providers.OllamaChat {
+		if p.Protocol == table.OllamaChat {
 			d.ollama = ollama.NewServer(&at.Endpoint, s.window())
 		}
 		if at.set && !p.Local {
@@ -88,7 +90,7 @@ func New(config Config) (*Directory, error) {
 	}
 	d.secrets = s.secrets
 	d.catalog = catalog.New(catalog.Config{Client: &catalogClient, Log: d.log,
-		URL: config.CatalogURL, Offline: config.Offline, Dir: config.SnapshotDir, ReadOnly: config.ReadOnly, Providers: hosted})
+		URL: config.CatalogURL, Offline: config.Offline, Dir: config.SnapshotDir, ReadOnly: config.ReadOnly, Providers: hosted, Saved: ProviderNames()})
 	return d, errors.Join(s.faults...)
 }
 
@@ -114,7 +116,7 @@ func (d *Directory) Secrets() []string { return slices.Clone(d.secrets) }
 // default address. llama.cpp's is not tried unasked, as any program may be there.
 func (d *Directory) Providers(ctx context.Context) (names []string) {
 	for _, at := range d.sites {
-		if at.set || at.Protocol == providers.OllamaChat && running(ctx, at) != nil {
+		if at.set || at.Protocol == table.OllamaChat && running(ctx, at) != nil {
 			names = append(names, at.Name)
 		}
 	}
@@ -132,7 +134,7 @@ func (d *Directory) Default(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, listTime)
 	defer cancel()
 	for _, at := range d.sites {
-		if at.Protocol == providers.OllamaChat {
+		if at.Protocol == table.OllamaChat {
 			if _, best, _ := d.ollama.List(ctx); best != "" {
 				return best, nil
 			}
@@ -158,7 +160,7 @@ func (d *Directory) hostedDefault(ctx context.Context, at *site) string {
 	defer cancel()
 	models, _ := list(ctx, &at.Endpoint) // without a listing, the usual model is the best guess
 	models = newestChatModels(models)
-	if i := slices.IndexFunc(models, func(s providers.Spec) bool { return s.Tools }); i >= 0 && !slices.ContainsFunc(models, named(name)) {
+	if i := slices.IndexFunc(models, func(s wire.Spec) bool { return s.Tools }); i >= 0 && !slices.ContainsFunc(models, named(name)) {
 		return models[i].Name
 	}
 	return name
@@ -198,9 +200,9 @@ func (d *Directory) Models(ctx context.Context, provider string) ([]providers.In
 	}
 	ctx, cancel := context.WithTimeout(ctx, listTime)
 	defer cancel()
-	var specs []providers.Spec
+	var specs []wire.Spec
 	switch {
-	case at.Protocol == providers.OllamaChat:
+	case at.Protocol == table.OllamaChat:
 		specs, _, err = d.ollama.List(ctx)
 	case at.Local:
 		specs, err = listLlama(ctx, locate(ctx, at))
@@ -215,9 +217,12 @@ func (d *Directory) Models(ctx context.Context, provider string) ([]providers.In
 }
 
 // hostedModels trusts the catalog for the provider's own address. At any other, only the server knows what it has.
-func (d *Directory) hostedModels(ctx context.Context, at *site) ([]providers.Spec, error) {
+func (d *Directory) hostedModels(ctx context.Context, at *site) ([]wire.Spec, error) {
 	d.catalog.Wait(ctx)
-	known := d.catalog.Models(at.Name)
+	var known []wire.Spec
+	for _, m := range d.catalog.Models(at.Name) {
+		known = append(known, catalogued(m))
+	}
 	if len(known) > 0 && !at.Moved {
 		return known, nil
 	}
@@ -227,23 +232,27 @@ func (d *Directory) hostedModels(ctx context.Context, at *site) ([]providers.Spe
 	}
 	for i, s := range listed {
 		if better, ok := d.catalog.Lookup(at.Name, s.ID()); ok {
-			listed[i] = better
+			listed[i] = catalogued(better)
 		}
 	}
 	return listed, err
 }
 
+func catalogued(m catalog.Model) wire.Spec {
+	return wire.Spec{Info: m.Info, MaxOutput: m.MaxOutput, Controls: (*table.Controls)(m.Controls), Released: m.Released}
+}
+
 // newestChatModels goes by name too, since sources give embedding models the same fields as chat models.
-func newestChatModels(specs []providers.Spec) []providers.Spec {
-	specs = slices.DeleteFunc(specs, func(s providers.Spec) bool {
+func newestChatModels(specs []wire.Spec) []wire.Spec {
+	specs = slices.DeleteFunc(specs, func(s wire.Spec) bool {
 		return s.Is("embed", "rerank", "whisper", "transcribe", "-tts", "tts-", "dall-e", "-image", "moderation", "-realtime", "prompt-guard")
 	})
-	slices.SortFunc(specs, func(a, b providers.Spec) int {
+	slices.SortFunc(specs, func(a, b wire.Spec) int {
 		return cmp.Or(cmp.Compare(b.Released, a.Released), cmp.Compare(a.Name, b.Name))
 	})
 	return specs
 }
 
-func named(name string) func(providers.Spec) bool {
-	return func(s providers.Spec) bool { return s.Name == name }
+func named(name string) func(wire.Spec) bool {
+	return func(s wire.Spec) bool { return s.Name == name }
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/directory"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 func TestBadSettingsAreReportedTogether(t *testing.T) {
@@ -24,15 +24,13 @@ func TestBadSettingsAreReportedTogether(t *testing.T) {
 	lacks(t, errorText(err), key)
 }
 
-func TestSettingsAreAllListedAndDocumented(t *testing.T) {
-	var read []string
-	_, err := directory.New(directory.Config{Getenv: func(name string) string { read = append(read, name); return "" }})
+func TestSettingsAreAllDocumented(t *testing.T) {
+	var words []string
+	_, err := directory.New(directory.Config{Getenv: func(name string) string { words = append(words, name); return "" }})
 	must(t, err)
-	equal(t, slices.Compact(slices.Sorted(slices.Values(read))), slices.Sorted(slices.Values(directory.Settings())))
 	docs, err := os.ReadFile("../../docs/providers.md")
 	must(t, err)
-	words := directory.Settings()
-	for _, p := range providers.Table() {
+	for _, p := range table.Rows() {
 		words = append(words, p.Name, p.URL, p.Default, p.Transcriber)
 	}
 	for _, word := range words {

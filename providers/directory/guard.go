@@ -22,8 +22,8 @@ const (
 // guarded adds to an adapter what holds for every protocol.
 type guarded struct {
 	adapter  providers.Model
-	endpoint *providers.Endpoint
-	spec     providers.Spec
+	endpoint *wire.Endpoint
+	spec     wire.Spec
 }
 
 func (g *guarded) idle() time.Duration {

@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
 )
 
 // list reads a provider's own /models.
-func list(ctx context.Context, e *providers.Endpoint) (specs []providers.Spec, err error) {
+func list(ctx context.Context, e *wire.Endpoint) (specs []wire.Spec, err error) {
 	address := e.URL + "/models"
-	if e.Protocol == providers.Messages {
+	if e.Protocol == table.Messages {
 		address += "?limit=1000"
 	}
 	var raw json.RawMessage
@@ -72,7 +73,7 @@ type listed struct {
 	}
 }
 
-func (m listed) spec(provider string) providers.Spec {
+func (m listed) spec(provider string) wire.Spec {
 	s := guess(provider + "/" + strings.TrimPrefix(m.ID, "models/")) // Google's prefix
 	s.Listed, s.Price = true, m.price()
 	if window := cmp.Or(m.MaxInput, m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLength); window > 0 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
 )
 
@@ -17,7 +18,7 @@ const knockTime = 500 * time.Millisecond
 
 // running returns the endpoint at which a local server answers, or nil. Other
 // programs use these ports too, so the answer must be the server's own.
-func running(ctx context.Context, at *site) *providers.Endpoint {
+func running(ctx context.Context, at *site) *wire.Endpoint {
 	for _, address := range []string{at.URL, at.OtherURL} {
 		e := at.Endpoint
 		if e.URL = address; address != "" && answers(ctx, &e) {
@@ -27,10 +28,10 @@ func running(ctx context.Context, at *site) *providers.Endpoint {
 	return nil
 }
 
-func answers(ctx context.Context, e *providers.Endpoint) bool {
+func answers(ctx context.Context, e *wire.Endpoint) bool {
 	ctx, cancel := context.WithTimeout(ctx, knockTime)
 	defer cancel()
-	if e.Protocol == providers.OllamaChat {
+	if e.Protocol == table.OllamaChat {
 		var reply struct{ Version string }
 		return wire.Get(ctx, e, e.URL+"/api/version", &reply) == nil && reply.Version != ""
 	}
@@ -39,7 +40,7 @@ func answers(ctx context.Context, e *providers.Endpoint) bool {
 }
 
 // locate picks between a server's two default addresses.
-func locate(ctx context.Context, at *site) *providers.Endpoint {
+func locate(ctx context.Context, at *site) *wire.Endpoint {
 	if at.OtherURL == "" {
 		return &at.Endpoint
 	}
@@ -60,11 +61,11 @@ type props struct {
 	Modalities struct{ Vision bool }
 }
 
-func propsURL(e *providers.Endpoint) string { return strings.TrimSuffix(e.URL, "/v1") + "/props" }
+func propsURL(e *wire.Endpoint) string { return strings.TrimSuffix(e.URL, "/v1") + "/props" }
 
 // describeLlama reads /props. A server with one model ignores the id; one with
 // several loads the model first, if load is set.
-func describeLlama(ctx context.Context, e *providers.Endpoint, id string, load bool) (providers.Spec, error) {
+func describeLlama(ctx context.Context, e *wire.Endpoint, id string, load bool) (wire.Spec, error) {
 	s := guess(e.Name + "/" + id)
 	var p props
 	query := url.Values{"model": {id}, "autoload": {strconv.FormatBool(load)}}
@@ -77,7 +78,7 @@ func describeLlama(ctx context.Context, e *providers.Endpoint, id string, load b
 	has := func(word string) bool { return strings.Contains(p.Template, word) }
 	s.Listed, s.Window, s.Template, s.Vision = true, p.Settings.Window, p.Template, p.Modalities.Vision
 	s.Tools = *cmp.Or(p.Caps.Tools, new(true))
-	s.Controls = &providers.Controls{Efforts: p.Caps.Efforts, Toggle: has("enable_thinking")}
+	s.Controls = &table.Controls{Efforts: p.Caps.Efforts, Toggle: has("enable_thinking")}
 	if len(p.Caps.Efforts) == 0 && has("reasoning_effort") {
 		s.Controls.Efforts = []string{"low", "medium", "high"}
 	}
@@ -85,7 +86,7 @@ func describeLlama(ctx context.Context, e *providers.Endpoint, id string, load b
 	return s, nil
 }
 
-func listLlama(ctx context.Context, e *providers.Endpoint) ([]providers.Spec, error) {
+func listLlama(ctx context.Context, e *wire.Endpoint) ([]wire.Spec, error) {
 	specs, err := list(ctx, e)
 	for i, s := range specs {
 		if described, _ := describeLlama(ctx, e, s.ID(), false); described.Listed {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/anthropic"
+	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
 	"github.com/sayso/sayso/providers/openai"
 )
@@ -112,10 +113,10 @@ func (d *Directory) look(ctx context.Context, l *lookup, previous *guarded, at *
 }
 
 // describe asks whichever source knows the model. For a hosted one, it returns a guess even with an error.
-func (d *Directory) describe(ctx context.Context, at *site, id string) (*providers.Endpoint, providers.Spec, error) {
+func (d *Directory) describe(ctx context.Context, at *site, id string) (*wire.Endpoint, wire.Spec, error) {
 	e := &at.Endpoint
 	switch {
-	case at.Protocol == providers.OllamaChat:
+	case at.Protocol == table.OllamaChat:
 		spec, err := d.ollama.Describe(ctx, id)
 		return e, spec, err
 	case at.Local:
@@ -123,8 +124,8 @@ func (d *Directory) describe(ctx context.Context, at *site, id string) (*provide
 		spec, err := describeLlama(ctx, e, id, true)
 		return e, spec, err
 	}
-	if spec, ok := d.catalog.Lookup(at.Name, id); ok {
-		return e, spec, nil
+	if m, ok := d.catalog.Lookup(at.Name, id); ok {
+		return e, catalogued(m), nil
 	}
 	listed, err := list(ctx, e)
 	if i := slices.IndexFunc(listed, named(at.Name+"/"+id)); i >= 0 {
@@ -135,20 +136,20 @@ func (d *Directory) describe(ctx context.Context, at *site, id string) (*provide
 
 // guess assumes tools, without which Sayso is of little use. It assumes sight
 // only by the name, since a picture that is refused spoils its conversation.
-func guess(name string) providers.Spec {
-	s := providers.Spec{Info: providers.Info{Name: name, Window: providers.GuessedWindow, Tools: true}}
+func guess(name string) wire.Spec {
+	s := wire.Spec{Info: providers.Info{Name: name, Window: providers.GuessedWindow, Tools: true}}
 	s.Vision = s.Is("claude", "gemini", "gpt-4o", "gpt-4.1", "gpt-5", "gpt-6", "-vl", "vision", "llava", "pixtral")
 	return s
 }
 
-func (d *Directory) model(e *providers.Endpoint, spec providers.Spec) *guarded {
+func (d *Directory) model(e *wire.Endpoint, spec wire.Spec) *guarded {
 	g := &guarded{endpoint: e, spec: spec}
 	switch {
-	case e.Protocol == providers.OllamaChat:
+	case e.Protocol == table.OllamaChat:
 		g.adapter = d.ollama.Model(spec)
-	case e.Protocol == providers.Messages:
+	case e.Protocol == table.Messages:
 		g.adapter = anthropic.New(e, spec)
-	case e.Protocol == providers.ChatCompletions || d.openAIAPI == "chat":
+	case e.Protocol == table.ChatCompletions || d.openAIAPI == "chat":
 		g.adapter = openai.NewChat(e, spec)
 	case !e.Moved || d.openAIAPI == "responses":
 		g.adapter = openai.NewResponses(e, spec)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 const (
@@ -51,7 +52,7 @@ func (d *Directory) probe(ctx context.Context, at *site, id string) error {
 			return err
 		}
 	}
-	if !at.Has(providers.PublicListing) {
+	if !at.Has(table.PublicListing) {
 		// A failure proves nothing either: some keys may call models but not list them.
 		if listed, _ := list(ctx, e); slices.ContainsFunc(listed, named(spec.Name)) {
 			return nil

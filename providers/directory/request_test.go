@@ -9,6 +9,7 @@ import (
 
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/directory"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 // steering is all that a request says of reasoning.
@@ -73,7 +74,7 @@ func reasoningIsMappedForRealModels(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range providers.Table() {
+	for _, p := range table.Rows() {
 		if _, info := s.open(p.Name + "/" + p.Default + map[bool]string{true: "m"}[p.Local]); !info.Listed || !info.Tools {
 			t.Errorf("the default of %s is %+v", p.Name, info)
 		}
@@ -92,7 +93,7 @@ func TestClaudeThinkingLimits(t *testing.T) {
 func TestEveryProviderTakesAWholeRequest(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	equal(t, len(directory.ProviderNames()), 18)
-	for _, p := range providers.Table() {
+	for _, p := range table.Rows() {
 		req := history(cycle("functions.weather:0")...)
 		req.Messages[0].Images = []providers.Image{{MediaType: "image/png", Data: []byte("PNG!")}}
 		req.Messages[1].Calls[0].Arguments = `{"city":`

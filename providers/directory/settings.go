@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
+	"github.com/sayso/sayso/providers/internal/wire"
 )
 
 const (
@@ -20,18 +20,9 @@ const (
 	smallestWindow = 2048
 )
 
-// Settings lists every variable that New reads.
-func Settings() []string {
-	names := []string{openAIProtocol, ollamaWindow}
-	for _, p := range providers.Table() {
-		names = slices.Concat(names, keyVariables(p), urlVariables(p))
-	}
-	return names
-}
-
 // ProviderNames lists all providers, set up or not.
 func ProviderNames() (names []string) {
-	for _, p := range providers.Table() {
+	for _, p := range table.Rows() {
 		names = append(names, p.Name)
 	}
 	return names
@@ -39,7 +30,7 @@ func ProviderNames() (names []string) {
 
 // KeyVariable is the usual name of a provider's key, or "" if it needs none.
 func KeyVariable(provider string) string {
-	for _, p := range providers.Table() {
+	for _, p := range table.Rows() {
 		if p.Name == provider && !p.Local {
 			return keyVariables(p)[0]
 		}
@@ -47,16 +38,16 @@ func KeyVariable(provider string) string {
 	return ""
 }
 
-func keyVariables(p providers.Provider) []string { return variables(p, "_API_KEY") }
+func keyVariables(p table.Provider) []string { return variables(p, "_API_KEY") }
 
-func urlVariables(p providers.Provider) []string {
-	if p.Protocol == providers.OllamaChat {
+func urlVariables(p table.Provider) []string {
+	if p.Protocol == table.OllamaChat {
 		return append([]string{ollamaHost}, variables(p, "_BASE_URL")...)
 	}
 	return variables(p, "_BASE_URL")
 }
 
-func variables(p providers.Provider, suffix string) (names []string) {
+func variables(p table.Provider, suffix string) (names []string) {
 	for _, prefix := range p.Prefixes {
 		names = append(names, prefix+suffix)
 	}
@@ -86,7 +77,7 @@ func (s *settings) bad(name, takes string) {
 }
 
 // endpoint also reports whether any of the provider's variables is set.
-func (s *settings) endpoint(p providers.Provider) (e providers.Endpoint, set bool) {
+func (s *settings) endpoint(p table.Provider) (e wire.Endpoint, set bool) {
 	e.Provider = p
 	for _, name := range keyVariables(p) { // those that are overruled are secrets too
 		if _, key := s.first(name); key != "" {
@@ -106,8 +97,8 @@ func (s *settings) endpoint(p providers.Provider) (e providers.Endpoint, set boo
 }
 
 // address takes a base URL in the forms that the provider's own tools take.
-func (s *settings) address(p providers.Provider, name, value string) string {
-	bare := p.Protocol == providers.OllamaChat && !strings.Contains(value, "://")
+func (s *settings) address(p table.Provider, name, value string) string {
+	bare := p.Protocol == table.OllamaChat && !strings.Contains(value, "://")
 	if bare && value == "ollama.com" {
 		return "https://ollama.com"
 	} else if bare {
@@ -132,9 +123,9 @@ func (s *settings) address(p providers.Provider, name, value string) string {
 		u.Host = net.JoinHostPort(host, port)
 	}
 	switch {
-	case p.Protocol == providers.OllamaChat:
+	case p.Protocol == table.OllamaChat:
 		u.Path = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/v1"), "/api")
-	case p.Protocol == providers.Messages || p.Local:
+	case p.Protocol == table.Messages || p.Local:
 		u.Path = strings.TrimSuffix(u.Path, "/v1") + "/v1"
 	}
 	return u.String()

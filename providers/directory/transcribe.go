@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/openai"
 )
 
@@ -33,7 +33,7 @@ func (d *Directory) Transcribe(ctx context.Context, model, filename string, audi
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("SAYSO_TRANSCRIBE_MODEL: %w", err)
-	case at.Protocol == providers.Messages:
+	case at.Protocol == table.Messages:
 		return "", fmt.Errorf("%s does not transcribe speech: change SAYSO_TRANSCRIBE_MODEL", at.Name)
 	case len(audio) == 0 || len(audio) > largestAudio:
 		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s", clip.Size(int64(len(audio))), clip.Size(largestAudio))
@@ -41,7 +41,7 @@ func (d *Directory) Transcribe(ctx context.Context, model, filename string, audi
 	call, cancel := context.WithTimeout(ctx, transcribeTime)
 	defer cancel()
 	e := *locate(call, at)
-	if e.Protocol == providers.OllamaChat {
+	if e.Protocol == table.OllamaChat {
 		e.URL += "/v1"
 	}
 	text, err := openai.Transcribe(call, &e, id, "audio"+audioExtension(filename), audio)

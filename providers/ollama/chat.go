@@ -14,11 +14,11 @@ import (
 )
 
 // Model returns the model that Describe told of.
-func (s *Server) Model(spec providers.Spec) providers.Model { return &chat{Server: s, spec: spec} }
+func (s *Server) Model(spec wire.Spec) providers.Model { return &chat{Server: s, spec: spec} }
 
 type chat struct {
 	*Server
-	spec providers.Spec
+	spec wire.Spec
 }
 
 type replay struct {
@@ -27,7 +27,7 @@ type replay struct {
 
 func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
 	e := m.endpoint
-	parser := providers.NewParser(&e.Provider, m.spec, emit)
+	parser := wire.NewParser(&e.Provider, m.spec, emit)
 	var (
 		last     api.ChatResponse
 		calls    []providers.Call
@@ -75,7 +75,7 @@ func (m *chat) request(req providers.Request) *api.ChatRequest {
 	if req.System != "" {
 		r.Messages = append(r.Messages, api.Message{Role: "system", Content: req.System})
 	}
-	for _, h := range providers.Mend(&m.endpoint.Provider, m.spec, req) {
+	for _, h := range wire.Mend(&m.endpoint.Provider, m.spec, req) {
 		message := api.Message{Role: string(h.Role), Content: h.Text, Thinking: wire.Load[replay](h).Thinking, ToolName: h.ToolName, ToolCallID: h.CallID}
 		for _, image := range h.Images {
 			message.Images = append(message.Images, image.Data)

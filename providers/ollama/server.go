@@ -19,6 +19,8 @@ import (
 	"github.com/ollama/ollama/types/model"
 
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
+	"github.com/sayso/sayso/providers/internal/wire"
 )
 
 const (
@@ -30,14 +32,14 @@ const (
 
 // A Server is one Ollama.
 type Server struct {
-	endpoint *providers.Endpoint
+	endpoint *wire.Endpoint
 	client   *api.Client
 	window   int
 }
 
 // NewServer returns the server at e. Window is the num_ctx to ask for, or zero
 // for the model's own setting and else 32,768.
-func NewServer(e *providers.Endpoint, window int) *Server {
+func NewServer(e *wire.Endpoint, window int) *Server {
 	// The library is not told the address: for ollama.com it would want a key file.
 	through := &transport{endpoint: e, streams: make(chan struct{}, mostStreams)}
 	return &Server{endpoint: e, window: window, client: api.NewClient(&url.URL{Path: "/"}, &http.Client{Transport: through})}
@@ -46,7 +48,7 @@ func NewServer(e *providers.Endpoint, window int) *Server {
 // transport sends the library's requests through the endpoint, which keeps
 // the status and headers of a failure.
 type transport struct {
-	endpoint *providers.Endpoint
+	endpoint *wire.Endpoint
 	streams  chan struct{}
 }
 
@@ -81,20 +83,20 @@ func (s stream) Close() error {
 }
 
 // Describe asks the server about a model.
-func (s *Server) Describe(ctx context.Context, id string) (providers.Spec, error) {
+func (s *Server) Describe(ctx context.Context, id string) (wire.Spec, error) {
 	shown, err := s.client.Show(ctx, &api.ShowRequest{Model: id})
 	if err != nil {
 		failure := s.endpoint.Broken(err)
 		if failure.Kind == providers.BadRequest && strings.Contains(failure.Message, "not found") {
 			failure.Message += "; get it with: ollama pull " + id
 		}
-		return providers.Spec{}, failure
+		return wire.Spec{}, failure
 	}
 	can := func(c model.Capability) bool { return slices.Contains(shown.Capabilities, c) }
 	if len(shown.Capabilities) > 0 && !can(model.CapabilityCompletion) {
-		return providers.Spec{}, s.endpoint.Fail(providers.BadRequest, id+" is not a chat model")
+		return wire.Spec{}, s.endpoint.Fail(providers.BadRequest, id+" is not a chat model")
 	}
-	spec := providers.Spec{Template: shown.Template, ServerParses: can(model.CapabilityThinking), Info: providers.Info{
+	spec := wire.Spec{Template: shown.Template, ServerParses: can(model.CapabilityThinking), Info: providers.Info{
 		Name: s.endpoint.Name + "/" + id, Window: s.windowOf(shown), Listed: true,
 		// Older servers list no capabilities.
 		Tools:  can(model.CapabilityTools) || len(shown.Capabilities) == 0 && strings.Contains(shown.Template, ".Tools"),
@@ -103,13 +105,13 @@ func (s *Server) Describe(ctx context.Context, id string) (providers.Spec, error
 	if shown.Thinking != nil {
 		spec.Controls = controls(shown.Thinking.Values)
 	} else if spec.Is("gpt-oss") || shown.Details.Family == "gptoss" {
-		spec.Controls = &providers.Controls{Efforts: []string{"low", "medium", "high"}}
+		spec.Controls = &table.Controls{Efforts: []string{"low", "medium", "high"}}
 	}
 	return spec, nil
 }
 
-func controls(values []any) *providers.Controls {
-	var c providers.Controls
+func controls(values []any) *table.Controls {
+	var c table.Controls
 	for _, v := range values {
 		if effort, ok := v.(string); ok {
 			c.Efforts = append(c.Efforts, effort)
@@ -140,7 +142,7 @@ func (s *Server) windowOf(shown *api.ShowResponse) int {
 
 // List returns the server's chat models, and the one best suited as a default:
 // the largest with tools, a local one before a hosted one. That is "" if none has tools.
-func (s *Server) List(ctx context.Context) (specs []providers.Spec, best string, err error) {
+func (s *Server) List(ctx context.Context) (specs []wire.Spec, best string, err error) {
 	list, err := s.client.List(ctx)
 	if err != nil {
 		return nil, "", s.endpoint.Broken(err)

@@ -13,13 +13,14 @@ import (
 	sdk "github.com/sashabaranov/go-openai"
 
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
 )
 
 // NewChat returns a model that is called through chat completions.
-func NewChat(e *providers.Endpoint, s providers.Spec) providers.Model {
+func NewChat(e *wire.Endpoint, s wire.Spec) providers.Model {
 	keyless := &chat{endpoint: e, spec: s}
-	if !e.Has(providers.CacheKey) {
+	if !e.Has(table.CacheKey) {
 		return keyless
 	}
 	// Another server may stand at the provider's address, and refuse the field.
@@ -27,8 +28,8 @@ func NewChat(e *providers.Endpoint, s providers.Spec) providers.Model {
 }
 
 type chat struct {
-	endpoint *providers.Endpoint
-	spec     providers.Spec
+	endpoint *wire.Endpoint
+	spec     wire.Spec
 	cacheKey bool
 }
 
@@ -39,7 +40,7 @@ func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(prov
 		return providers.Reply{}, e.Fail(providers.BadRequest, err.Error())
 	}
 	x := exchange{endpoint: e, body: body}
-	if e.Has(providers.CacheHeader) {
+	if e.Has(table.CacheHeader) {
 		x.cacheKey = wire.CacheKey(req)
 	}
 	// The library's checks assume OpenAI behind every address, so it is shown no model.
@@ -49,7 +50,7 @@ func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(prov
 	}
 	defer stream.Close()
 
-	r := chatReply{chat: m, parser: providers.NewParser(&e.Provider, m.spec, emit)}
+	r := chatReply{chat: m, parser: wire.NewParser(&e.Provider, m.spec, emit)}
 	for err == nil {
 		var data []byte
 		if data, err = stream.RecvRaw(); err == nil {
@@ -95,7 +96,7 @@ type delta struct {
 // A chatReply is a reply while it arrives.
 type chatReply struct {
 	*chat
-	parser *providers.Parser
+	parser *wire.Parser
 	calls  assembly
 	usage  providers.Usage
 	finish string
@@ -111,7 +112,7 @@ func (r *chatReply) take(data []byte) error {
 		c.Usage = c.Choices[0].Usage
 	}
 	if u := cmp.Or(c.Usage, c.Groq.Usage); u != nil && u.Prompt+u.Completion > 0 {
-		r.usage = u.neutral(r.endpoint.Has(providers.GeminiUsageApart) && r.spec.Is("gemini"))
+		r.usage = u.neutral(r.endpoint.Has(table.GeminiUsageApart) && r.spec.Is("gemini"))
 	}
 	r.usage.CacheRead = cmp.Or(r.usage.CacheRead, min(c.Timings.Cached, r.usage.Input))
 	if err != nil || isSet(c.Error) || c.Base.Code != 0 {
@@ -182,10 +183,10 @@ func (r *chatReply) end() providers.Reply {
 	calls, signatures := r.calls.end()
 	reply := providers.Reply{Text: r.parser.End(), Calls: wire.Runnable(calls, r.truncated()), Usage: r.usage, Truncated: r.truncated()}
 	replay := chatReplay{ReasoningContent: r.reasoningContent.String(), Details: r.details, Thinking: r.thinking.String(), Signatures: signatures}
-	if replay.ReasoningContent == "" && r.endpoint.Switch != providers.ByGateway && len(r.details) == 0 {
+	if replay.ReasoningContent == "" && r.endpoint.Switch != table.ByGateway && len(r.details) == 0 {
 		replay.Reasoning = r.reasoning.String()
 	}
-	if !r.endpoint.Has(providers.NoEcho) {
+	if !r.endpoint.Has(table.NoEcho) {
 		reply.Replay = wire.Store(r.spec, replay)
 	}
 	return reply

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/sashabaranov/go-openai"
 
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
 )
 
@@ -79,19 +80,19 @@ func (m *chat) request(req providers.Request) *chatRequest {
 	e := m.endpoint
 	r := &chatRequest{Messages: m.messages(req)}
 	r.Model, r.Stream = m.spec.ID(), true
-	if !e.Has(providers.NoStreamOptions) {
+	if !e.Has(table.NoStreamOptions) {
 		r.StreamOptions = &sdk.StreamOptions{IncludeUsage: true}
 	}
 	for _, tool := range req.Tools {
 		r.Tools = append(r.Tools, chatTool{Type: sdk.ToolTypeFunction,
 			Function: sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}})
 	}
-	if req.MustAnswer && len(r.Tools) > 0 && !e.Has(providers.NoToolChoice) {
+	if req.MustAnswer && len(r.Tools) > 0 && !e.Has(table.NoToolChoice) {
 		r.ToolChoice = "none"
 	}
 	switch {
-	case m.spec.MaxOutput == 0 || e.Has(providers.NoLimit):
-	case e.Has(providers.CompletionLimit):
+	case m.spec.MaxOutput == 0 || e.Has(table.NoLimit):
+	case e.Has(table.CompletionLimit):
 		r.MaxCompletionTokens = m.spec.OutputLimit()
 	default:
 		r.MaxTokens = m.spec.OutputLimit() //nolint:staticcheck // deprecated only at OpenAI itself
@@ -99,7 +100,7 @@ func (m *chat) request(req providers.Request) *chatRequest {
 	if m.cacheKey {
 		r.PromptCacheKey = wire.CacheKey(req)
 	}
-	if e.Has(providers.CacheOption) {
+	if e.Has(table.CacheOption) {
 		r.ProviderOptions = json.RawMessage(`{"gateway":{"caching":"auto"}}`)
 	}
 	if m.spec.Reasons {
@@ -111,15 +112,15 @@ func (m *chat) request(req providers.Request) *chatRequest {
 // steer words a level in the provider's way, using only controls that the model has.
 func (m *chat) steer(r *chatRequest, level providers.Reasoning) {
 	e := m.endpoint
-	r.ReasoningSplit = e.Has(providers.SplitReasoning)
-	if e.Has(providers.ParsedReasoning) && !m.spec.Is("gpt-oss") {
+	r.ReasoningSplit = e.Has(table.SplitReasoning)
+	if e.Has(table.ParsedReasoning) && !m.spec.Is("gpt-oss") {
 		r.ReasoningFormat = "parsed"
 	}
 	if level == "" {
 		return
 	}
 	c, on := e.Steering(m.spec), level != providers.Disable
-	if c.Budget && len(c.Efforts) == 0 && (e.Switch == providers.ByEffort || e.Switch == providers.ByGateway) {
+	if c.Budget && len(c.Efforts) == 0 && (e.Switch == table.ByEffort || e.Switch == table.ByGateway) {
 		c.Efforts = []string{"low", "medium", "high"} // the provider turns these into budgets
 	}
 	effort := c.Effort(level)
@@ -128,32 +129,32 @@ func (m *chat) steer(r *chatRequest, level providers.Reasoning) {
 	}
 	r.ReasoningEffort = effort
 	switch e.Switch {
-	case providers.ByEffort:
+	case table.ByEffort:
 		if c.Toggle && !on && len(c.Efforts) > 0 {
 			r.ReasoningEffort = "none"
 		}
-	case providers.ByThinkingType: // never with an effort, which several refuse
+	case table.ByThinkingType: // never with an effort, which several refuse
 		if c.Toggle && !on {
 			r.Thinking.Type = "disabled"
 		} else if c.Toggle && effort == "" {
 			r.Thinking.Type = e.ThinkingOn
 		}
-	case providers.ByEnabled:
+	case table.ByEnabled:
 		if c.Toggle {
 			r.Reasoning.Enabled = &on
 		}
-	case providers.ByEnableThinking:
+	case table.ByEnableThinking:
 		if c.Toggle && (on || !m.spec.Is("thinking", "qwq", "qvq")) { // these cannot stop
 			r.EnableThinking = &on
 		}
 		if c.Budget && effort == "" {
-			r.ThinkingBudget = level.Budget()
+			r.ThinkingBudget = wire.Budget(level)
 		}
-	case providers.ByTemplate:
+	case table.ByTemplate:
 		if c.Toggle {
 			r.ChatTemplateKwargs = map[string]any{"enable_thinking": on}
 		}
-	case providers.ByGateway:
+	case table.ByGateway:
 		r.ReasoningEffort = ""
 		if c.Toggle && effort == "" {
 			r.Reasoning.Enabled = &on
@@ -164,9 +165,9 @@ func (m *chat) steer(r *chatRequest, level providers.Reasoning) {
 }
 
 func (m *chat) messages(req providers.Request) []chatMessage {
-	history := providers.Mend(&m.endpoint.Provider, m.spec, req)
+	history := wire.Mend(&m.endpoint.Provider, m.spec, req)
 	var marks []int
-	if m.endpoint.Has(providers.CacheBreakpoints) && m.spec.Is("claude") {
+	if m.endpoint.Has(table.CacheBreakpoints) && m.spec.Is("claude") {
 		marks = wire.Breakpoints(req, history)
 	}
 	messages := make([]chatMessage, 0, len(history)+1)
@@ -211,14 +212,14 @@ func content(h providers.Message, thinking string, mark bool) any {
 // echo adds an assistant's calls, and its reasoning as the provider sent it.
 func (m *chat) echo(message *chatMessage, calls []providers.Call, replay chatReplay) {
 	message.Reasoning, message.Details = replay.Reasoning, replay.Details
-	if replay.ReasoningContent != "" || m.endpoint.Has(providers.EchoAlways) {
+	if replay.ReasoningContent != "" || m.endpoint.Has(table.EchoAlways) {
 		message.ReasoningContent = &replay.ReasoningContent
 	}
 	for i, c := range calls {
 		call := chatCall{ToolCall: sdk.ToolCall{ID: c.ID, Type: sdk.ToolTypeFunction, Function: sdk.FunctionCall{Name: c.Name, Arguments: c.Arguments}}}
 		if i < len(replay.Signatures) {
 			call.Extra.Google.Signature = replay.Signatures[i]
-		} else if i == 0 && m.endpoint.Has(providers.ThoughtSignatures) {
+		} else if i == 0 && m.endpoint.Has(table.ThoughtSignatures) {
 			call.Extra.Google.Signature = "skip_thought_signature_validator"
 		}
 		message.Calls = append(message.Calls, call)

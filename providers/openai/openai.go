@@ -15,7 +15,7 @@ import (
 )
 
 // Transcribe turns speech into text. The filename's extension tells the server the format.
-func Transcribe(ctx context.Context, e *providers.Endpoint, id, filename string, audio []byte) (string, error) {
+func Transcribe(ctx context.Context, e *wire.Endpoint, id, filename string, audio []byte) (string, error) {
 	resp, err := client(e, e).CreateTranscription(ctx, sdk.AudioRequest{Model: id, FilePath: filename, Reader: bytes.NewReader(audio)})
 	if err != nil {
 		return "", e.Broken(err)
@@ -24,7 +24,7 @@ func Transcribe(ctx context.Context, e *providers.Endpoint, id, filename string,
 }
 
 // client has no key, since every request passes through Endpoint.Do.
-func client(e *providers.Endpoint, doer sdk.HTTPDoer) *sdk.Client {
+func client(e *wire.Endpoint, doer sdk.HTTPDoer) *sdk.Client {
 	config := sdk.DefaultConfig("")
 	config.BaseURL, config.HTTPClient = e.URL, doer
 	return sdk.NewClientWithConfig(config)
@@ -33,7 +33,7 @@ func client(e *providers.Endpoint, doer sdk.HTTPDoer) *sdk.Client {
 // An exchange is one streamed call. It stands between go-openai and the
 // network, to add what the library cannot send and remove what it misreads.
 type exchange struct {
-	endpoint *providers.Endpoint
+	endpoint *wire.Endpoint
 	body     []byte // replaces the library's, if set
 	cacheKey string // goes in a header, if set
 }
@@ -80,6 +80,6 @@ func (d *dataLines) Read(p []byte) (int, error) {
 	return d.line.Read(p)
 }
 
-func filtered(e *providers.Endpoint) error {
+func filtered(e *wire.Endpoint) error {
 	return e.Fail(providers.BadRequest, "the provider's content filter stopped the reply")
 }

@@ -13,14 +13,14 @@ import (
 
 // NewResponses returns a model that is called through the Responses protocol.
 // Nothing is stored at the provider: reasoning comes back encrypted and is replayed.
-func NewResponses(e *providers.Endpoint, s providers.Spec) providers.Model {
+func NewResponses(e *wire.Endpoint, s wire.Spec) providers.Model {
 	// Only verified organisations may see summaries of reasoning.
 	return wire.Either(&responses{endpoint: e, spec: s, summary: true}, &responses{endpoint: e, spec: s}, "reasoning summaries")
 }
 
 type responses struct {
-	endpoint *providers.Endpoint
-	spec     providers.Spec
+	endpoint *wire.Endpoint
+	spec     wire.Spec
 	summary  bool
 }
 
@@ -74,7 +74,7 @@ func (m *responses) request(req providers.Request) sdk.CreateResponseRequest {
 }
 
 func (m *responses) input(req providers.Request) (input []any) {
-	for _, h := range providers.Mend(&m.endpoint.Provider, m.spec, req) {
+	for _, h := range wire.Mend(&m.endpoint.Provider, m.spec, req) {
 		switch h.Role {
 		case providers.Tool:
 			input = append(input, item{Type: "function_call_output", CallID: h.CallID, Output: h.Text})
@@ -150,7 +150,7 @@ func (m *responses) Stream(ctx context.Context, req providers.Request, emit func
 	}
 	defer stream.Close()
 
-	parser := providers.NewParser(&e.Provider, m.spec, emit)
+	parser := wire.NewParser(&e.Provider, m.spec, emit)
 	var out output
 	for {
 		data, err := stream.RecvRaw()
@@ -209,7 +209,7 @@ func (o *output) add(raw json.RawMessage) {
 	}
 }
 
-func (o *output) replay(s providers.Spec) *providers.Replay {
+func (o *output) replay(s wire.Spec) *providers.Replay {
 	if slices.ContainsFunc(o.pieces, func(p wire.Piece) bool { return p.Reasoning != nil }) {
 		return wire.Store(s, o.pieces)
 	}

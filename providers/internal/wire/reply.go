@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/sayso/sayso/providers"
 )
@@ -21,7 +20,7 @@ func Runnable(calls []providers.Call, truncated bool) []providers.Call {
 		if call.ID == "" || slices.ContainsFunc(whole, func(c providers.Call) bool { return c.ID == call.ID }) {
 			call.ID = "call_" + rand.Text()[:12]
 		}
-		if strings.TrimSpace(call.Arguments) == "" {
+		if isBlank(call.Arguments) {
 			call.Arguments = "{}"
 		}
 		whole = append(whole, call)
@@ -30,7 +29,7 @@ func Runnable(calls []providers.Call, truncated bool) []providers.Call {
 }
 
 // Store makes the Replay of a model from v.
-func Store(s providers.Spec, v any) *providers.Replay {
+func Store(s Spec, v any) *providers.Replay {
 	data, err := Marshal(v)
 	if err != nil || string(data) == "{}" {
 		return nil
@@ -70,7 +69,7 @@ func Weave(m providers.Message) []Piece {
 		case p.Reasoning != nil:
 		case p.Length > 0:
 			n := min(p.Length, len(text))
-			if p.Text, text = text[:n], text[n:]; strings.TrimSpace(p.Text) == "" {
+			if p.Text, text = text[:n], text[n:]; isBlank(p.Text) {
 				return
 			}
 		case len(calls) > 0:

@@ -1,5 +1,6 @@
-// Package wire holds what the protocol adapters share: compact JSON,
-// server-sent events, cache marks and the assembly of a reply.
+// Package wire holds what the protocol adapters share: the endpoint and its
+// errors, the mending of a history, compact JSON, server-sent events, cache
+// marks, the reasoning parser and the assembly of a reply.
 package wire
 
 import (
@@ -12,7 +13,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -39,7 +39,7 @@ func Unmarshal(data []byte, v any) error {
 }
 
 // Get reads the JSON at url into v.
-func Get(ctx context.Context, e *providers.Endpoint, url string, v any) error {
+func Get(ctx context.Context, e *Endpoint, url string, v any) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return e.Fail(providers.BadRequest, err.Error())
@@ -91,8 +91,7 @@ func Breakpoints(req providers.Request, history []providers.Message) []int {
 // Refused reports whether err is a bad request that mentions one of the lower-case words.
 func Refused(err error, words ...string) bool {
 	failure, ok := errors.AsType[*providers.Error](err)
-	return ok && failure.Kind == providers.BadRequest &&
-		slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(failure.Message), word) })
+	return ok && failure.Kind == providers.BadRequest && containsAny(strings.ToLower(failure.Message), words...)
 }
 
 // Either is a Model that uses first until that is Refused with one of the

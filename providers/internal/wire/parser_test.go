@@ -1,16 +1,19 @@
-package providers
+package wire
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 // parse returns the answer, and the events as a script such as "[thought]text".
-func parse(t *testing.T, p Provider, s Spec, chunks ...string) (answer, script string) {
+func parse(t *testing.T, p table.Provider, s Spec, chunks ...string) (answer, script string) {
 	var streamed string
-	parser := NewParser(&p, s, func(e Event) {
-		script += map[EventKind]string{ThinkingStart: "[", ThinkingComplete: "]"}[e.Kind] + e.Text
-		if e.Kind == TextChunk {
+	parser := NewParser(&p, s, func(e providers.Event) {
+		script += map[providers.EventKind]string{providers.ThinkingStart: "[", providers.ThinkingComplete: "]"}[e.Kind] + e.Text
+		if e.Kind == providers.TextChunk {
 			streamed += e.Text
 		}
 	})
@@ -26,9 +29,9 @@ func parse(t *testing.T, p Provider, s Spec, chunks ...string) (answer, script s
 const opensThinking = "{% if add_generation_prompt %}<think>\n{% endif %}"
 
 func TestParser(t *testing.T) {
-	named := func(id string) Spec { return Spec{Info: Info{Name: "p/" + id}} }
+	named := func(id string) Spec { return Spec{Info: providers.Info{Name: "p/" + id}} }
 	for _, c := range []struct {
-		provider   Provider
+		provider   table.Provider
 		spec       Spec
 		text, want string
 	}{
@@ -43,7 +46,7 @@ func TestParser(t *testing.T) {
 		{spec: Spec{Template: "<|channel|>"}, text: "<think>a</think>", want: "<think>a</think>"},
 		{spec: Spec{ServerParses: true}, text: "<think>a</think>", want: "<think>a</think>"},
 		{spec: named("Magistral"), text: "[THINK]a[/THINK]b", want: "[a]b"},
-		{provider: Provider{Quirks: ThoughtSignatures}, text: "<thought>a</thought>b", want: "[a]b"},
+		{provider: table.Provider{Quirks: table.ThoughtSignatures}, text: "<thought>a</thought>b", want: "[a]b"},
 		{spec: Spec{Template: opensThinking}, text: "a</think>b", want: "[a]b"},
 		{spec: Spec{Template: opensThinking}, text: "only", want: "[only]only"},
 	} {
@@ -56,11 +59,11 @@ func TestParser(t *testing.T) {
 }
 
 func TestReasoningSetApartOverrulesTheTemplate(t *testing.T) {
-	var kinds []EventKind
-	p := NewParser(&Provider{}, Spec{Template: opensThinking}, func(e Event) { kinds = append(kinds, e.Kind) })
+	var kinds []providers.EventKind
+	p := NewParser(&table.Provider{}, Spec{Template: opensThinking}, func(e providers.Event) { kinds = append(kinds, e.Kind) })
 	p.Think("hm")
 	p.Text("yes")
-	if p.End() != "yes" || len(kinds) != 4 || kinds[2] != ThinkingComplete || kinds[3] != TextChunk {
+	if p.End() != "yes" || len(kinds) != 4 || kinds[2] != providers.ThinkingComplete || kinds[3] != providers.TextChunk {
 		t.Errorf("the events are %v", kinds)
 	}
 }
@@ -79,8 +82,8 @@ func FuzzParser(f *testing.F) {
 			n := min(int(size%12), len(rest))
 			chunks, rest = append(chunks, rest[:n]), rest[n:]
 		}
-		whole, script := parse(t, Provider{}, spec, text)
-		if answer, got := parse(t, Provider{}, spec, append(chunks, rest)...); answer != whole || got != script {
+		whole, script := parse(t, table.Provider{}, spec, text)
+		if answer, got := parse(t, table.Provider{}, spec, append(chunks, rest)...); answer != whole || got != script {
 			t.Errorf("%q gives %q, but whole it gives %q", chunks, got, script)
 		}
 		if !strings.Contains(text, "think>") && whole != text {

@@ -1,10 +1,13 @@
-package providers
+package wire
 
 import (
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 const (
@@ -14,7 +17,7 @@ const (
 
 // An Endpoint is a provider as it is set up here. Its URL is the one in use.
 type Endpoint struct {
-	Provider
+	table.Provider
 	Client *http.Client
 	Key    string
 	// KeyVariable and URLVariable name the variables to change.
@@ -25,12 +28,12 @@ type Endpoint struct {
 
 // Do sends a request with the key. Any outcome but a success is an *Error.
 func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
-	if e.Protocol == Messages {
+	if e.Protocol == table.Messages {
 		req.Header.Set("Anthropic-Version", "2023-06-01")
 	}
 	switch {
 	case e.Key == "":
-	case e.Protocol == Messages:
+	case e.Protocol == table.Messages:
 		req.Header.Set("X-Api-Key", e.Key)
 	default:
 		req.Header.Set("Authorization", "Bearer "+e.Key)
@@ -43,7 +46,7 @@ func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
 		if inner, ok := errors.AsType[*url.Error](err); ok {
 			err = inner.Err // the whole URL could hold a password
 		}
-		failure := e.Fail(Overload, "cannot reach "+req.URL.Host+": "+err.Error())
+		failure := e.Fail(providers.Overload, "cannot reach "+req.URL.Host+": "+err.Error())
 		if e.Moved || e.Local {
 			failure.Setting = e.URLVariable
 		}
@@ -60,22 +63,22 @@ func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
 
 // Broken is the Error for a response that could not be read to its end. It is
 // the one in err's chain, if there is one.
-func (e *Endpoint) Broken(err error) *Error {
-	if failure, ok := errors.AsType[*Error](err); ok {
+func (e *Endpoint) Broken(err error) *providers.Error {
+	if failure, ok := errors.AsType[*providers.Error](err); ok {
 		return failure
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return e.Fail(Overload, "the reply broke off before its end")
+		return e.Fail(providers.Overload, "the reply broke off before its end")
 	}
-	return e.Fail(Overload, "the reply could not be read: "+err.Error())
+	return e.Fail(providers.Overload, "the reply could not be read: "+err.Error())
 }
 
 // Steering is the Controls of a model here: none if it does not reason, else
 // its own, else the provider's usual ones.
-func (e *Endpoint) Steering(s Spec) Controls {
+func (e *Endpoint) Steering(s Spec) table.Controls {
 	switch {
 	case !s.Reasons:
-		return Controls{}
+		return table.Controls{}
 	case s.Controls != nil:
 		return *s.Controls
 	}

@@ -1,4 +1,4 @@
-package providers
+package wire
 
 import (
 	"encoding/json"
@@ -8,20 +8,23 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
-func randomHistory(r *rand.Rand) (turns [][]Message) {
+func randomHistory(r *rand.Rand) (turns [][]providers.Message) {
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
 	for range r.IntN(8) {
 		text := pick("", " \n", "words")
 		if r.IntN(3) == 0 {
-			turns = append(turns, []Message{{Role: User, Text: text, Images: []Image{{MediaType: "image/png"}, {MediaType: "image/heic"}}[:r.IntN(3)]}})
+			turns = append(turns, []providers.Message{{Role: providers.User, Text: text, Images: []providers.Image{{MediaType: "image/png"}, {MediaType: "image/heic"}}[:r.IntN(3)]}})
 			continue
 		}
-		turn := []Message{{Role: Assistant, Text: text, Replay: &Replay{Model: "other/model"}}}
+		turn := []providers.Message{{Role: providers.Assistant, Text: text, Replay: &providers.Replay{Model: "other/model"}}}
 		for _, id := range []string{"abcdefghi", "functions.add:0", "call_" + strings.Repeat("x", 50)}[:r.IntN(4)] {
-			turn[0].Calls = append(turn[0].Calls, Call{ID: id, Name: pick("add", "", "a b.c"), Arguments: pick("", "{}", `{"a":`, "[1]", "null")})
-			turn = append(turn, Message{Role: Tool, CallID: id, Text: pick("", "5")})
+			turn[0].Calls = append(turn[0].Calls, providers.Call{ID: id, Name: pick("add", "", "a b.c"), Arguments: pick("", "{}", `{"a":`, "[1]", "null")})
+			turn = append(turn, providers.Message{Role: providers.Tool, CallID: id, Text: pick("", "5")})
 		}
 		turns = append(turns, turn)
 	}
@@ -33,10 +36,10 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		strict := r.IntN(2) == 0
-		p := &Provider{Quirks: map[bool]Quirk{true: StrictHistory}[strict]}
-		spec := Spec{Info: Info{Name: "p/m", Tools: r.IntN(4) > 0, Vision: r.IntN(2) == 0}}
+		p := &table.Provider{Quirks: map[bool]table.Quirk{true: table.StrictHistory}[strict]}
+		spec := Spec{Info: providers.Info{Name: "p/m", Tools: r.IntN(4) > 0, Vision: r.IntN(2) == 0}}
 		turns := randomHistory(r)
-		req := Request{Messages: slices.Concat(turns...)}
+		req := providers.Request{Messages: slices.Concat(turns...)}
 		stored, _ := json.Marshal(req)
 		out := Mend(p, spec, req)
 		check := func(ok bool, rule string) {
@@ -46,15 +49,15 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 		}
 		now, _ := json.Marshal(req)
 		check(string(stored) == string(now), "the request is left as it is")
-		check(out[0].Role == User && out[len(out)-1].Role != Assistant, "a user begins, and no assistant ends")
+		check(out[0].Role == providers.User && out[len(out)-1].Role != providers.Assistant, "a user begins, and no assistant ends")
 
 		var open, seen []string
 		for i, m := range out {
 			check(!isBlank(m.Text) || len(m.Images)+len(m.Calls) > 0, "no message is empty")
 			check(m.Replay == nil && (spec.Vision && len(m.Images) == 1 || len(m.Images) == 0) && (spec.Tools || len(m.Calls) == 0), "the model gets only what it can take")
-			check(i == 0 || m.Role != Assistant || out[i-1].Role != Assistant, "assistants do not meet")
-			check(i == 0 || !strict || m.Role != User || out[i-1].Role == Assistant, "roles alternate")
-			if m.Role == Tool {
+			check(i == 0 || m.Role != providers.Assistant || out[i-1].Role != providers.Assistant, "assistants do not meet")
+			check(i == 0 || !strict || m.Role != providers.User || out[i-1].Role == providers.Assistant, "roles alternate")
+			if m.Role == providers.Tool {
 				check(len(open) > 0 && open[0] == m.CallID, "a result has its call")
 				open = open[1:]
 				continue
@@ -66,7 +69,7 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 				open, seen = append(open, c.ID), append(seen, c.ID)
 			}
 		}
-		before := Mend(p, spec, Request{Messages: slices.Concat(turns[:len(turns)/2]...)})
+		before := Mend(p, spec, providers.Request{Messages: slices.Concat(turns[:len(turns)/2]...)})
 		if n := len(before); before[n-1].Text == goOn().Text {
 			before = before[:n-1]
 		}

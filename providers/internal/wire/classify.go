@@ -1,4 +1,4 @@
-package providers
+package wire
 
 import (
 	"bytes"
@@ -12,14 +12,15 @@ import (
 
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/providers"
 )
 
 const longestMessage = 300
 
 // Fail makes an Error whose message is one short line without the key.
-func (e *Endpoint) Fail(kind Kind, message string) *Error {
-	failure := &Error{Kind: kind, Message: clip.Line(secret.NewSet(e.Key).Hide(message), longestMessage)}
-	if kind == Auth {
+func (e *Endpoint) Fail(kind providers.Kind, message string) *providers.Error {
+	failure := &providers.Error{Kind: kind, Message: clip.Line(secret.NewSet(e.Key).Hide(message), longestMessage)}
+	if kind == providers.Auth {
 		failure.Setting = e.KeyVariable
 	}
 	return failure
@@ -27,7 +28,7 @@ func (e *Endpoint) Fail(kind Kind, message string) *Error {
 
 // Classify turns a provider's complaint into an Error. For one that arrived
 // inside a stream, status is zero and header is nil.
-func (e *Endpoint) Classify(status int, header http.Header, body []byte) *Error {
+func (e *Endpoint) Classify(status int, header http.Header, body []byte) *providers.Error {
 	c := readComplaint(body)
 	if code, _ := strconv.Atoi(string(c.Code)); status == 0 && code >= 400 && code < 600 {
 		status = code
@@ -42,7 +43,7 @@ func (e *Endpoint) Classify(status int, header http.Header, body []byte) *Error 
 	}
 	failure := e.Fail(kindOf(status, strings.ToLower(c.Message+" "+string(c.Code)+" "+c.Type)), message)
 	failure.RetryAfter = retryAfter(header, c)
-	if e.Moved && c.Message == "" && failure.Kind == BadRequest {
+	if e.Moved && c.Message == "" && failure.Kind == providers.BadRequest {
 		failure.Setting = e.URLVariable // whatever answers there is no model server
 	}
 	return failure
@@ -88,34 +89,34 @@ func readComplaint(body []byte) (c complaint) {
 
 // kindOf needs the wording too, because providers agree on few statuses: a
 // spent account may be a 400, a 403 or a 429.
-func kindOf(status int, words string) Kind {
+func kindOf(status int, words string) providers.Kind {
 	says := func(fragments ...string) bool { return containsAny(words, fragments...) }
 	switch {
 	case status == http.StatusUnauthorized:
-		return Auth
+		return providers.Auth
 	case status == http.StatusPaymentRequired, says("insufficient_quota", "exceeded_current_quota", "credit balance", "insufficient balance",
 		"insufficient credits", "spending limit", "api usage limits", "billing_hard_limit", "arrearage", "余额不足"):
-		return Quota
+		return providers.Quota
 	case status == http.StatusTooManyRequests, says("rate limit", "rate_limit", "too many requests"):
-		return RateLimit
+		return providers.RateLimit
 	case status == http.StatusRequestEntityTooLarge, says("input token count") && says("exceeds the maximum"),
 		says("context_length_exceeded", "exceeds the context window", "prompt is too long", "exceed context limit",
 			"model_context_window_exceeded", "maximum prompt length is", "maximum context length", "reduce the length of the messages",
 			"longer than the model's context length", "range of input length should be", "exceeded model token limit",
 			"context window exceeds limit", "prompt exceeds max length", "exceeds the available context size",
 			"longer than the context length", "exceeds the context length", "prompt too long"):
-		return Overflow
+		return providers.Overflow
 	case status == http.StatusForbidden && !says("flagged", "moderation"),
 		says("api key not valid", "pass a valid api key", "api key expired", "invalid api key", "invalid_api_key", "incorrect api key", "authentication_error", "login fail"):
-		return Auth
+		return providers.Auth
 	case says("jinja", "system message must be", "image input is not supported", "requires more system memory"):
-		return BadRequest // local servers answer 500 to these, but no repeat can help
+		return providers.BadRequest // local servers answer 500 to these, but no repeat can help
 	case status >= 498, status == http.StatusRequestTimeout, status == http.StatusConflict:
-		return Overload
+		return providers.Overload
 	case status == 0 && !says("invalid_request", "invalid_prompt", "invalid params"):
-		return Overload
+		return providers.Overload
 	}
-	return BadRequest
+	return providers.BadRequest
 }
 
 func retryAfter(header http.Header, c complaint) time.Duration {

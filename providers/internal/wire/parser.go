@@ -1,8 +1,11 @@
-package providers
+package wire
 
 import (
 	"bytes"
 	"strings"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 // tags enclose reasoning that a model writes into its text.
@@ -13,14 +16,14 @@ type tags struct {
 }
 
 // chooseTags picks by provider, model, chat template and capabilities.
-func chooseTags(p *Provider, s Spec) tags {
+func chooseTags(p *table.Provider, s Spec) tags {
 	t := tags{open: "<think>", close: "</think>"}
 	switch {
 	case s.Is("gpt-oss"), strings.Contains(s.Template, "<|channel|>"):
 		return tags{} // Harmony has channels, which every server takes apart
-	case s.ServerParses, p.Protocol == Messages && s.Is("claude"):
+	case s.ServerParses, p.Protocol == table.Messages && s.Is("claude"):
 		return tags{}
-	case p.Has(ThoughtSignatures):
+	case p.Has(table.ThoughtSignatures):
 		t = tags{open: "<thought>", close: "</thought>"}
 	case s.Is("magistral"), strings.Contains(s.Template, "[THINK]"):
 		t = tags{open: "[THINK]", close: "[/THINK]"}
@@ -38,7 +41,7 @@ func chooseTags(p *Provider, s Spec) tags {
 // backticks are text, as is a tag in mid-answer that is never closed.
 type Parser struct {
 	tags tags
-	emit func(Event)
+	emit func(providers.Event)
 
 	text    []byte // the answer so far
 	sent    int    // how much of it was reported
@@ -52,7 +55,7 @@ type Parser struct {
 }
 
 // NewParser returns the parser for one reply of a model.
-func NewParser(p *Provider, s Spec, emit func(Event)) *Parser {
+func NewParser(p *table.Provider, s Spec, emit func(providers.Event)) *Parser {
 	t := chooseTags(p, s)
 	return &Parser{tags: t, emit: emit, inside: t.opened}
 }
@@ -145,7 +148,7 @@ func (p *Parser) keep(b byte) {
 func (p *Parser) report() {
 	if p.answered && p.sent < len(p.text) {
 		p.complete()
-		p.emit(Event{Kind: TextChunk, Text: string(p.text[p.sent:])})
+		p.emit(providers.Event{Kind: providers.TextChunk, Text: string(p.text[p.sent:])})
 		p.sent = len(p.text)
 	}
 	if p.inside && p.told < len(p.thought) {
@@ -157,14 +160,14 @@ func (p *Parser) report() {
 func (p *Parser) think(chunk string) {
 	if !p.thinking {
 		p.thinking = true
-		p.emit(Event{Kind: ThinkingStart})
+		p.emit(providers.Event{Kind: providers.ThinkingStart})
 	}
-	p.emit(Event{Kind: ThinkingChunk, Text: chunk})
+	p.emit(providers.Event{Kind: providers.ThinkingChunk, Text: chunk})
 }
 
 func (p *Parser) complete() {
 	if p.thinking {
 		p.thinking = false
-		p.emit(Event{Kind: ThinkingComplete})
+		p.emit(providers.Event{Kind: providers.ThinkingComplete})
 	}
 }

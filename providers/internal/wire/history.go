@@ -1,4 +1,4 @@
-package providers
+package wire
 
 import (
 	"crypto/sha256"
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
 )
 
 const (
@@ -23,20 +25,20 @@ const (
 // with the notice, if there is one, as the last. It leaves req as it is, and
 // mends a message in the same way however many follow it, so that a cached
 // prefix stays valid. It never makes up a missing result.
-func Mend(p *Provider, s Spec, req Request) []Message {
+func Mend(p *table.Provider, s Spec, req providers.Request) []providers.Message {
 	m := mender{
 		spec: s,
-		strict: p.Has(StrictHistory) || s.Is("mistral", "ministral", "magistral", "devstral", "codestral", "pixtral") ||
+		strict: p.Has(table.StrictHistory) || s.Is("mistral", "ministral", "magistral", "devstral", "codestral", "pixtral") ||
 			containsAny(s.Template, "must alternate", "length 9"),
-		out:  make([]Message, 0, len(req.Messages)+1),
+		out:  make([]providers.Message, 0, len(req.Messages)+1),
 		used: map[string]bool{},
 		ids:  map[string]string{},
 	}
 	for _, message := range req.Messages {
 		switch message.Role {
-		case Assistant:
+		case providers.Assistant:
 			m.assistant(message)
-		case Tool:
+		case providers.Tool:
 			m.result(message)
 		default:
 			m.user(message)
@@ -44,8 +46,8 @@ func Mend(p *Provider, s Spec, req Request) []Message {
 	}
 	switch {
 	case req.Notice != "":
-		m.add(Message{Role: User, Text: req.Notice})
-	case m.last() == Assistant:
+		m.add(providers.Message{Role: providers.User, Text: req.Notice})
+	case m.last() == providers.Assistant:
 		m.add(goOn())
 	}
 	return m.out
@@ -54,35 +56,35 @@ func Mend(p *Provider, s Spec, req Request) []Message {
 type mender struct {
 	spec   Spec
 	strict bool
-	out    []Message
+	out    []providers.Message
 	used   map[string]bool   // call ids sent so far
 	ids    map[string]string // stored call id → the one last sent for it
 }
 
-func goOn() Message { return Message{Role: User, Text: "(continue)"} }
+func goOn() providers.Message { return providers.Message{Role: providers.User, Text: "(continue)"} }
 
 // last counts an empty history as the assistant's turn, since a user must begin.
-func (m *mender) last() Role {
+func (m *mender) last() providers.Role {
 	if len(m.out) == 0 {
-		return Assistant
+		return providers.Assistant
 	}
 	return m.out[len(m.out)-1].Role
 }
 
 // add puts a filler between turns that may not meet. Merging them instead
 // would change a message that was already sent.
-func (m *mender) add(message Message) {
+func (m *mender) add(message providers.Message) {
 	switch {
-	case message.Role == Assistant && m.last() == Assistant:
+	case message.Role == providers.Assistant && m.last() == providers.Assistant:
 		m.out = append(m.out, goOn())
-	case message.Role == User && m.last() != Assistant && m.strict:
-		m.out = append(m.out, Message{Role: Assistant, Text: "Noted."})
+	case message.Role == providers.User && m.last() != providers.Assistant && m.strict:
+		m.out = append(m.out, providers.Message{Role: providers.Assistant, Text: "Noted."})
 	}
 	m.out = append(m.out, message)
 }
 
-func (m *mender) user(message Message) {
-	seen := slices.DeleteFunc(slices.Clone(message.Images), func(image Image) bool {
+func (m *mender) user(message providers.Message) {
+	seen := slices.DeleteFunc(slices.Clone(message.Images), func(image providers.Image) bool {
 		// One picture that is refused would spoil every later request.
 		return !m.spec.Vision || !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, image.MediaType) ||
 			m.spec.Is("claude") && len(image.Data) > largestClaudeImage
@@ -101,7 +103,7 @@ func (m *mender) user(message Message) {
 	m.add(message)
 }
 
-func (m *mender) assistant(message Message) {
+func (m *mender) assistant(message providers.Message) {
 	if isBlank(message.Text) {
 		message.Text = ""
 	}
@@ -122,17 +124,17 @@ func (m *mender) assistant(message Message) {
 		// Replay data may refer to a call by its id, and Kimi reads the tool's name from it.
 		id := m.callID(call.ID, message.Replay != nil || m.spec.Is("kimi"))
 		m.ids[call.ID] = id
-		message.Calls[i] = Call{ID: id, Name: toolName(call.Name), Arguments: arguments(call.Arguments)}
+		message.Calls[i] = providers.Call{ID: id, Name: toolName(call.Name), Arguments: arguments(call.Arguments)}
 	}
 	m.add(message)
 }
 
-func (m *mender) result(message Message) {
+func (m *mender) result(message providers.Message) {
 	if isBlank(message.Text) {
 		message.Text = "(no output)"
 	}
 	if !m.spec.Tools {
-		m.add(Message{Role: User, Text: fmt.Sprintf("[result of %s]\n%s", message.ToolName, message.Text)})
+		m.add(providers.Message{Role: providers.User, Text: fmt.Sprintf("[result of %s]\n%s", message.ToolName, message.Text)})
 		return
 	}
 	if id, ok := m.ids[message.CallID]; ok {

@@ -1,4 +1,6 @@
-package providers
+// Package table lists the providers and how each departs from the others.
+// A new provider is a row.
+package table
 
 // A Protocol is the wire format that a provider speaks.
 type Protocol int
@@ -48,7 +50,7 @@ const (
 	PublicListing                       // lists its models without checking the key
 )
 
-// A Provider is one row of the Table.
+// A Provider is one row of the table.
 type Provider struct {
 	Name     string // as models.dev has it
 	Protocol Protocol
@@ -73,8 +75,8 @@ type Provider struct {
 // Has reports whether the provider has a quirk.
 func (p *Provider) Has(q Quirk) bool { return p.Quirks&q != 0 }
 
-// Table lists the providers, in the order in which a default is picked.
-func Table() []Provider {
+// Rows lists the providers, in the order in which a default is picked.
+func Rows() []Provider {
 	efforts := Controls{Efforts: []string{"low", "medium", "high"}}
 	toggle := Controls{Toggle: true}
 	return []Provider{{

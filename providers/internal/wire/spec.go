@@ -1,0 +1,61 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/providers/internal/table"
+)
+
+// A Spec is Info and what else an adapter must know to call the model.
+type Spec struct {
+	providers.Info
+	MaxOutput int             // tokens that a reply may hold; zero when unknown
+	Controls  *table.Controls // nil when unknown
+	Released  string          // such as 2026-04-23
+	// Template is the chat template of a local model.
+	Template string
+	// ServerParses says that the server itself parts reasoning from text.
+	ServerParses bool
+}
+
+// ID is the model's name at its provider.
+func (s Spec) ID() string {
+	_, id, _ := strings.Cut(s.Name, "/")
+	return id
+}
+
+// Is reports whether the model's name contains one of the lower-case words.
+// Some habits belong to a family of models, whoever serves it.
+func (s Spec) Is(families ...string) bool { return containsAny(strings.ToLower(s.ID()), families...) }
+
+// longestReply bounds the tokens, and so the cost, of one reply.
+const longestReply = 32_000
+
+// OutputLimit is the token limit to ask for. Many providers count it against
+// the window, so it takes an eighth of that at most.
+func (s Spec) OutputLimit() int {
+	limit := min(longestReply, s.Window/8)
+	if s.MaxOutput > 0 {
+		return min(limit, s.MaxOutput)
+	}
+	return limit
+}
+
+// Budget is the number of reasoning tokens that a level stands for.
+func Budget(level providers.Reasoning) int {
+	switch level {
+	case providers.Low:
+		return 2048
+	case providers.Medium:
+		return 8192
+	case providers.High:
+		return 16_384
+	}
+	return 0
+}
+
+func containsAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
