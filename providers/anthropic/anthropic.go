@@ -1,4 +1,5 @@
 // Package anthropic speaks the Messages protocol over net/http.
+// Programs open its models through package directory.
 package anthropic
 
 import (

@@ -151,6 +151,27 @@ func TestAModelThatTheCatalogLacks(t *testing.T) {
 	equal(t, info, providers.Info{Name: "togetherai/new", Window: 7000, Tools: true, Listed: true})
 }
 
+func TestOnlyVercelsTagsSayWhatAModelCanDo(t *testing.T) {
+	s := newStage(t, keyed(), everyModel)
+	s.routes["/models"] = always(200, `{"data":[{"id":"llama","tags":[],"meta":{"n_ctx":8192}},{"id":"a/b","type":"language","tags":["vision"]}]}`)
+	for _, want := range []providers.Info{
+		{Name: "openai/llama", Window: 8192, Tools: true, Listed: true},
+		{Name: "vercel/a/b", Window: 128000, Vision: true, Listed: true},
+	} {
+		_, info := s.open(want.Name)
+		equal(t, info, want)
+	}
+}
+
+func TestAnthropicsListingSaysHowAModelThinks(t *testing.T) {
+	s := newStage(t, keyed(), everyModel)
+	s.routes["/models"] = always(200, `{"data":[
+		{"id":"claude-old","capabilities":{"thinking":{"supported":true,"types":{"enabled":{"supported":true},"adaptive":{"supported":false}}}}},
+		{"id":"claude-new","capabilities":{"thinking":{"supported":true,"types":{"enabled":{"supported":true},"adaptive":{"supported":true}}}}}]}`)
+	equal(t, s.send("anthropic/claude-old", ask("hi")).at("thinking.type"), `"enabled"`)
+	equal(t, s.send("anthropic/claude-new", ask("hi")).at("thinking.type"), `"adaptive"`)
+}
+
 func TestSlowSourcesDelayOneReplyByUnderTwoSeconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newStage(t, keyed(), func(r *sent) *http.Response { time.Sleep(time.Minute); return everyModel(r) })

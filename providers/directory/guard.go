@@ -69,14 +69,22 @@ func (g *guarded) stream(ctx context.Context, req providers.Request, emit func(p
 	if !g.spec.Tools {
 		req.Tools = nil
 	}
+	req.Tools = wire.MendTools(req.Tools)
 	reply, err := g.adapter.Stream(ctx, req, emit)
-	// A signature may be bound to the conversation before it, which offloading and compaction change.
-	if wire.Refused(err, "signature", "thinking` block", "thinking block", "encrypted content", "encrypted_content", "'reasoning'") && slices.ContainsFunc(req.Messages, g.wrote) {
+	again := func(change func(*providers.Message)) {
 		req.Messages = slices.Clone(req.Messages)
 		for i := range req.Messages {
-			req.Messages[i].Replay = nil
+			change(&req.Messages[i])
 		}
 		reply, err = g.adapter.Stream(ctx, req, emit)
+	}
+	// Servers differ in the formats and sizes that they read, and a picture stays in its conversation.
+	if wire.Refused(err, "image") && g.spec.Vision && slices.ContainsFunc(req.Messages, func(m providers.Message) bool { return len(m.Images) > 0 }) {
+		again(func(m *providers.Message) { wire.Hide(m, func(providers.Image) bool { return true }) })
+	}
+	// A signature may be bound to the conversation before it, which offloading and compaction change.
+	if wire.Refused(err, "signature", "thinking` block", "thinking block", "encrypted content", "encrypted_content", "'reasoning'") && slices.ContainsFunc(req.Messages, g.wrote) {
+		again(func(m *providers.Message) { m.Replay = nil })
 		reply.StaleReplay = err == nil
 	}
 	if req.MustAnswer && len(reply.Calls) > 0 { // not every server has, or heeds, a tool choice

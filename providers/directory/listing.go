@@ -42,23 +42,29 @@ type listed struct {
 	Created   int64
 	CreatedAt string `json:"created_at"`
 
-	MaxInput         int `json:"max_input_tokens"`
-	ContextLength    int `json:"context_length"`
-	ContextWindow    int `json:"context_window"`
-	MaxContextLength int `json:"max_context_length"`
-	MaxModelLength   int `json:"max_model_len"`
-	MaxTokens        int `json:"max_tokens"`
-	MaxCompletion    int `json:"max_completion_tokens"`
+	MaxInput         int      `json:"max_input_tokens"`
+	ContextLength    int      `json:"context_length"`
+	ContextWindow    int      `json:"context_window"`
+	MaxContextLength int      `json:"max_context_length"`
+	MaxModelLength   int      `json:"max_model_len"`
+	MaxTokens        int      `json:"max_tokens"`
+	MaxCompletion    int      `json:"max_completion_tokens"`
+	Meta             struct { // llama.cpp
+		Window int `json:"n_ctx"`
+	}
 
 	Parameters   []string `json:"supported_parameters"` // OpenRouter
 	Architecture struct {
 		Input []string `json:"input_modalities"`
 	}
-	Tags         []string // Vercel
+	Tags         []string // abilities at Vercel, where Type is "language"; anything at all elsewhere
 	Capabilities struct {
 		Tools             *bool `json:"function_calling"` // Mistral
 		Vision, Reasoning bool
-		Thinking          struct{ Supported bool } // Anthropic
+		Thinking          struct { // Anthropic
+			Supported bool
+			Types     struct{ Enabled, Adaptive struct{ Supported bool } }
+		}
 	}
 	SupportsTools     *bool `json:"supports_tools"` // Fireworks and Moonshot
 	SupportsReasoning bool  `json:"supports_reasoning"`
@@ -76,7 +82,7 @@ type listed struct {
 func (m listed) spec(provider string) wire.Spec {
 	s := guess(provider + "/" + strings.TrimPrefix(m.ID, "models/")) // Google's prefix
 	s.Listed, s.Price = true, m.price()
-	if window := cmp.Or(m.MaxInput, m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLength); window > 0 {
+	if window := cmp.Or(m.MaxInput, m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLength, m.Meta.Window); window > 0 {
 		s.Window = window
 	}
 	s.MaxOutput = cmp.Or(m.MaxTokens, m.MaxCompletion)
@@ -87,12 +93,15 @@ func (m listed) spec(provider string) wire.Spec {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(features, func(f string) bool { return slices.Contains(names, f) })
 	}
-	if m.Parameters != nil || m.Tags != nil {
+	if m.Parameters != nil || m.Tags != nil && m.Type == "language" {
 		s.Tools, s.Vision = has("tools", "tool-use"), has("image", "vision")
 	}
 	s.Tools = *cmp.Or(m.Capabilities.Tools, m.SupportsTools, &s.Tools)
 	s.Vision = s.Vision || m.Capabilities.Vision || m.SupportsImages || m.SupportsImageIn
 	s.Reasons = has("reasoning") || m.Capabilities.Reasoning || m.Capabilities.Thinking.Supported || m.SupportsReasoning
+	if types := m.Capabilities.Thinking.Types; types.Enabled.Supported && !types.Adaptive.Supported {
+		s.Controls = &table.Controls{Budget: true}
+	}
 	return s
 }
 

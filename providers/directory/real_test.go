@@ -28,12 +28,14 @@ func TestRealOllama(t *testing.T) {
 }
 
 func TestRealLlamaCpp(t *testing.T) {
-	d := realDirectory(t, env{"LLAMACPP_BASE_URL": localtest.LlamaCpp(t)})
+	address := localtest.LlamaCpp(t)
+	d := realDirectory(t, env{"LLAMACPP_BASE_URL": address, "OPENAI_BASE_URL": address})
 	want := providers.Info{Name: localtest.Llama, Window: localtest.LlamaWindow, Tools: true, Reasons: true, Listed: true}
 	if models, err := d.Models(t.Context(), "llamacpp"); len(models) != 1 || models[0] != want {
 		t.Errorf("models: %+v, %v", models, err)
 	}
 	converse(t, d, want, cycle("call_1"))
+	converse(t, d, providers.Info{Name: "openai/tiny", Window: localtest.LlamaWindow, Tools: true, Listed: true}, cycle("call_1"))
 }
 
 func realDirectory(t *testing.T, settings env) *directory.Directory {

@@ -90,6 +90,11 @@ func TestClaudeThinkingLimits(t *testing.T) {
 	equal(t, s.send("anthropic/claude-haiku-4-5", history(cycle("foreign")...)).at("thinking"), "")
 }
 
+func TestMiniMaxSetsReasoningApartWithoutTheCatalog(t *testing.T) {
+	s := newStage(t, keyed(), nil)
+	equal(t, steering(s.send("minimax/MiniMax-M3", ask("hi"))), "reasoning_split=true")
+}
+
 func TestEveryProviderTakesAWholeRequest(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	equal(t, len(directory.ProviderNames()), 18)
@@ -111,7 +116,7 @@ func TestEveryProviderTakesAWholeRequest(t *testing.T) {
 		}
 		contains(t, r.Header.Get("Authorization")+r.Header.Get("X-Api-Key"), key)
 		plain := s.send(p.Name+"/plain", req)
-		equal(t, steering(plain), "")
+		equal(t, strings.TrimPrefix(steering(plain), "reasoning_split=true"), "") // a format, not a level
 		contains(t, plain.body, "cannot see")
 		lacks(t, plain.body, "UE5HIQ==")
 		lacks(t, s.send(p.Name+"/toolless", req).body, "tool_", `"tools"`, "function_call")

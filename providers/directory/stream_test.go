@@ -91,6 +91,7 @@ func TestCallsAreAssembled(t *testing.T) {
 	for _, fragments := range [][]string{
 		{`"index":0,"id":"a","function":{"name":"f"}`, `"index":1,"id":"b","function":{"name":"g"}`, `"index":0,"function":{"arguments":"{\"x\":1}"}`},
 		{`"index":0,"id":"","function":{"name":"f","arguments":"{\"x\":1}"}`, `"index":0,"id":"","function":{"name":"g","arguments":"{}"}`},
+		{`"function":{"name":"f","arguments":"{\"x\":1}"}`, `"function":{"name":"g"}`},
 		{`"index":0,"id":"a","function":{"name":"f","arguments":{"x":1}}`, `"index":1,"id":"a","function":{"name":"g"}`},
 		{`"id":"a","function":{"name":"f","arguments":"{\"x\""}`, `"id":"a","function":{"name":"f","arguments":":1}"}`, `"id":"b","function":{"name":"g"}`},
 	} {

@@ -1,5 +1,6 @@
 // Package ollama speaks Ollama's native protocol through ollama/api, and asks
 // the server what its models can do.
+// Programs open its models through package directory.
 package ollama
 
 import (

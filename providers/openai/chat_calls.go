@@ -58,7 +58,8 @@ func (a *assembly) continued(f fragment, arguments string) *partialCall {
 		if f.ID != "" && f.ID != call.id || !sameIndex(f.Index, call.index) {
 			continue
 		}
-		if f.Function.Name != "" && arguments != "" && bytes.HasSuffix(call.arguments, []byte("}")) && json.Valid(call.arguments) {
+		renamed := call.name != "" && call.name != f.Function.Name
+		if f.Function.Name != "" && (renamed || arguments != "" && bytes.HasSuffix(call.arguments, []byte("}")) && json.Valid(call.arguments)) {
 			return nil
 		}
 		return call

@@ -103,6 +103,8 @@ func (m *chat) request(req providers.Request) *chatRequest {
 	if e.Has(table.CacheOption) {
 		r.ProviderOptions = json.RawMessage(`{"gateway":{"caching":"auto"}}`)
 	}
+	// Even for a model that is not known to reason: what comes in tags could not be sent back.
+	r.ReasoningSplit = e.Has(table.SplitReasoning)
 	if m.spec.Reasons {
 		m.steer(r, req.Reasoning)
 	}
@@ -112,7 +114,6 @@ func (m *chat) request(req providers.Request) *chatRequest {
 // steer words a level in the provider's way, using only controls that the model has.
 func (m *chat) steer(r *chatRequest, level providers.Reasoning) {
 	e := m.endpoint
-	r.ReasoningSplit = e.Has(table.SplitReasoning)
 	if e.Has(table.ParsedReasoning) && !m.spec.Is("gpt-oss") {
 		r.ReasoningFormat = "parsed"
 	}

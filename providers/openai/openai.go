@@ -1,5 +1,6 @@
 // Package openai speaks OpenAI's protocols through go-openai: chat
 // completions, which most providers share, Responses, and transcription.
+// Programs open its models through package directory.
 package openai
 
 import (

@@ -109,7 +109,7 @@ func kindOf(status int, words string) providers.Kind {
 	case status == http.StatusForbidden && !says("flagged", "moderation"),
 		says("api key not valid", "pass a valid api key", "api key expired", "invalid api key", "invalid_api_key", "incorrect api key", "authentication_error", "login fail"):
 		return providers.Auth
-	case says("jinja", "system message must be", "image input is not supported", "requires more system memory"):
+	case says("jinja", "system message must be", "image input is not supported", "image: unknown format", "requires more system memory"):
 		return providers.BadRequest // local servers answer 500 to these, but no repeat can help
 	case status >= 498, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return providers.Overload

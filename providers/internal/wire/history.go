@@ -27,7 +27,8 @@ const (
 // prefix stays valid. It never makes up a missing result.
 func Mend(p *table.Provider, s Spec, req providers.Request) []providers.Message {
 	m := mender{
-		spec: s,
+		spec:  s,
+		tools: s.Tools && len(req.Tools) > 0,
 		strict: p.Has(table.StrictHistory) || s.Is("mistral", "ministral", "magistral", "devstral", "codestral", "pixtral") ||
 			containsAny(s.Template, "must alternate", "length 9"),
 		out:  make([]providers.Message, 0, len(req.Messages)+1),
@@ -55,6 +56,7 @@ func Mend(p *table.Provider, s Spec, req providers.Request) []providers.Message 
 
 type mender struct {
 	spec   Spec
+	tools  bool // calls may be sent as calls, which some refuse in a request without tools
 	strict bool
 	out    []providers.Message
 	used   map[string]bool   // call ids sent so far
@@ -83,16 +85,21 @@ func (m *mender) add(message providers.Message) {
 	m.out = append(m.out, message)
 }
 
-func (m *mender) user(message providers.Message) {
-	seen := slices.DeleteFunc(slices.Clone(message.Images), func(image providers.Image) bool {
-		// One picture that is refused would spoil every later request.
-		return !m.spec.Vision || !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, image.MediaType) ||
-			m.spec.Is("claude") && len(image.Data) > largestClaudeImage
-	})
+// Hide puts a note in place of each picture that is unfit.
+func Hide(message *providers.Message, unfit func(providers.Image) bool) {
+	seen := slices.DeleteFunc(slices.Clone(message.Images), unfit)
 	if unseen := len(message.Images) - len(seen); unseen > 0 {
 		message.Text = strings.TrimSpace(message.Text + strings.Repeat("\n[a picture, which this model cannot see]", unseen))
 		message.Images = seen
 	}
+}
+
+func (m *mender) user(message providers.Message) {
+	Hide(&message, func(image providers.Image) bool {
+		// One picture that is refused would cost every later request all its pictures.
+		return !m.spec.Vision || !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, image.MediaType) ||
+			m.spec.Is("claude") && len(image.Data) > largestClaudeImage
+	})
 	switch {
 	case !isBlank(message.Text):
 	case len(message.Images) > 0:
@@ -110,11 +117,11 @@ func (m *mender) assistant(message providers.Message) {
 	if message.Replay != nil && message.Replay.Model != m.spec.Name {
 		message.Replay = nil
 	}
-	if !m.spec.Tools {
+	if !m.tools && len(message.Calls) > 0 {
 		for _, call := range message.Calls {
 			message.Text = strings.TrimSpace(fmt.Sprintf("%s\n[called %s with %s]", message.Text, call.Name, call.Arguments))
 		}
-		message.Calls = nil
+		message.Calls, message.Replay = nil, nil
 	}
 	if message.Text == "" && len(message.Calls) == 0 {
 		return
@@ -133,7 +140,7 @@ func (m *mender) result(message providers.Message) {
 	if isBlank(message.Text) {
 		message.Text = "(no output)"
 	}
-	if !m.spec.Tools {
+	if !m.tools {
 		m.add(providers.Message{Role: providers.User, Text: fmt.Sprintf("[result of %s]\n%s", message.ToolName, message.Text)})
 		return
 	}

@@ -39,7 +39,7 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 		p := &table.Provider{Quirks: map[bool]table.Quirk{true: table.StrictHistory}[strict]}
 		spec := Spec{Info: providers.Info{Name: "p/m", Tools: r.IntN(4) > 0, Vision: r.IntN(2) == 0}}
 		turns := randomHistory(r)
-		req := providers.Request{Messages: slices.Concat(turns...)}
+		req := providers.Request{Messages: slices.Concat(turns...), Tools: make([]providers.ToolSpec, 1)}
 		stored, _ := json.Marshal(req)
 		out := Mend(p, spec, req)
 		check := func(ok bool, rule string) {
@@ -69,7 +69,7 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 				open, seen = append(open, c.ID), append(seen, c.ID)
 			}
 		}
-		before := Mend(p, spec, providers.Request{Messages: slices.Concat(turns[:len(turns)/2]...)})
+		before := Mend(p, spec, providers.Request{Messages: slices.Concat(turns[:len(turns)/2]...), Tools: req.Tools})
 		if n := len(before); before[n-1].Text == goOn().Text {
 			before = before[:n-1]
 		}
