@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -25,19 +24,6 @@ const (
 	fileTimeout = 5 * time.Minute
 	maxResponse = 32 << 20 // bytes; a poll can hold 100 updates
 )
-
-func newClient() *http.Client {
-	return &http.Client{Transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		MaxIdleConnsPerHost: 16,
-		IdleConnTimeout:     50 * time.Second,
-		ForceAttemptHTTP2:   true,
-		// Without pings, a connection that died in silence would carry every later poll too.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: pollWait + 5*time.Second, PingTimeout: 5 * time.Second},
-	}}
-}
 
 // api makes calls to the Bot API. Its errors never hold the token.
 type api struct {

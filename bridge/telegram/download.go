@@ -6,12 +6,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-
-	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/clip"
 )
 
-// Download opens the file whose id is ref. Reading fails after five minutes or 20 MB.
+// Download opens the file whose id is ref. Reading fails after five minutes.
 func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 	var f file
 	if err := b.api.call(ctx, request{method: "getFile", params: params{"file_id": ref}}, &f); err != nil {
@@ -23,7 +20,7 @@ func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 		cancel()
 		return nil, b.api.failure("download", err)
 	}
-	return &download{body: body, cancel: cancel}, nil
+	return download{body, cancel}, nil
 }
 
 func (a api) open(ctx context.Context, path string) (io.ReadCloser, error) {
@@ -43,21 +40,13 @@ func (a api) open(ctx context.Context, path string) (io.ReadCloser, error) {
 	return response.Body, nil
 }
 
+// A download ends its time limit when it is closed.
 type download struct {
-	body   io.ReadCloser
+	io.ReadCloser
 	cancel context.CancelFunc
-	read   int64
 }
 
-func (d *download) Read(p []byte) (int, error) {
-	n, err := d.body.Read(p)
-	if d.read += int64(n); d.read > maxDownload {
-		return 0, fmt.Errorf("telegram download: the file is over %s: %w", clip.Size(maxDownload), bridge.ErrRefused)
-	}
-	return n, err
-}
-
-func (d *download) Close() error {
+func (d download) Close() error {
 	defer d.cancel()
-	return d.body.Close()
+	return d.ReadCloser.Close()
 }

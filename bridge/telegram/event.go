@@ -3,20 +3,17 @@ package telegram
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 
 	"github.com/sayso/sayso/bridge"
 )
 
-const (
-	pasteUnits = 4000 // clients cut a long paste into pieces of about 4,096
-	burstGap   = 2    // seconds between the pieces of one message, by Telegram's clock
-)
+// pasteUnits is the least that a piece of a long paste holds, unless it is the
+// last: Telegram Desktop cuts at the best break in the second half of 4,096.
+const pasteUnits = 2000
 
 // event turns an update into an event, if it is meant for the bot. Its ID is
 // not the update's, which Telegram may use again after a quiet week.
@@ -150,42 +147,4 @@ func (m *message) addReply(e *bridge.Event, me *user) {
 	if quote.Text != "" {
 		e.Quote = &quote
 	}
-}
-
-// bursts lets in the later pieces of a paste or an album in a group, where only the first names the bot.
-type bursts struct {
-	mu   sync.Mutex
-	open map[speaker]burst
-}
-
-type speaker struct {
-	chat, topic, user int64
-}
-
-type burst struct {
-	first int64 // message id
-	until int64 // date
-}
-
-// admit reports whether m is meant for the bot. It answers the same when a batch is delivered again.
-func (b *bursts) admit(m *message, addressed, partial bool) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	who := speaker{chat: m.Chat.ID, user: m.From.ID}
-	if m.InTopic {
-		who.topic = m.Thread
-	}
-	current, ok := b.open[who]
-	continues := ok && m.ID > current.first && m.Date <= current.until
-	if partial && (addressed || continues) {
-		if !continues {
-			current.first = m.ID
-		}
-		if b.open == nil {
-			b.open = map[speaker]burst{}
-		}
-		maps.DeleteFunc(b.open, func(_ speaker, old burst) bool { return old.until < m.Date-60 })
-		b.open[who] = burst{current.first, m.Date + burstGap}
-	}
-	return addressed || continues
 }

@@ -138,6 +138,44 @@ func TestLongPasteInAGroup(t *testing.T) {
 	})
 }
 
+func TestPasteCutAtAnEarlyParagraphIsPartial(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.run()
+		w.Private(alice).Say(strings.Repeat("a", 2049))
+		w.expect(w.heard()[0].Partial, "the rest would be answered apart")
+	})
+}
+
+func TestForwardsFollowTheirCommentInAGroup(t *testing.T) {
+	for name, fault := range map[string]error{"at once": nil, "delivered again": errFull} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				w.run()
+				group := w.Group(team, 0, alice)
+				forward := func(by telegramtest.Chat, text string) {
+					by.Post(fields{"text": text, "forward_origin": fields{"sender_user_name": "Kim"}})
+				}
+				w.in.locked(func() { w.in.full = fault })
+				forward(group, "too early")
+				group.Say(mention + " summarise")
+				group.Say("chatter")
+				forward(group.As(bob), "another's")
+				forward(group, "one")
+				time.Sleep(time.Second)
+				forward(group, "two")
+				time.Sleep(3 * time.Second)
+				forward(group, "too late")
+				time.Sleep(time.Minute)
+				w.in.locked(func() { w.in.full = nil })
+				time.Sleep(time.Minute)
+				heard := w.heard()
+				w.expect(len(heard) == 3 && heard[0].Text == "summarise" && !heard[0].Partial &&
+					heard[1].Quote.Text == "one" && heard[2].Quote.Text == "two", "heard %s", encode(heard))
+			})
+		})
+	}
+}
+
 func TestTaps(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.run()
@@ -204,8 +242,6 @@ func TestDownload(t *testing.T) {
 		}
 		huge := strings.Repeat("a", maxDownload+1)
 		_, err = w.bot.Download(w.Context(), w.File(huge)["file_id"].(string))
-		w.is(err, bridge.ErrRefused)
-		_, err = io.Copy(io.Discard, &download{body: io.NopCloser(strings.NewReader(huge))})
 		w.is(err, bridge.ErrRefused)
 	})
 }

@@ -156,13 +156,10 @@ func (b *Bot) place(to bridge.Address) params {
 	return p
 }
 
-// Edit replaces a message's text, unless m has none, and its buttons. Of a text that is too long, the start is shown.
+// Edit replaces a message's text and buttons. Of a text that is too long, the start is shown.
 func (b *Bot) Edit(ctx context.Context, to bridge.Address, id string, m bridge.Message) (err error) {
 	p := locate(to, id)
 	p["reply_markup"] = encode(keyboardOf(m))
-	if m.Text == "" {
-		return b.change(ctx, to, "editMessageReplyMarkup", p)
-	}
 	p["link_preview_options"] = noPreview
 	err = withText(p, m.Text, func() error { return b.change(ctx, to, "editMessageText", p) })
 	if refused(err).tooLong() {
@@ -225,9 +222,6 @@ func (b *Bot) Draft(ctx context.Context, to bridge.Address, markdown string) err
 
 // Acknowledge ends the spinner on a tapped button. A tap that is too old for that needs nothing.
 func (b *Bot) Acknowledge(ctx context.Context, tap bridge.Event, note string) error {
-	if tap.Tap == nil {
-		return nil
-	}
 	p := params{"callback_query_id": tap.Tap.Ref}
 	p.AddNonEmpty("text", clip.Line(strings.ToValidUTF8(note, "\uFFFD"), maxNote))
 	err := b.api.call(ctx, request{method: "answerCallbackQuery", params: p}, nil)

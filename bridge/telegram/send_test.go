@@ -34,7 +34,7 @@ func TestSendEditDelete(t *testing.T) {
 			{Label: "Approve", Data: "a", Style: "success", Row: 2}, {Label: "Deny", Data: "d", Style: "danger", Row: 2},
 		}), "%+v", shown)
 
-		for _, text := range []string{"", "settled", "settled"} {
+		for _, text := range []string{"settled", "settled"} {
 			w.must(w.bot.Edit(w.Context(), toAlice, id, bridge.Message{Text: text}))
 			w.expect(chat.Await(text).Buttons == nil, "the buttons stayed")
 		}

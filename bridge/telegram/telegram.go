@@ -36,6 +36,7 @@ type Config struct {
 	// WebhookURL is where Telegram posts updates. Without one, the Bot polls.
 	WebhookURL string
 	// Client needs no time limit: each call has its own, and a poll lasts 30 s.
+	// It should send HTTP/2 pings, or a connection that died in silence carries later polls too.
 	Client *http.Client
 	Log    *slog.Logger
 }
@@ -62,9 +63,7 @@ var (
 
 // New returns a Bot. It makes no call.
 func New(c Config) *Bot {
-	if c.Client == nil {
-		c.Client = newClient()
-	}
+	c.Client = cmp.Or(c.Client, &http.Client{})
 	return &Bot{
 		api:        api{base: strings.TrimRight(cmp.Or(c.APIURL, "https://api.telegram.org"), "/"), token: c.Token, client: c.Client},
 		webhookURL: c.WebhookURL,
