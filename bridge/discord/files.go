@@ -58,20 +58,18 @@ func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 	if err := b.api.insist(ctx, request{method: http.MethodGet, path: "/channels/" + ids[0] + "/messages/" + ids[1]}, &m); err != nil {
 		return nil, err
 	}
-	for _, forward := range m.Forwards {
-		m.Attachments = append(m.Attachments, forward.Message.Attachments...)
-	}
-	i := slices.IndexFunc(m.Attachments, func(a attachment) bool { return a.ID == ids[2] })
+	files := m.shown().Attachments
+	i := slices.IndexFunc(files, func(a attachment) bool { return a.ID == ids[2] })
 	if i < 0 {
 		return nil, fmt.Errorf("its file was removed: %w", bridge.ErrGone)
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
-	body, err := b.fetch(ctx, m.Attachments[i].URL)
+	body, err := b.fetch(ctx, files[i].URL)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	return download{http.MaxBytesReader(nil, body, maxDownload), cancel}, nil
+	return download{body, cancel}, nil
 }
 
 // fetch goes past the API's client: the file servers must not get the token.

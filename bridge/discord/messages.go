@@ -101,17 +101,20 @@ func (m message) event(self user, ownRole string) bridge.Event {
 		Text:  strings.TrimSpace(m.named(unmention.Replace(m.Content))),
 		Files: m.files(m, true),
 	}
-	content := m
+	content := m.shown()
 	switch quoted := m.RepliesTo; {
 	case len(m.Forwards) > 0:
-		content = m.Forwards[0].Message
 		e.Quote = &bridge.Quote{Text: content.named(content.Content), Forwarded: true}
 		e.Files = append(e.Files, content.files(m, false)...)
 		e.Partial = true // a comment on a forward is a message of its own
 	case quoted != nil:
-		e.Quote = &bridge.Quote{Author: quoted.Author.name(), Text: quoted.named(quoted.Content)}
+		said := quoted.shown()
+		e.Quote = &bridge.Quote{Author: quoted.Author.name(), Text: said.named(said.Content)}
+		if len(quoted.Forwards) > 0 { // Discord does not say whose words they are
+			e.Quote.Author, e.Quote.Forwarded = "", true
+		}
 		if quoted.Author.ID != self.ID {
-			e.Files = append(e.Files, quoted.files(*quoted, false)...)
+			e.Files = append(e.Files, said.files(*quoted, false)...)
 		}
 	}
 	if e.Quote != nil && e.Quote.Text == "" {
@@ -131,6 +134,14 @@ func (m message) event(self user, ownRole string) bridge.Event {
 		e.Text = "@" + self.name() // a bare mention is a greeting
 	}
 	return e
+}
+
+// shown is what a reader sees of m: the message that it forwards, or else itself.
+func (m message) shown() message {
+	if len(m.Forwards) > 0 {
+		return m.Forwards[0].Message
+	}
+	return m
 }
 
 // named spells out the users whom m mentions in text.

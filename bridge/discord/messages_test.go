@@ -27,6 +27,7 @@ func TestWhatPeopleSend(t *testing.T) {
 			return []bridge.Attachment{{Kind: kind, Name: name, Size: 4}}
 		}
 		photo := chat.Say("", file("cat.JPG", "image/jpeg")...)
+		forward := chat.Post(post{Text: "news", Forward: true, Files: file("a.pdf", "")})
 		for _, c := range []struct {
 			post post
 			want bridge.Event
@@ -42,6 +43,10 @@ func TestWhatPeopleSend(t *testing.T) {
 			{
 				post{Text: "/new", Forward: true, Files: file("message.txt", "")},
 				bridge.Event{Quote: &bridge.Quote{Text: "/new", Forwarded: true}, Files: attached(bridge.Document, "message.txt"), Partial: true},
+			},
+			{
+				post{Text: "true?", ReplyTo: forward},
+				bridge.Event{Text: "true?", Quote: &bridge.Quote{Text: "news", Forwarded: true}, Files: attached(bridge.Document, "a.pdf")},
 			},
 			{post{Forward: true}, bridge.Event{Unsupported: "a forwarded message without text", Partial: true}},
 			{post{Files: file("message.txt", "")}, bridge.Event{Files: attached(bridge.Paste, "message.txt")}},
