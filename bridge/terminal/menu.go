@@ -27,6 +27,9 @@ func isProgress(m bridge.Message) bool {
 	return !m.Ring && len(m.Choices) == 0 && len(buttons) == 1 && simplify(buttons[0].Label) == "stop"
 }
 
+// isCard knows a card, or a question with answers to pick from, by its ringing for a choice.
+func isCard(m bridge.Message) bool { return m.Ring && len(buttonsOf(m)) > 1 }
+
 // pick reads a line as a choice from the newest menu. Any other message leaves
 // the menus behind, so that a later "2" meant for the agent presses nothing.
 func (t *Terminal) pick(line string) *bridge.Tap {
@@ -43,7 +46,7 @@ func (t *Terminal) pick(line string) *bridge.Tap {
 	return nil
 }
 
-// find matches a label, or else a number, or else the first word of just one label.
+// find matches a label, or else a number, a yes or a no, or else the first word of just one label.
 func (m menu) find(line string) int {
 	if i := slices.IndexFunc(m.buttons, func(b bridge.Button) bool { return strings.EqualFold(b.Label, line) }); i >= 0 {
 		return i
@@ -52,9 +55,10 @@ func (m menu) find(line string) int {
 		return n - 1
 	}
 	found, line := -1, strings.ToLower(line)
+	meant := map[string]bridge.Style{"y": bridge.Positive, "yes": bridge.Positive, "n": bridge.Negative, "no": bridge.Negative}[line]
 	for i, b := range m.buttons {
 		label := simplify(b.Label)
-		if label == line {
+		if label == line || meant != "" && b.Style == meant {
 			return i
 		}
 		if first, _, _ := strings.Cut(label, " "); simplify(first) == line {
@@ -72,17 +76,25 @@ func simplify(label string) string {
 	return strings.ToLower(strings.TrimFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
 }
 
-// closeMenu forgets the menu of a message. It returns that menu, and whether it uncovered an older one.
-func (t *Terminal) closeMenu(id string) (closed menu, uncovered bool) {
+// forget ends all that a message stood for. It reports whether that uncovered an older menu.
+func (t *Terminal) forget(id string) (uncovered bool) {
+	if t.card.id == id {
+		t.card = menu{}
+	}
+	if t.working == id {
+		t.working = ""
+	}
 	i := slices.IndexFunc(t.menus, func(m menu) bool { return m.id == id })
 	if i < 0 {
-		return menu{}, false
+		return false
 	}
-	closed = t.menus[i]
 	t.menus = slices.Delete(t.menus, i, i+1)
-	return closed, i > 0 && i == len(t.menus)
+	return i > 0 && i == len(t.menus)
 }
 
-func (t *Terminal) openMenu(m menu) {
+func (t *Terminal) openMenu(m menu, card bool) {
+	if card { // the run goes on after it, so older menus do not come back
+		t.card, t.menus = m, nil
+	}
 	t.menus = append(t.menus[max(0, len(t.menus)+1-maxMenus):], m)
 }

@@ -3,6 +3,7 @@ package terminal
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,7 +17,6 @@ import (
 )
 
 const (
-	maxShownFile  = 256 << 10 // bytes
 	progressEvery = 3 * time.Second
 	lineWidth     = 100 // characters in a one-line reminder of a message
 )
@@ -29,35 +29,41 @@ const (
 	green = "32"
 )
 
-// Send prints m, with its buttons as numbered choices.
+// Send prints m, with its buttons as numbered choices. It refuses a file that is too long to print.
 func (t *Terminal) Send(ctx context.Context, to bridge.Address, m bridge.Message) (string, error) {
+	if m.File != nil && len(m.File.Data) > maxFile {
+		return "", fmt.Errorf("a file is over %s: %w", clip.Size(maxFile), bridge.ErrRefused)
+	}
 	id := t.newID()
 	return id, t.Edit(ctx, to, id, m)
 }
 
-// Edit prints m anew. Of a message that only loses its buttons, as a settled
-// card does, it prints just the lines that are new.
+// Edit prints m anew. Of a settled card, and of an answer that was drafted, it prints only what is new.
 func (t *Terminal) Edit(_ context.Context, _ bridge.Address, id string, m bridge.Message) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := markup.Visible(markup.Plain(m.Text))
-	if isProgress(m) {
+	text, buttons := plain(m.Text), buttonsOf(m)
+	switch {
+	case isProgress(m):
+		t.working = id
 		return t.showProgress(text)
+	case len(buttons) > 0:
+	case id == t.card.id:
+		text = newLines(text, t.card.text)
+	default:
+		text = t.beyondDraft(text)
 	}
-	before, uncovered := t.closeMenu(id)
-	buttons := buttonsOf(m)
-	if len(buttons) == 0 {
-		text = newLines(text, before.text)
-	}
+	t.draft, t.progress, t.progressAt = "", "", time.Time{}
+	uncovered := t.forget(id)
 	var out []string
 	if text != "" {
-		out = append(out, t.paintDiff(text, strings.Contains(m.Text, "```diff\n")))
+		out = append(out, t.paintDiff(text, hasDiff(m.Text)))
 	}
 	if m.File != nil {
 		out = append(out, t.file(m.File.Name, m.File.Data))
 	}
 	if len(buttons) > 0 {
-		t.openMenu(menu{id, text, buttons})
+		t.openMenu(menu{id, text, buttons}, isCard(m))
 		out = append(out, t.choices(buttons))
 	} else if uncovered {
 		out = append(out, t.reminder())
@@ -65,11 +71,40 @@ func (t *Terminal) Edit(_ context.Context, _ bridge.Address, id string, m bridge
 	return t.print(strings.Join(out, "\n"))
 }
 
+// Draft prints an answer paragraph by paragraph, for a person to watch. The
+// last one waits, as its marks may be open, and nothing printed can be taken back.
+func (t *Terminal) Draft(_ context.Context, _ bridge.Address, markdown string) error {
+	if !t.watched {
+		return errors.ErrUnsupported
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text := strings.TrimRight(plain(markdown[:max(strings.LastIndex(markdown, "\n\n"), 0)]), "\n")
+	if text == "" {
+		return nil
+	}
+	fresh := t.beyondDraft(text)
+	t.draft = text
+	return t.print(t.paintDiff(fresh, hasDiff(markdown)))
+}
+
+// beyondDraft is text without the paragraphs that have been printed, if it starts with those.
+func (t *Terminal) beyondDraft(text string) string {
+	if rest, ok := strings.CutPrefix(text+"\n", t.draft+"\n"); ok && t.draft != "" {
+		return strings.Trim(rest, "\n")
+	}
+	return text
+}
+
+func plain(markdown string) string { return markup.Visible(markup.Plain(markdown)) }
+
+func hasDiff(markdown string) bool { return strings.Contains(markdown, "```diff\n") }
+
 // Delete takes a message's choices away. What was printed stays.
 func (t *Terminal) Delete(_ context.Context, _ bridge.Address, id string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if _, uncovered := t.closeMenu(id); uncovered {
+	if t.forget(id) {
 		return t.print(t.reminder())
 	}
 	return nil
@@ -77,13 +112,18 @@ func (t *Terminal) Delete(_ context.Context, _ bridge.Address, id string) error 
 
 // Acknowledge prints the note, if there is one.
 func (t *Terminal) Acknowledge(_ context.Context, _ bridge.Event, note string) error {
-	return t.remark(note)
-}
-
-func (t *Terminal) remark(text string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.print(t.paint(dim, markup.Visible(text)))
+	return t.print(t.paint(dim, markup.Visible(note)))
+}
+
+// hint prints a line that only a person needs.
+func (t *Terminal) hint(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.typed && t.watched {
+		_, _ = io.WriteString(t.out, t.paint(dim, text)+"\n") // the next message meets the same failure
+	}
 }
 
 // showProgress prints a line now and then, and only for a person to watch.
@@ -98,9 +138,6 @@ func (t *Terminal) showProgress(text string) error {
 }
 
 func newLines(text, before string) string {
-	if before == "" {
-		return text
-	}
 	old := map[string]bool{}
 	for line := range strings.SplitSeq(before, "\n") {
 		old[line] = true
@@ -123,16 +160,16 @@ func (t *Terminal) choices(buttons []bridge.Button) string {
 		label := markup.Visible(strings.Join(strings.Fields(b.Label), " "))
 		lines = append(lines, "  "+t.paint(bold, fmt.Sprintf("[%d]", i+1))+" "+t.paint(look, label))
 	}
+	if t.typed {
+		lines = append(lines, t.paint(dim, "Type a number to choose."))
+	}
 	return strings.Join(lines, "\n")
 }
 
 func (t *Terminal) file(name string, data []byte) string {
 	title := t.paint(bold, fmt.Sprintf("File: %s (%s)", markup.Visible(clip.Line(name, lineWidth)), clip.Size(int64(len(data)))))
-	switch {
-	case len(data) == 0 || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0:
+	if len(data) == 0 || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return title
-	case len(data) > maxShownFile:
-		return title + ", too long to show here"
 	}
 	text := markup.Visible(strings.TrimSuffix(string(data), "\n"))
 	return title + "\n" + t.paintDiff(text, strings.HasSuffix(name, ".diff") || strings.HasSuffix(name, ".patch"))

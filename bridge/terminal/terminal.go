@@ -26,11 +26,13 @@ import (
 const (
 	platformName = "terminal"
 	local        = "local"
-	maxLine      = 1 << 20 // bytes
-	maxUpload    = 50 << 20
+	maxLine      = 1 << 20   // bytes
+	maxFile      = 256 << 10 // bytes; a file can only be printed
+	// pasteGap is less than a person needs for a line, so lines that close were pasted together.
+	pasteGap = 30 * time.Millisecond
 )
 
-// A Terminal is a bridge.Platform with one private chat.
+// A Terminal is a bridge.Platform and a bridge.Drafter with one private chat.
 type Terminal struct {
 	in   io.Reader
 	idle func(context.Context) error
@@ -43,11 +45,17 @@ type Terminal struct {
 	mu         sync.Mutex
 	out        io.Writer
 	menus      []menu // oldest first
+	card       menu   // the one that waits, even if it was left behind
+	draft      string // what has been printed of the answer being written
+	working    string // the id of the progress message, while there is one
 	progress   string // the last progress line shown
 	progressAt time.Time
 }
 
-var _ bridge.Platform = (*Terminal)(nil)
+var (
+	_ bridge.Platform = (*Terminal)(nil)
+	_ bridge.Drafter  = (*Terminal)(nil)
+)
 
 // New returns a Terminal. idle must return once the bridge has finished all
 // its work and sent everything.
@@ -70,44 +78,92 @@ func (t *Terminal) newID() string { return fmt.Sprintf("%s-%d", t.run, t.lastID.
 func (t *Terminal) Run(ctx context.Context, in bridge.Inbox) error {
 	err := t.converse(ctx, in)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // it failed because it was told to end
+		err = nil  // it failed because it was told to end
+		t.hint("") // ends the line of the ^C
+	}
+	if working, waiting := t.unfinished(); waiting {
+		t.hint("The card stays open. Next time, /status shows it again.")
+	} else if working {
+		t.hint("The agent goes on with this next time. /stop ends it.")
 	}
 	return err
 }
 
 func (t *Terminal) converse(ctx context.Context, in bridge.Inbox) error {
-	if t.typed && t.watched {
-		if err := t.remark("Type a message, or /help. Ctrl-C leaves."); err != nil {
-			return err
-		}
-	}
+	t.hint("Type a message, or /help. /stop interrupts the agent, and Ctrl-D leaves.\n")
 	scanner := bufio.NewScanner(t.in)
 	scanner.Buffer(nil, maxLine)
+	lines := make(chan string)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// A read cannot be interrupted, so the last may outlive ctx until the input or the process ends.
+	go func() {
+		for scanner.Scan() {
+			select {
+			case lines <- scanner.Text():
+			case <-ctx.Done():
+				return
+			}
+		}
+		close(lines)
+	}()
 	for {
-		// A read cannot be interrupted, so the last may outlive ctx until the input or the process ends.
-		scanned := make(chan bool, 1)
-		go func() { scanned <- scanner.Scan() }()
 		select {
 		case <-ctx.Done():
 			return nil
-		case more := <-scanned:
+		case line, more := <-lines:
 			if !more {
+				if working, _ := t.unfinished(); working {
+					t.hint("Waiting for the answer. Ctrl-C leaves at once.")
+				}
 				return errors.Join(inputError(scanner.Err()), t.idle(ctx))
 			}
-		}
-		line := strings.TrimSpace(strings.ToValidUTF8(strings.TrimPrefix(scanner.Text(), "\uFEFF"), "\uFFFD"))
-		if line == "" {
-			continue
-		}
-		if err := in.Accept(t.event(line, in)); err != nil {
-			return fmt.Errorf("storing the message: %w", err)
-		}
-		if !t.typed {
-			if err := t.idle(ctx); err != nil {
+			if t.typed {
+				line = withPaste(line, lines)
+			}
+			if err := t.take(ctx, in, line); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// withPaste adds to first the lines that follow it at once, up to maxLine bytes.
+func withPaste(first string, lines <-chan string) string {
+	text := []byte(first)
+	for len(text) < maxLine {
+		select {
+		case line, more := <-lines:
+			if !more {
+				return string(text)
+			}
+			text = append(append(text, '\n'), line...)
+		case <-time.After(pasteGap):
+			return string(text)
+		}
+	}
+	return string(text)
+}
+
+func (t *Terminal) take(ctx context.Context, in bridge.Inbox, line string) error {
+	line = strings.TrimSpace(strings.ToValidUTF8(strings.TrimPrefix(line, "\uFEFF"), "\uFFFD"))
+	if line == "" {
+		return nil
+	}
+	if err := in.Accept(t.event(line, in)); err != nil {
+		return fmt.Errorf("storing the message: %w", err)
+	}
+	if t.typed {
+		return nil
+	}
+	return t.idle(ctx)
+}
+
+// unfinished reports whether a run is seen to be at work, and whether a card waits.
+func (t *Terminal) unfinished() (working, waiting bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.working != "", t.card.id != ""
 }
 
 func inputError(err error) error {
@@ -142,13 +198,13 @@ func command(line string, in bridge.Inbox) (name, argument string, ok bool) {
 
 // Traits has no paces: a terminal takes all that it is given.
 func (*Terminal) Traits() bridge.Traits {
-	return bridge.Traits{Name: platformName, MaxUpload: maxUpload}
+	return bridge.Traits{Name: platformName, MaxUpload: maxFile}
 }
 
 // Health never fails.
 func (*Terminal) Health() error { return nil }
 
-// Split leaves Markdown whole.
+// Split leaves Markdown whole, so a card shows all its details, however long.
 func (*Terminal) Split(markdown string) []string {
 	if strings.TrimSpace(markdown) == "" {
 		return nil

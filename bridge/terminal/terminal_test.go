@@ -94,6 +94,12 @@ func offer(text string, labels ...string) bridge.Message {
 	return bridge.Message{Text: text, Buttons: [][]bridge.Button{row}}
 }
 
+func ask(text string) bridge.Message {
+	m := offer(text, "Approve", "Deny")
+	m.Ring, m.Buttons[0][0].Style, m.Buttons[0][1].Style = true, bridge.Positive, bridge.Negative
+	return m
+}
+
 func want(t *testing.T, got []string, want ...string) {
 	t.Helper()
 	if !slices.Equal(got, want) {
@@ -120,7 +126,7 @@ func TestScriptAnswersACard(t *testing.T) {
 	card := "Write a.txt\n" + markup.Fence("diff", "-old\n+new")
 	s.answer = func(e bridge.Event) {
 		if e.Text == "write it" {
-			s.send(offer(card, "Approve", "Deny"))
+			s.send(ask(card))
 			s.edit(s.send(offer("Working…", "⏹ Stop")), offer("Still working…", "⏹ Stop"))
 		} else if e.Tap != nil {
 			s.edit(e.Tap.Message, bridge.Message{Text: card + "\n\nApproved"})
@@ -161,12 +167,10 @@ func TestOutputCannotSteerTheTerminal(t *testing.T) {
 	s.send(offer("a\x1b[2J&#27;", "b\x07"))
 	s.send(bridge.Message{File: &tools.File{Name: "c\x1b.diff", Data: []byte("+d\u009b\n")}})
 	s.send(bridge.Message{File: &tools.File{Name: "e.bin", Data: []byte{0, 1}}})
-	s.send(bridge.Message{File: &tools.File{Name: "f.txt", Data: []byte(strings.Repeat("f", 1<<20))}})
 	if err := s.Acknowledge(t.Context(), bridge.Event{}, "g\r"); err != nil {
 		t.Fatal(err)
 	}
-	s.shows("a⟨U+001B⟩[2J⟨U+001B⟩\n  [1] b⟨U+0007⟩\nFile: c⟨U+001B⟩.diff (5 B)\n+d⟨U+009B⟩\nFile: e.bin (2 B)\n" +
-		"File: f.txt (1 MB), too long to show here\ng⟨U+000D⟩\n")
+	s.shows("a⟨U+001B⟩[2J⟨U+001B⟩\n  [1] b⟨U+0007⟩\nFile: c⟨U+001B⟩.diff (5 B)\n+d⟨U+009B⟩\nFile: e.bin (2 B)\ng⟨U+000D⟩\n")
 }
 
 func TestAPersonSeesColourAndLittleProgress(t *testing.T) {
@@ -179,7 +183,8 @@ func TestAPersonSeesColourAndLittleProgress(t *testing.T) {
 			s.edit(id, offer(text, "Stop"))
 		}
 		s.send(bridge.Message{Text: markup.Fence("diff", "+a")})
-		s.shows("\x1b[2mone\x1b[0m\n\x1b[2mfour\x1b[0m\n\x1b[32m+a\x1b[0m\n\n")
+		s.send(offer("four", "Stop")) // the next run's
+		s.shows("\x1b[2mone\x1b[0m\n\x1b[2mfour\x1b[0m\n\x1b[32m+a\x1b[0m\n\n\x1b[2mfour\x1b[0m\n")
 	})
 }
 
@@ -204,5 +209,103 @@ func TestFailuresAreNamed(t *testing.T) {
 	_ = reader.Close()
 	if _, err := New(nil, closed, nil).Send(t.Context(), bridge.Address{}, bridge.Message{Text: "a"}); !errors.Is(err, bridge.ErrRefused) {
 		t.Errorf("a closed pipe gave %v", err)
+	}
+}
+
+func TestYesAndNoAnswerACard(t *testing.T) {
+	for line, heard := range map[string]string{"y": "tap Approve", "Yes": "tap Approve", "n": "tap Deny", "yes, but": "yes, but"} {
+		s := newSession(t, line)
+		s.send(ask("Run rm"))
+		want(t, s.heard(), heard)
+	}
+	s := newSession(t, "y")
+	s.send(offer("Models", "a", "b"))
+	want(t, s.heard(), "y")
+}
+
+func TestASettledCardShowsOnlyItsOutcome(t *testing.T) {
+	for _, line := range []string{"2", "not that file"} {
+		s := newSession(t, line)
+		s.send(offer("Waiting", "Show the card"))
+		id := s.send(ask("Run rm"))
+		s.heard()
+		s.out.Reset()
+		s.edit(id, bridge.Message{Text: "Run rm\n\nDenied"})
+		s.shows("Denied\n")
+	}
+}
+
+func TestATextFileIsShownWholeOrRefused(t *testing.T) {
+	s, details := newSession(t, ""), strings.Repeat("f", maxFile)
+	_, err := s.Send(t.Context(), bridge.Address{}, bridge.Message{File: &tools.File{Name: "f.txt", Data: []byte(details + "f")}})
+	if !errors.Is(err, bridge.ErrRefused) {
+		t.Errorf("a file too long to show gave %v", err)
+	}
+	s.send(bridge.Message{File: &tools.File{Name: "f.txt", Data: []byte(details)}})
+	s.shows("File: f.txt (256 KB)\n" + details + "\n")
+}
+
+func TestAnAnswerAppearsParagraphByParagraph(t *testing.T) {
+	const answer = "**One** is here.\n\n```\na\n\n  b\n```\n\n- c\n\n- d\n\nThe end."
+	s := newSession(t, "")
+	if err := s.Draft(t.Context(), bridge.Address{}, answer); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("a draft for a script gave %v", err)
+	}
+	s.watched = true
+	for n := range len(answer) {
+		if err := s.Draft(t.Context(), bridge.Address{}, answer[:n]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const drafted = "One is here.\n\na\n\n  b\n\n• c\n\n• d\n\n"
+	s.shows(drafted)
+	s.send(bridge.Message{Text: answer})
+	s.send(bridge.Message{Text: answer})
+	s.shows(drafted + "The end.\n\n" + drafted + "The end.\n\n")
+}
+
+// atKeyboard runs a session for a person who types keys and then presses Ctrl-C.
+func atKeyboard(s *session, keys ...string) {
+	in, keyboard := io.Pipe()
+	s.in, s.typed, s.watched = in, true, true
+	ctx, interrupt := context.WithCancel(s.t.Context())
+	defer func() { _ = keyboard.Close() }()
+	go func() {
+		defer interrupt()
+		for _, text := range keys {
+			_, _ = io.WriteString(keyboard, text)
+			time.Sleep(time.Second)
+		}
+	}()
+	if err := s.Run(ctx, s); err != nil {
+		s.t.Error(err)
+	}
+}
+
+func TestAPasteIsOneMessage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSession(t, "")
+		s.send(ask("Run rm"))
+		atKeyboard(s, "1\n\n  /model\n", "why?\n")
+		if len(s.events) != 2 || s.events[0].Text != "1\n\n  /model" || s.events[1].Text != "why?" {
+			t.Errorf("heard %+v", s.events)
+		}
+	})
+}
+
+func TestLeavingNamesWhatIsUnfinished(t *testing.T) {
+	for last, prepare := range map[string]func(*session){
+		"/status shows it again.\n": func(s *session) { s.send(ask("Run rm")) },
+		"/stop ends it.\n":          func(s *session) { s.send(offer("Working", "Stop")) },
+		"Ctrl-D leaves.\n\n\n": func(s *session) {
+			s.edit(s.send(ask("Run rm")), bridge.Message{Text: "Denied"})
+			s.edit(s.send(offer("Working", "Stop")), bridge.Message{Text: "1 tool call"})
+		},
+	} {
+		s := newSession(t, "")
+		prepare(s)
+		if atKeyboard(s); !strings.HasSuffix(s.out.String(), last) {
+			t.Errorf("shown %q, want it to end with %q", s.out.String(), last)
+		}
 	}
 }
