@@ -63,11 +63,11 @@ func (l ledger) String() string {
 	if l.total.Calls == 0 {
 		return ": nothing yet"
 	}
-	text := ": " + l.total.String()
+	lines := []string{": " + l.total.String()}
 	for _, name := range slices.Sorted(maps.Keys(l.lines)) {
-		text += fmt.Sprintf("\n- %s: %s", name, l.lines[name])
+		lines = append(lines, fmt.Sprintf("- %s: %s", name, l.lines[name]))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func showAudit(_ context.Context, c call) (reply, error) {

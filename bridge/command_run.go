@@ -26,8 +26,8 @@ func newConversation(_ context.Context, c call) (reply, error) {
 }
 
 func stopRun(_ context.Context, c call) (reply, error) {
-	if c.tapped && c.arg != c.state().Run.ID { // a crash can leave a progress message behind
-		return say("That run has ended."), nil
+	if c.tapped && c.arg != c.state().Run.ID {
+		return reply{note: "That run has ended."}, nil
 	}
 	end, stopped := c.ending(journal.Stopped, "Stopped by "+c.from.ID+".", c.from)
 	if !stopped {
@@ -117,7 +117,7 @@ func undoChange(_ context.Context, c call) (reply, error) {
 	if err != nil {
 		r := say("I changed nothing: %s", markup.Escape(markup.Visible(err.Error())))
 		r.Buttons = [][]Button{{chat.button("Skip this change", "undo", strconv.FormatInt(id, 10))}}
-		return r, nil
+		return r, nil //nolint:nilerr // the reply explains it
 	}
 	step, err := c.agent.Advise(chat.Conversation, "The user ran /undo. "+what)
 	return say("↩️ %s\n%s", markup.Escape(markup.Visible(what)), caveat).with(func(tx *tx) {

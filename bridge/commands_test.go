@@ -17,7 +17,7 @@ func TestEveryCommandAnswersInAFreshChat(t *testing.T) {
 			{"/model", "Pick a provider"}, {"/model nope", "I cannot use"}, {"/model acme/larg", "Did you mean"},
 			{"/reasoning", "Pick a level"}, {"/reasoning LOW", "Reasoning: low"},
 			{"/policy", "Policy: low-risk"}, {"/policy yolo", "read-only"}, {"/undo", "no file change to undo"},
-			{"/remind", "Give a time"}, {"/remind soon tea", "cannot read the time"}, {"/remind 1h", "needs a text"}, {"/reminders", "no reminders"},
+			{"/remind", "Give a time"}, {"/remind soon tea", "time is unclear"}, {"/remind 1h", "needs a text"}, {"/reminders", "no reminders"},
 			{"/tz", "the server's"}, {"/tz Mars", "do not know the zone"}, {"/tz new york", "America/New_York, where it is 07:0"},
 			{"/memory", "no notes"}, {"/persona", "no standing instructions"}, {"/persona " + strings.Repeat("x", 1501), "over 1500"},
 			{"/usage", "nothing yet"}, {"/audit", "No action"}, {"/export", "is empty"}, {"/compact", "Summarising"},
@@ -67,7 +67,7 @@ func TestModelMenuWithLongNames(t *testing.T) {
 	onBoth(t, func(w *world) {
 		long := "acme/" + strings.Repeat("x", 95)
 		w.relist(func(list []providers.Info) []providers.Info {
-			for _, end := range strings.Split("a b c d e f g h", " ") {
+			for end := range strings.FieldsSeq("a b c d e f g h") {
 				list = append(list, providers.Info{Name: long + "-" + end, Window: 8000, Tools: true, Listed: true})
 			}
 			return append(list, providers.Info{Name: "acme/talker", Window: 8000, Listed: true})

@@ -21,7 +21,7 @@ import (
 // TestCrashAtEveryWrite ends the process just before, and just after, each
 // write of a run. A seed sets the order of its steps and how long each takes.
 func TestCrashAtEveryWrite(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range seeds(3) {
 		writes := 0
 		t.Run(fmt.Sprint("seed ", seed, " whole"), func(t *testing.T) {
 			onTelegram(t, func(w *world) { writes = errand(w, seed, 0, false) })
@@ -72,9 +72,10 @@ func errand(w *world, seed uint64, fatal int, after bool) (writes int) {
 		w.disk.watch = func(c bridge.Change) {
 			for _, step := range c.Steps {
 				for _, e := range step.Entries {
-					if e.Kind == journal.Assistant {
+					switch e.Kind {
+					case journal.Assistant:
 						stored[newest.Load()].Store(true)
-					} else if e.Kind == journal.Started {
+					case journal.Started:
 						started.Add(1)
 					}
 				}

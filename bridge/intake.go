@@ -123,7 +123,7 @@ func (w *worker) addFile(ctx context.Context, d *draft, file Attachment) error {
 	case Voice:
 		text, err := w.cfg.Models.Transcribe(ctx, w.cfg.TranscribeModel, file.Name, data)
 		if text = strings.TrimSpace(text); err != nil || text == "" {
-			return cmp.Or(err, errors.New("I heard no words in it"))
+			return cmp.Or(err, errors.New("it holds no words that I can make out"))
 		}
 		d.lines = append(d.lines, "[Voice note] "+text)
 		return nil

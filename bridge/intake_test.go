@@ -53,7 +53,7 @@ func TestWhatPeopleSend(t *testing.T) {
 			w.me.send("voice", "v.ogg", "OggSbuy milk", "")
 			w.me.sees("echo: [Voice note] buy milk")
 			w.me.send("voice", "v.ogg", "OggS", "")
-			w.me.sees("heard no words")
+			w.me.sees("holds no words")
 		},
 		"a reply": func(w *world) {
 			w.script("name", answer("The capital is Bern."))

@@ -48,34 +48,22 @@ func (m *models) next(req providers.Request) turn {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests = append(m.requests, req)
-	played := 0
-	for _, message := range slices.Backward(req.Messages) {
-		if message.Role == providers.Assistant {
-			if played++; len(message.Calls) == 0 {
-				break
-			}
+	played, asked := 0, ""
+	for _, message := range req.Messages {
+		switch message.Role {
+		case providers.User:
+			played, asked = 0, message.Text
+		case providers.Assistant:
+			played++
 		}
-		for cue, turns := range m.scripts {
-			if message.Role == providers.User && strings.HasSuffix(message.Text, cue) && played < len(turns) {
-				return turns[played]
-			}
-		}
-		if message.Role == providers.User && played == 0 && !m.midRun(req) {
-			break
+	}
+	for cue, turns := range m.scripts {
+		if strings.HasSuffix(asked, cue) && played < len(turns) {
+			return turns[played]
 		}
 	}
 	last := req.Messages[len(req.Messages)-1].Text
 	return answer("echo: " + strings.ReplaceAll(last[max(len(last)-200, 0):], "<", ""))
-}
-
-// midRun reports whether the newest messages joined a run that is under way.
-func (*models) midRun(req providers.Request) bool {
-	for _, message := range slices.Backward(req.Messages) {
-		if message.Role != providers.User {
-			return message.Role == providers.Tool && !message.Failed
-		}
-	}
-	return false
 }
 
 func (m *models) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {

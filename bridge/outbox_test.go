@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -201,6 +202,7 @@ func TestProgressEndsWithTheRun(t *testing.T) {
 				pass(4500 * time.Millisecond)
 				if c.command == "Stop" {
 					w.me.tap(progress, "Stop")
+					w.has(w.me.tap(progress, "Stop"), "has ended")
 				} else if c.command != "" {
 					w.me.say(c.command)
 				}
@@ -209,7 +211,8 @@ func TestProgressEndsWithTheRun(t *testing.T) {
 				pass(time.Minute)
 				equal(w, "typing calls during the run", before, 2)
 				equal(w, "typing calls a minute later", typing(), before)
-				equal(w, "messages", len(w.me.messages()), 1)
+				shown := slices.DeleteFunc(w.me.messages(), func(m message) bool { return m.dc.Ephemeral })
+				equal(w, "messages", len(shown), 1)
 			})
 		})
 	}

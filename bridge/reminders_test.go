@@ -2,6 +2,7 @@ package bridge_test
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 	"time"
 )
@@ -97,6 +98,19 @@ func TestReminderToolsExplainBadInput(t *testing.T) {
 			w.script("try", calls(c[0], c[1]))
 			w.me.ask("try", c[2])
 		}
+	})
+}
+
+func TestModelCancelsAReminder(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.me.ask("/remind 10m stretch", "Set for")
+		w.script("list", calls("list_reminders", "{}"))
+		id := regexp.MustCompile(`(\w{20}): stretch`).FindStringSubmatch(w.me.ask("list", "1 reminder").text)[1]
+		w.script("drop", calls("cancel_reminder", `{"id":"`+id+`"}`))
+		w.private(partner).ask("drop", "no reminder has that id")
+		w.me.ask("drop", "echo: Cancelled.")
+		pass(11 * time.Minute)
+		w.lacks(w.me.text(), "⏰ stretch")
 	})
 }
 

@@ -106,7 +106,7 @@ func (w *words) moment(now time.Time) (time.Time, error) {
 	after.skip("at")
 	switch {
 	case !timed && (!dated || after != "" && after[0] >= '0' && after[0] <= '9'): // "tomorrow at 7" is not for 9:00
-		return time.Time{}, fmt.Errorf("I cannot read the time; write it like %s", whenForms)
+		return time.Time{}, fmt.Errorf("the time is unclear; write it like %s", whenForms)
 	case !timed:
 		clock = defaultHour * time.Hour
 	}

@@ -39,14 +39,14 @@ func TestParseWhen(t *testing.T) {
 		"March 20, 2029 8pm tea":     "2029-03-20 20:00 EDT tea",
 		"29 Feb tea":                 "2028-02-29 09:00 EST tea",
 
-		"":                    "cannot read",
-		"soon":                "cannot read",
-		"-1h tea":             "cannot read",
-		"25:00 tea":           "cannot read",
-		"tomorrow 25:00 tea":  "cannot read",
-		"tomorrow at 7 tea":   "cannot read",
-		"tomorrow 18.30 tea":  "cannot read",
-		"2027-02-30 9:00 tea": "cannot read",
+		"":                    "unclear",
+		"soon":                "unclear",
+		"-1h tea":             "unclear",
+		"25:00 tea":           "unclear",
+		"tomorrow 25:00 tea":  "unclear",
+		"tomorrow at 7 tea":   "unclear",
+		"tomorrow 18.30 tea":  "unclear",
+		"2027-02-30 9:00 tea": "unclear",
 		"0s tea":              "has passed",
 		"today 9:00 tea":      "has passed",
 		"2020-01-01 tea":      "has passed",
@@ -78,13 +78,16 @@ func TestNextDue(t *testing.T) {
 	} {
 		zone := zoneNamed(t, c.zone)
 		now, err := time.ParseInLocation("2006-01-02 15:04", c.from, zone)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, want := range c.want {
 			if now, err = nextDue(c.line, now, zone); err != nil || now.Format(stamp) != want {
 				t.Errorf("%q in %s: got %s (%v), want %s", c.line, c.zone, now.Format(stamp), err, want)
 			}
 		}
 	}
-	for _, line := range []string{"", "@daily", "* * * *", "61 * * * *", "0 0 30 2 *", "TZ=UTC * * * *", "0 0 * * * *"} {
+	for _, line := range []string{"", "@daily", "* * * *", "61 * * * *", "0 0 30 2 *", "TZ=UTC * * * *", "0 0 * * * *", ", * * * *"} {
 		if due, err := nextDue(line, time.Now(), time.UTC); err == nil {
 			t.Errorf("%q is due at %s", line, due)
 		}

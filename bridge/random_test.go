@@ -1,0 +1,67 @@
+package bridge_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/providers"
+)
+
+// TestRandomUseComesToRest has two owners and a guest type, tap and restart at
+// random in one group. Whatever the order, nothing may be left stuck or run unasked.
+func TestRandomUseComesToRest(t *testing.T) {
+	for seed := range seeds(15) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			onTelegram(t, func(w *world) { useAtRandom(w, rand.New(rand.NewPCG(seed, 1))) })
+		})
+	}
+}
+
+func useAtRandom(w *world, random *rand.Rand) {
+	w.script("pay up", slow(time.Second, pay()), slow(2*time.Second, pay()), streamed("All paid up."))
+	w.script("delegate", calls("spawn_subagent", `{"task":"pay up"}`, "get_time", "{}"))
+	w.script("ask", calls("ask_user", `{"question":"Sure?","options":["yes"]}`), slow(3*time.Second, answer("Good.")))
+	w.script("fail", slow(time.Second, failure(providers.Auth)))
+	texts := []string{"pay up", "pay up", "delegate", "ask", "fail", "hello", "/stop", "/new", "/status", "/compact", "/undo", "/remind 3s tea"}
+	people := []chat{w.group(7, owner), w.group(7, owner), w.group(7, partner), w.group(7, visitor)}
+	pauses := []time.Duration{0, 0, time.Millisecond, time.Second, 2 * time.Second, 10 * time.Second, 30 * time.Second}
+	w.cfg.ApprovalTimeout = time.Minute
+	w.restart()
+
+	for range 60 {
+		person := people[random.IntN(len(people))]
+		switch n := random.IntN(20); {
+		case n == 0:
+			w.restart()
+		case n == 1:
+			person.tg.Post(telegramtest.Fields{"sticker": telegramtest.Fields{}, "media_group_id": "1",
+				"reply_to_message": telegramtest.Message{ID: 900, Chat: club, Topic: 7}.Fields()})
+		case n < 11:
+			text := texts[random.IntN(len(texts))]
+			if text[0] != '/' {
+				text = "@" + telegramtest.BotName + " " + text
+			}
+			person.tg.Say(text) // without waiting, so that acts overlap
+		default:
+			if m, ok := person.find(func(m message) bool { return len(m.labels) > 0 && random.IntN(4) > 0 }); ok {
+				person.tg.Press(m.tg, m.labels[max(random.IntN(len(m.labels)+2)-2, 0)])
+			}
+		}
+		time.Sleep(pauses[random.IntN(len(pauses))])
+	}
+
+	pass(20 * time.Minute)
+	people[0].rests()
+	must(w.T, w.bridge.Idle(w.Context()))
+	inbox, outbox, cards, err := w.disk.Backlog()
+	must(w.T, err)
+	equal(w, "events, posts and cards that wait", inbox+outbox+cards, 0)
+	if paid, approved := int(w.paid.Load()), people[0].count("Approved by"); paid > approved {
+		w.Errorf("paid %d times on %d approvals", paid, approved)
+	}
+	w.lacks(w.log.String(), "level=ERROR")
+	people[0].ask("at last", "echo: User1: at last")
+}
