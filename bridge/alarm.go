@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -67,19 +68,29 @@ func (s *session) alarmRang(ctx context.Context, a Arrival) {
 	s.mu.Lock()
 	queued := slices.ContainsFunc(s.queue, func(q Arrival) bool { return q.Alarm != nil && q.Alarm.ID == alarm.ID })
 	s.mu.Unlock()
+	var text string
 	switch {
 	case alarm.Expiry:
 		s.expire(ctx, alarm.ID)
-	case alarm.Prompt && !queued && s.link.access.role(a.Event) == owner:
+	case !alarm.Prompt:
+		text = alarm.Text + s.lateness(*alarm, s.state().Zone)
+	case queued || s.link.access.role(a.Event) != owner:
+	case s.unreachable(alarm.At): // nobody would read what it costs. If this notice arrives, the next one runs.
+		text = "Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)
+	default:
 		s.enqueue(ctx, a)
 		return
 	}
 	_ = s.update(ctx, func(tx *tx) {
-		tx.consume(a)
-		if !alarm.Expiry && !alarm.Prompt {
-			tx.say(Message{Text: "⏰ " + markup.Escape(alarm.Text+s.lateness(*alarm, tx.Zone)), Ring: true})
+		if tx.consume(a); text != "" {
+			tx.say(Message{Text: "⏰ " + markup.Escape(text), Ring: true})
 		}
 	})
+}
+
+func (b *Bridge) unreachable(at Address) bool {
+	lanes, _ := b.cfg.Store.Values(unreachableScope)
+	return lanes[at.Lane()] != ""
 }
 
 // lateness is a line that marks an alarm as late, or "" for one that is on time.

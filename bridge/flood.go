@@ -39,7 +39,7 @@ func (s *session) refuseFlood(ctx context.Context, refused []Arrival) {
 	_ = s.update(ctx, func(tx *tx) {
 		tx.consume(refused...)
 		if time.Since(s.flooded) > floodQuiet {
-			tx.say(Message{Text: text})
+			tx.say(Message{Text: text, Answers: refused[0].Event.ID})
 		}
 	})
 	s.flooded = time.Now()

@@ -21,6 +21,8 @@ const (
 	sendGrace       = 3 * time.Second
 	longestResend   = time.Minute
 	longestFloodBan = time.Hour // then the platform is asked again
+	// unreachableScope holds the lanes whose last message found nobody.
+	unreachableScope = "unreachable"
 )
 
 // A lane sends one chat's posts in order, and shows progress between them.
@@ -92,6 +94,8 @@ func (l *lane) deliver(ctx context.Context, p Post) {
 		l.cfg.Log.Warn("a message was refused for good, and dropped", "chat", l.key, "error", err)
 		l.cfg.Meter.SendFailed(l.link.Name)
 		switch m := p.Message; {
+		case errors.Is(err, ErrUnreachable) && m.File == nil:
+			done.Values = []Value{{unreachableScope, l.key, "yes"}}
 		case m.File != nil:
 			done.Withdrawn, done.Posts = p.Tag, []Post{undeliverable(p)}
 		case m.Personal && !p.To.Private: // a restart ends Discord's way to hide a reply
@@ -106,6 +110,8 @@ func (l *lane) deliver(ctx context.Context, p Post) {
 			l.cfg.Meter.SendFailed(l.link.Name)
 		}
 		return
+	case p.Op == opSend:
+		done.Values = []Value{{unreachableScope, l.key, ""}}
 	}
 	l.failures = 0
 	if p.Tag != "" && p.Message.File == nil {

@@ -6,6 +6,7 @@ package bridge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -203,6 +204,8 @@ type Button struct {
 var (
 	// ErrRefused means that the platform will never take this message.
 	ErrRefused = errors.New("refused for good")
+	// ErrUnreachable is an ErrRefused that holds for the whole chat, as when the bot is blocked.
+	ErrUnreachable = fmt.Errorf("the chat cannot be reached: %w", ErrRefused)
 	// ErrGone means that the message to edit or delete is out of reach.
 	ErrGone = errors.New("the message is gone")
 )

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"testing"
 	"time"
+
+	"github.com/sayso/sayso/internal/telegramtest"
 )
 
 func TestRemindNeedsNoModel(t *testing.T) {
@@ -83,6 +85,26 @@ func TestTaskDoesNotPileUpBehindACard(t *testing.T) {
 		w.me.rests()
 		equal(w, "payments", w.paid.Load(), 1)
 		equal(w, "runs of the task", w.me.count("Scheduled: look"), 1)
+	})
+}
+
+func TestTasksRestWhileTheBotIsBlocked(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.script("hourly", calls("set_reminder", `{"text":"look","cron":"30 * * * *","task":true}`), answer("Scheduled it."))
+		w.me.tap(w.me.card("hourly"), "Approve")
+		w.me.sees("Scheduled it.")
+		w.tg.Inject(func(c telegramtest.Call) *telegramtest.Fault {
+			if c.Method != "sendMessage" {
+				return nil
+			}
+			return &telegramtest.Fault{Code: 403, Description: "Forbidden: bot was blocked by the user"}
+		})
+		pass(5 * time.Hour)
+		equal(w, "model calls, with the one that met the block", len(w.asked()), 3)
+		w.tg.Inject(nil)
+		pass(2 * time.Hour)
+		w.has(w.me.text(), "Skipped", "Scheduled: look")
+		equal(w, "model calls", len(w.asked()), 4)
 	})
 }
 

@@ -137,6 +137,8 @@ func (e *apiError) Unwrap() error {
 	switch {
 	case e.code == discordgo.ErrCodeUnknownMessage:
 		return bridge.ErrGone
+	case e.code == discordgo.ErrCodeUnknownChannel, e.code == discordgo.ErrCodeMissingAccess, e.code == discordgo.ErrCodeCannotSendMessagesToThisUser:
+		return bridge.ErrUnreachable
 	case e.status == http.StatusRequestEntityTooLarge,
 		e.code != 0 && slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, e.status):
 		return bridge.ErrRefused

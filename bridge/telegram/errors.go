@@ -31,7 +31,9 @@ func (r *refusal) Unwrap() error {
 	case r.says("message to edit not found", "message can't be edited", "no text in the message to edit",
 		"message to delete not found", "message can't be deleted", "message_id_invalid"):
 		return bridge.ErrGone
-	case r.code == http.StatusBadRequest, r.code == http.StatusForbidden, r.code == http.StatusRequestEntityTooLarge:
+	case r.code == http.StatusForbidden, r.says("chat not found"):
+		return bridge.ErrUnreachable
+	case r.code == http.StatusBadRequest, r.code == http.StatusRequestEntityTooLarge:
 		return bridge.ErrRefused
 	}
 	return nil
