@@ -96,7 +96,7 @@ func TestWrongUsageAndSettings(t *testing.T) {
 		"MAX_RUNS|REASONING|OPENAI_API": {"serve", "SAYSO_MAX_RUNS=many SAYSO_REASONING=x OPENAI_API=y"},
 	} {
 		s := newStage(t)
-		for _, pair := range strings.Fields(c.env) {
+		for pair := range strings.FieldsSeq(c.env) {
 			name, value, _ := strings.Cut(pair, "=")
 			s.env[name] = value
 		}

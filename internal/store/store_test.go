@@ -42,8 +42,8 @@ func arrival(id string) bridge.Change {
 	return bridge.Change{Arrivals: []bridge.Arrival{{Chat: "t:1", Event: bridge.Event{ID: id, At: bridge.Address{Platform: "t"}, Text: id}}}}
 }
 
-func said(chat, conversation string, seq int, text string) bridge.Change {
-	return bridge.Change{Key: chat, Steps: []agent.Step{{Conversation: conversation, Entries: []journal.Entry{{Seq: seq, Kind: journal.User, Text: text}}}}}
+func said(chat, conversation, text string) bridge.Change {
+	return bridge.Change{Key: chat, Steps: []agent.Step{{Conversation: conversation, Entries: []journal.Entry{{Seq: 1, Kind: journal.User, Text: text}}}}}
 }
 
 func TestARepeatIsDroppedForAWeek(t *testing.T) {
@@ -68,13 +68,13 @@ func TestARepeatIsDroppedForAWeek(t *testing.T) {
 
 func TestAChangeIsAllOrNothingAndSparesItsNeighbours(t *testing.T) {
 	s := open(t, t.TempDir())
-	check(t, s.Commit(said("t:1", "c", 1, "first")))
+	check(t, s.Commit(said("t:1", "c", "first")))
 	var writers sync.WaitGroup
 	for i := range 100 {
 		writers.Go(func() {
 			c := arrival(fmt.Sprint(i))
 			if i%10 == 0 {
-				c.Steps = said("t:1", "c", 1, "a second writer").Steps
+				c.Steps = said("t:1", "c", "a second writer").Steps
 			}
 			if err := s.Commit(c); (err != nil) != (i%10 == 0) {
 				t.Errorf("change %d: %v", i, err)
@@ -150,9 +150,9 @@ func TestLogStartsAfterTheNewestSummary(t *testing.T) {
 
 func TestSearchStaysInItsChatAndTakesAnyQuery(t *testing.T) {
 	s := open(t, t.TempDir())
-	check(t, s.Commit(said("t:1", "old", 1, strings.Repeat("Padding. ", 200)+"We are baking Käsekuchen.")))
-	check(t, s.Commit(said("t:1", "old/2.0", 1, "a sub-agent bakes")))
-	check(t, s.Commit(said("t:12", "other", 1, "Another chat bakes too.")))
+	check(t, s.Commit(said("t:1", "old", strings.Repeat("Padding. ", 200)+"We are baking Käsekuchen.")))
+	check(t, s.Commit(said("t:1", "old/2.0", "a sub-agent bakes")))
+	check(t, s.Commit(said("t:12", "other", "Another chat bakes too.")))
 	for query, want := range map[string]int{"baking": 1, "KÄSEKUCHEN": 1, `baking" OR chat:* NEAR( --`: 1, "tea": 0, `"*`: 0} {
 		hits := must(s.SearchHistory("t:1", query, 5))
 		if len(hits) != want || want > 0 && !strings.Contains(hits[0].Text, "Käsekuchen") {
@@ -185,12 +185,12 @@ func TestAStoreInMemoryForgetsOnlyIdleConversations(t *testing.T) {
 	s := must(OpenVolatile())
 	defer s.Close()
 	s.limit = 1 << 20
-	busy := said("t:1", "BUSYBUSYBUSYBUSYBUSY", 1, "still at work")
+	busy := said("t:1", "BUSYBUSYBUSYBUSYBUSY", "still at work")
 	busy.Chat = &bridge.Chat{Conversation: "BUSYBUSYBUSYBUSYBUSY"}
 	busy.Chat.Run.ID = "r"
 	check(t, s.Commit(busy))
 	for i := range 100 {
-		check(t, s.Commit(said("t:2", fmt.Sprint(i), 1, strings.Repeat("word ", 10_000))))
+		check(t, s.Commit(said("t:2", fmt.Sprint(i), strings.Repeat("word ", 10_000))))
 	}
 	last := func(conversation string) int { return must(s.Log(conversation)).Last }
 	if pages := must(row(s, plain[int], `PRAGMA page_count`)); pages*pageSize > 2*s.limit || last("0") != 0 || last("99") != 1 || last(busy.Chat.Conversation) != 1 {
