@@ -49,7 +49,7 @@ type Tool struct {
 type Env struct {
 	Chat string // the chat's key, which outlives /new
 	User string // who asked, as platform:id
-	// Workspace is an absolute path. The folder exists, unless the disk is read-only.
+	// Workspace is an absolute path, or "" where a read-only disk leaves none.
 	Workspace string
 	Zone      string // the chat's time zone by IANA name; "" is the host's
 	Guest     bool

@@ -13,7 +13,7 @@ import (
 
 // Sizes of a result, in bytes.
 const (
-	Large = 2 << 10  // above this, it is offloaded once a newer tool cycle exists
+	large = 2 << 10  // above this, it is offloaded once a newer tool cycle exists
 	Whole = 32 << 10 // above this, it is shown in part
 )
 
@@ -28,7 +28,7 @@ func LiveCycle(log journal.Log) int {
 }
 
 // Offloads reports whether a result gives way to a stub when it ages.
-func Offloads(r *journal.Result) bool { return r.Size > Large && !r.Keep }
+func Offloads(r *journal.Result) bool { return r.Size > large && !r.Keep }
 
 // BlobName is the name under which an entry's text is saved.
 func BlobName(seq int) string { return strconv.Itoa(seq) }
@@ -64,7 +64,7 @@ func (v View) limit(cycle []journal.Entry) int {
 	room := v.share()
 	for i, size := range sizes {
 		if each := room / (len(sizes) - i); size > each {
-			return max(each, Large)
+			return max(each, large)
 		}
 		room -= size
 	}

@@ -93,7 +93,7 @@ func Transcript(blocks []Block, limit int) []string {
 				write(strings.TrimSpace(string(m.Role)+" "+m.ToolName), m.Text)
 			}
 			for _, call := range m.Calls {
-				write("assistant calls "+call.Name, Part(call.Arguments, Large, ""))
+				write("assistant calls "+call.Name, Part(call.Arguments, large, ""))
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func (v View) History(log journal.Log) (History, error) {
 
 // share is how many bytes one message, or one reply's results together, may
 // take: about two fifths of the window.
-func (v View) share() int { return max(v.Window*7/5, 2*Large) }
+func (v View) share() int { return max(v.Window*7/5, 2*large) }
 
 // user renders a message. Images counts its own pictures and all later ones.
 func (v View) user(e journal.Entry, images int) providers.Message {

@@ -151,4 +151,8 @@ func TestReadOnlyModeWritesNothing(t *testing.T) {
 	if left, _ := os.ReadDir(s.dir); len(left) > 0 {
 		t.Errorf("wrote %v", left)
 	}
+	s.write("private.txt", "NOT FOR THE CHAT") // no workspace must not mean the current folder
+	if out, _ := s.run(0, `send_file {"path":"private.txt"}`+"\n", "chat"); strings.Contains(out, "NOT FOR") {
+		t.Errorf("a file from outside was sent: %s", out)
+	}
 }

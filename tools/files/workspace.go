@@ -20,6 +20,9 @@ type workspace struct{ *os.Root }
 
 // within runs do in the workspace at dir, and words its error as being about subject.
 func within[T any](dir, subject string, do func(workspace) (T, error)) (result T, err error) {
+	if !filepath.IsAbs(dir) { // "" would open the current folder, which holds .env
+		return result, errors.New("there is no workspace; the operator can set SAYSO_WORKSPACE")
+	}
 	root, err := os.OpenRoot(followLinks(dir))
 	if err != nil {
 		return result, fmt.Errorf("the workspace cannot be opened: %w", cause(err))

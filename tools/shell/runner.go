@@ -77,6 +77,9 @@ type launch struct {
 }
 
 func (r *Runner) run(ctx context.Context, env tools.Env, l launch, approved bool) (tools.Result, error) {
+	if !filepath.IsAbs(env.Workspace) { // "" would mean the current folder, which holds .env
+		return tools.Result{}, errors.New("there is no workspace; the operator can set SAYSO_WORKSPACE")
+	}
 	job := sandbox.Job{Argv: l.argv, Stdin: l.stdin, Dir: env.Workspace, Env: slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0"})}
 	if why := r.Confinement(); why == nil {
 		job.Limits = r.limits(env.Workspace, l.files, approved)
