@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -83,7 +84,7 @@ func (p process) readUsage(since time.Time, visit func(agent.Usage)) error {
 	return db.Usage(since, visit)
 }
 
-func (p process) backup(args []string) error {
+func (p process) backup(ctx context.Context, args []string) error {
 	to, err := p.parse(flag.NewFlagSet("sayso backup FILE", flag.ContinueOnError), args)
 	if err != nil {
 		return err
@@ -95,5 +96,5 @@ func (p process) backup(args []string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	return store.Backup(s.DataDir, to[0])
+	return store.Backup(ctx, s.DataDir, to[0])
 }

@@ -12,18 +12,31 @@ const (
 	keepUndo    = 7 * 24 * time.Hour
 	maxUndo     = 50 // records of one chat
 
+	// How many rows one transaction prunes, since every other write waits for it.
+	pruneIDs   = 2000
+	pruneFiles = 20 // each may have megabytes
+
 	// volatileSize is the bytes past which a store in memory forgets. At twice that, its writes fail.
 	volatileSize = 64 << 20
 )
 
 // Prune drops what has outlived its time, and tends the search index.
 func (s *Store) Prune() error {
-	err := s.write(func(t *txn) {
-		t.exec(`DELETE FROM inbox WHERE data IS NULL AND time < ?`, t.now-keepRepeats.Milliseconds())
-		t.exec(`DELETE FROM blobs WHERE time < ?`, t.now-keepBlobs.Milliseconds())
-		t.exec(`DELETE FROM undo WHERE time < ?`, t.now-keepUndo.Milliseconds())
-	})
-	return cmp.Or(err, s.index())
+	return cmp.Or(s.expire("inbox", "data IS NULL", keepRepeats, pruneIDs), s.expire("blobs", "1", keepBlobs, pruneFiles),
+		s.expire("undo", "1", keepUndo, pruneFiles), s.index())
+}
+
+// expire deletes a table's old rows that meet a condition, a batch at a time.
+func (s *Store) expire(table, only string, keep time.Duration, batch int) (err error) {
+	for deleted := batch; deleted == batch && err == nil; {
+		err = s.write(func(t *txn) {
+			t.exec(`DELETE FROM `+table+` WHERE rowid IN (SELECT rowid FROM `+table+` WHERE `+only+` AND time < ? LIMIT ?)`, t.now-keep.Milliseconds(), batch)
+			if t.err == nil {
+				t.err = t.db.QueryRow(`SELECT changes()`).Scan(&deleted)
+			}
+		})
+	}
+	return err
 }
 
 // evict makes room in a volatile store. It drops the older half of everything

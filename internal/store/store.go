@@ -3,6 +3,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"embed"
 	"errors"
@@ -14,8 +15,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // FileName is the database's name in the data folder.
@@ -24,6 +27,7 @@ const FileName = "sayso.db"
 const (
 	pageSize = 4096
 	walSize  = 4 << 20
+	busyTime = 5 * time.Second
 )
 
 //go:embed migrations/*.sql
@@ -118,6 +122,11 @@ func (s *Store) Health() error {
 	if s.failure.Load() == nil {
 		return nil
 	}
+	return s.Probe()
+}
+
+// Probe makes a small write.
+func (s *Store) Probe() error {
 	return s.write(func(t *txn) {
 		t.exec(`INSERT OR REPLACE INTO vals VALUES ('health', 'probe', hex(randomblob(8192)))`)
 	})
@@ -133,10 +142,11 @@ func (s *Store) migrate() error {
 		}
 		return v, err
 	}
-	if v, err := version(s.writer); err != nil || v == len(names) {
+	v, err := version(s.writer)
+	if err != nil {
 		return err
 	}
-	if _, err := s.writer.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
+	if err := s.useWAL(); err != nil || v == len(names) {
 		return err
 	}
 	return s.write(func(t *txn) {
@@ -149,8 +159,25 @@ func (s *Store) migrate() error {
 	})
 }
 
+// useWAL turns on the write-ahead log, which a new database lacks, and so does a restored backup.
+// If two processes do that at once, SQLite refuses one without waiting.
+func (s *Store) useWAL() error {
+	for limit := time.Now().Add(busyTime); ; time.Sleep(10 * time.Millisecond) {
+		_, err := s.writer.db.Exec(`PRAGMA journal_mode = WAL`)
+		if !isBusy(err) || time.Now().After(limit) {
+			return err
+		}
+	}
+}
+
+// isBusy reports whether err says that another process holds the database.
+func isBusy(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
+}
+
 // Backup writes a consistent copy of the database in dir to a new file, also while Sayso serves.
-func Backup(dir, to string) error {
+func Backup(ctx context.Context, dir, to string) error {
 	path := filepath.Join(dir, FileName)
 	if _, err := os.Stat(path); err != nil {
 		return fmt.Errorf("there is no database to back up; check SAYSO_DATA_DIR: %w", err)
@@ -161,11 +188,11 @@ func Backup(dir, to string) error {
 	}
 	c, err := connect(address(path))
 	if err == nil {
-		_, err = c.db.Exec(`VACUUM INTO ?`, to)
+		_, err = c.db.ExecContext(ctx, `VACUUM INTO ?`, to)
 		err = errors.Join(err, c.close())
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(to))
+		return errors.Join(fmt.Errorf("copying %s to %s, which needs both folders to be writable: %w", path, to, err), os.Remove(to))
 	}
 	return nil
 }
@@ -178,7 +205,7 @@ type conn struct {
 }
 
 func connect(address string, pragmas ...string) (*conn, error) {
-	options := url.Values{"_pragma": append([]string{"busy_timeout(5000)", "cache_size(-1024)"}, pragmas...)}
+	options := url.Values{"_pragma": append([]string{fmt.Sprintf("busy_timeout(%d)", busyTime.Milliseconds()), "cache_size(-1024)"}, pragmas...)}
 	db, err := sql.Open("sqlite", address+"?"+options.Encode())
 	if err != nil {
 		return nil, err

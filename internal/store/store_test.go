@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"fmt"
 	"os"
@@ -114,6 +115,48 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	}
 }
 
+func TestARestoredBackupIsAsGoodAsTheOriginal(t *testing.T) {
+	dir, restored := t.TempDir(), t.TempDir()
+	check(t, open(t, dir).Commit(arrival("a")))
+	to := filepath.Join(restored, FileName)
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	if Backup(interrupted, dir, to) == nil {
+		t.Error("an interrupted backup succeeded")
+	}
+	check(t, Backup(t.Context(), dir, to)) // which would refuse a file that was left
+	s := open(t, restored)
+	if mode := must(row(s, plain[string], `PRAGMA journal_mode`)); len(must(s.Arrivals("t:1", 0, 9))) != 1 || mode != "wal" {
+		t.Errorf("the arrival is gone, or the journal mode is %s", mode)
+	}
+}
+
+func TestFirstStartsAtOnce(t *testing.T) {
+	for range 10 {
+		dir := t.TempDir()
+		var starts sync.WaitGroup
+		for range 4 {
+			starts.Go(func() {
+				if s, err := Open(dir); err != nil {
+					t.Error(err)
+				} else {
+					s.Close()
+				}
+			})
+		}
+		starts.Wait()
+	}
+}
+
+func TestAPanicFailsOnlyItsChange(t *testing.T) {
+	s := open(t, t.TempDir())
+	err := s.write(func(t *txn) { t.inbox(arrival("half")); panic("boom") })
+	check(t, s.Commit(arrival("next")))
+	if got := must(s.Arrivals("t:1", 0, 9)); err == nil || len(got) != 1 {
+		t.Errorf("%v, with %d arrivals", err, len(got))
+	}
+}
+
 func TestTheReservedLogLosesNothing(t *testing.T) {
 	dir, crashed := filepath.Join(t.TempDir(), "odd ?#% name"), t.TempDir()
 	check(t, os.Mkdir(dir, 0o700))
@@ -164,7 +207,10 @@ func TestSearchStaysInItsChatAndTakesAnyQuery(t *testing.T) {
 func TestPruning(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := open(t, t.TempDir())
-		check(t, s.SaveBlob("c", "1", []byte("body")))
+		const blobs = 2*pruneFiles + 1
+		for i := range blobs {
+			check(t, s.SaveBlob("c", fmt.Sprint(i), []byte("body")))
+		}
 		for i := range maxUndo + 5 {
 			check(t, s.Commit(bridge.Change{Key: "t:1", Steps: []agent.Step{{Undo: []byte{byte(i)}}}}))
 		}
@@ -175,7 +221,7 @@ func TestPruning(t *testing.T) {
 			check(t, s.Prune())
 			kept = append(kept, count("undo"), count("blobs"))
 		}
-		if !slices.Equal(kept, []int{maxUndo, 1, 0, 1, 0, 0}) {
+		if !slices.Equal(kept, []int{maxUndo, blobs, 0, blobs, 0, 0}) {
 			t.Errorf("kept %v", kept)
 		}
 	})

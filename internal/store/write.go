@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -28,6 +29,18 @@ func (t *txn) json(v any) string {
 	data, err := json.Marshal(v)
 	t.err = cmp.Or(t.err, err)
 	return string(data)
+}
+
+// apply turns a panic into an error, or the group would wait for its leader for ever.
+func (t *txn) apply(w *write) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.err = fmt.Errorf("a change panicked: %v", cause)
+		}
+	}()
+	if t.err == nil {
+		w.apply(t)
+	}
 }
 
 type write struct {
@@ -66,7 +79,7 @@ func (s *Store) lead() {
 
 	if err := s.transact(group...); err != nil {
 		for _, w := range group { // one bad change must not fail its neighbours
-			if w.err = err; len(group) > 1 {
+			if w.err = err; len(group) > 1 && !isBusy(err) {
 				w.err = s.transact(w)
 			}
 		}
@@ -92,7 +105,7 @@ func (s *Store) transact(group ...*write) error {
 	_, t.err = t.db.Exec(mode) // not prepared, as a pragma acts when it is parsed
 	t.exec(`BEGIN IMMEDIATE`)
 	for _, w := range group {
-		w.apply(t)
+		t.apply(w)
 	}
 	if s.limit > 0 {
 		t.evict(s.limit)
