@@ -107,6 +107,41 @@ func TestWrongUsageAndSettings(t *testing.T) {
 	}
 }
 
+func TestFaultsAreToldOnceAndInTheFormAskedFor(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.run(0, "", "run", "-h")
+	if _, log := s.run(2, "", "usage", "--frobnicate"); strings.Count(log, "frobnicate") != 1 {
+		t.Errorf("stderr is %q", log)
+	}
+	_, log := s.run(2, "", "run", "--events", "--model", "m", "hi")
+	var event struct{ Type, Text string }
+	s.ok(json.Unmarshal([]byte(log), &event))
+	s.holds(event.Type+event.Text, "error", "provider/model")
+}
+
+func TestDoctorTriesTheTranscriberAndTheWorkspace(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.env["SAYSO_TRANSCRIBE_MODEL"] = "openai/ear"
+	report, _ := s.run(0, "", "doctor")
+	s.holds(report, "✓ SAYSO_TRANSCRIBE_MODEL")
+	s.write("file", "")
+	s.env["SAYSO_TRANSCRIBE_MODEL"], s.env["SAYSO_WORKSPACE"] = "openai/m", "file/work"
+	report, _ = s.run(1, "", "doctor")
+	s.holds(report, "✗ SAYSO_TRANSCRIBE_MODEL", "✗ SAYSO_WORKSPACE")
+}
+
+func TestInitSaysWhatTheEnvironmentOverrules(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.env["OPENAI_API_KEY"] = "sk-an-old-key"
+	out, _ := s.run(0, "\nopenai/m\n"+apiKey+"\n", "init")
+	if s.holds(out, "! OPENAI_API_KEY"); strings.Contains(out, "! SAYSO_MODEL") {
+		t.Errorf("the same value drew a warning: %s", out)
+	}
+}
+
 func TestARefusedKeyIsNamed(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)

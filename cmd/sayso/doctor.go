@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -73,6 +74,16 @@ func (r *report) model(ctx context.Context, a *app, setting, name string) bool {
 	return ok
 }
 
+// transcriber sends half a second of silence, since no listing says that a model transcribes.
+func (r *report) transcriber(ctx context.Context, a *app) {
+	// That of a WAV file with 16,000 bytes of 16-bit mono at 16 kHz.
+	const header = "RIFF\xa4\x3e\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x80\x3e\x00\x00\x00\x7d\x00\x00\x02\x00\x10\x00data\x80\x3e\x00\x00"
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	_, err := a.models.Transcribe(ctx, a.TranscribeModel, "silence.wav", append([]byte(header), make([]byte, 16000)...))
+	r.check("SAYSO_TRANSCRIBE_MODEL", err, a.TranscribeModel+" transcribes")
+}
+
 func (p process) doctor(ctx context.Context) error {
 	a, err := p.load(noLog)
 	r := &report{out: &logSink{out: p.stdout, secrets: a.logs.secrets}}
@@ -80,16 +91,20 @@ func (p process) doctor(ctx context.Context) error {
 
 	if stop, err := a.open(ctx, ""); err != nil {
 		r.check("SAYSO_DATA_DIR", err, "")
+		defer background(ctx, a.models.Run)() // the models' checks still need the catalog
 	} else {
 		defer stop()
 		if a.volatile {
 			r.warn("SAYSO_DATA_DIR", "read-only, so a restart loses conversations, cards and reminders")
 		} else {
-			r.check("SAYSO_DATA_DIR", a.store.Health(), a.DataDir)
+			r.check("SAYSO_DATA_DIR", a.store.Probe(), a.DataDir)
 		}
 		if _, err := a.agent(nil); err != nil {
 			r.check("Tools", err, "")
 		}
+	}
+	if a.Workspace != "" {
+		r.check("SAYSO_WORKSPACE", os.MkdirAll(a.Workspace, 0o700), a.Workspace)
 	}
 	a.checkPlatforms(ctx, r)
 	settings := append([]string{"SAYSO_MODEL", "SAYSO_HELPER_MODEL"}, slices.Repeat([]string{"SAYSO_FALLBACK_MODELS"}, len(a.FallbackModels))...)
@@ -97,6 +112,9 @@ func (p process) doctor(ctx context.Context) error {
 		if a.models.Check(name) == nil {
 			r.model(ctx, a, settings[i], name)
 		}
+	}
+	if a.models.Check(a.TranscribeModel) == nil {
+		r.transcriber(ctx, a)
 	}
 	if err := a.shell.Confinement(); err != nil {
 		r.warn("SAYSO_SANDBOX", "commands are not confined, so each one asks: "+err.Error())

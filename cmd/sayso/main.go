@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 	_ "time/tzdata" // /tz must work where the host has no zone files
 
 	"golang.org/x/term"
@@ -38,6 +39,9 @@ Settings come from the environment, then from .env in the current folder.
 // dotEnv is the settings file, in the current folder.
 const dotEnv = ".env"
 
+// stopTime is the longest that a signal waits for an orderly end. After a disorderly one, the next start resumes as after a crash.
+const stopTime = 9 * time.Second
+
 // A process is the program's surroundings.
 type process struct {
 	environ        []string
@@ -48,6 +52,8 @@ type process struct {
 // A usageError is a wrong argument or setting, which exits with 2.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // errReported is a failure that has been explained already.
@@ -56,7 +62,11 @@ var errReported = errors.New("failed")
 func main() {
 	shell.Child()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the process at once
+		time.Sleep(stopTime)
+		os.Exit(1) // without a word, as standard error may be what hangs
+	})
 	os.Exit(process{os.Environ(), os.Stdin, os.Stdout, os.Stderr}.main(ctx, os.Args[1:]))
 }
 
@@ -88,7 +98,7 @@ func (p process) dispatch(ctx context.Context, args []string) error {
 	case "usage":
 		return p.usage(args)
 	case "backup":
-		return p.backup(args)
+		return p.backup(ctx, args)
 	case "help", "-h", "-help", "--help":
 		_, err := fmt.Fprint(p.stdout, help)
 		return err
@@ -128,6 +138,18 @@ func (p process) terminal() *os.File {
 		return f
 	}
 	return nil
+}
+
+// leaveOnInterrupt ends the process when ctx ends, which a read of standard input would outlast.
+// A terminal is left as it is now, with its echo on.
+func (p process) leaveOnInterrupt(ctx context.Context) (stop func() bool) {
+	restore := func() {}
+	if tty := p.terminal(); tty != nil {
+		if state, err := term.GetState(int(tty.Fd())); err == nil {
+			restore = func() { _ = term.Restore(int(tty.Fd()), state); fmt.Fprintln(tty) }
+		}
+	}
+	return context.AfterFunc(ctx, func() { restore(); os.Exit(1) })
 }
 
 // release is set by the linker in release archives.

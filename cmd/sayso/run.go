@@ -25,7 +25,7 @@ import (
 const maxPrompt = 4 << 20 // bytes on standard input
 
 // run does one thing in a fresh conversation. Only the payload goes to stdout.
-func (p process) run(ctx context.Context, args []string) error {
+func (p process) run(ctx context.Context, args []string) (err error) {
 	var reasoning providers.Reasoning
 	var policy approval.Tier
 	flags := flag.NewFlagSet("sayso run [flags] PROMPT", flag.ContinueOnError)
@@ -38,8 +38,14 @@ func (p process) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	prompt, err := p.prompt(words)
-	if err != nil {
+	h := &headless{app: &app{logs: &logSink{out: p.stderr}}, events: *events}
+	defer func() {
+		if err != nil {
+			h.tell("error", err.Error())
+			err = errors.Join(errReported, err)
+		}
+	}()
+	if h.prompt, err = p.prompt(ctx, words); err != nil {
 		return err
 	}
 	style := textLog(slog.LevelWarn)
@@ -51,10 +57,9 @@ func (p process) run(ctx context.Context, args []string) error {
 	if err := a.refuse(err, a.checkModels(ctx)); err != nil {
 		return err
 	}
-	h := &headless{app: a, prompt: prompt, events: *events}
+	h.app = a
 	if err := h.run(ctx); err != nil {
-		h.tell("error", err.Error())
-		return errors.Join(errReported, err)
+		return err
 	}
 	if !*asJSON {
 		_, err = fmt.Fprintln(p.stdout, h.result.Answer)
@@ -64,8 +69,9 @@ func (p process) run(ctx context.Context, args []string) error {
 	return json.NewEncoder(p.stdout).Encode(h.result)
 }
 
-func (p process) prompt(words []string) (prompt string, err error) {
+func (p process) prompt(ctx context.Context, words []string) (prompt string, err error) {
 	if prompt = strings.Join(words, " "); prompt == "-" {
+		defer p.leaveOnInterrupt(ctx)()
 		data, err := io.ReadAll(io.LimitReader(p.stdin, maxPrompt+1))
 		if err != nil {
 			return "", err

@@ -113,6 +113,21 @@ func TestADeployLetsACommandFinish(t *testing.T) {
 	s.chat.Await("Done: finished in time")
 }
 
+func TestCtrlCEndsAWaitForInput(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	cmd := s.command("run", "--events", "-")
+	in, err := cmd.StdinPipe()
+	s.ok(err)
+	s.ok(cmd.Start())
+	_, err = in.Write(make([]byte, 2<<20)) // more than a pipe holds, so it is being read
+	s.ok(err)
+	s.ok(cmd.Process.Signal(os.Interrupt))
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v", cmd.ProcessState)
+	}
+}
+
 func TestOneServerForEachDataFolder(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)

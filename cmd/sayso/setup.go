@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -28,10 +27,7 @@ type setup struct {
 
 func (p process) setUp(ctx context.Context) error {
 	s := &setup{process: p, lines: bufio.NewScanner(p.stdin), values: map[string]string{}}
-	if tty := p.terminal(); tty != nil {
-		// A read from the terminal outlasts ctx, so Ctrl-C must end the process, with the echo back on.
-		defer leaveOnInterrupt(ctx, tty)()
-	}
+	defer p.leaveOnInterrupt(ctx)()
 	for _, step := range []func(context.Context) (bool, error){s.askToken, s.askModel} {
 		for try, done := 1, false; !done; try++ {
 			if try > setupTries {
@@ -46,8 +42,14 @@ func (p process) setUp(ctx context.Context) error {
 	if err := settings.Write(dotEnv, s.values); err != nil {
 		return err
 	}
+	written, _ := settings.Load(p.environ, dotEnv)
+	for _, name := range slices.Sorted(maps.Keys(s.values)) {
+		if written.Getenv(name) != s.values[name] {
+			(&report{out: p.stdout}).warn(name, "the environment has another value, which wins over "+dotEnv+"; unset it there")
+		}
+	}
 	next := "Run `sayso serve`. With no owner set, its log shows how to become the owner."
-	if a := s.trial(nil); a.Telegram.Token+a.Discord.Token == "" {
+	if written.Telegram.Token+written.Discord.Token == "" {
 		next = "Run `sayso chat`."
 	}
 	_, err := fmt.Fprintf(p.stdout, "\nWrote %s. %s\n", dotEnv, next)
@@ -169,16 +171,4 @@ func (s *setup) pickModel(ctx context.Context, a *app, provider string) (string,
 		return "", err
 	}
 	return provider + "/" + cmp.Or(name, names[0]), nil
-}
-
-// leaveOnInterrupt ends the process when ctx ends, with the terminal as it is now.
-func leaveOnInterrupt(ctx context.Context, tty *os.File) (stop func() bool) {
-	state, err := term.GetState(int(tty.Fd()))
-	return context.AfterFunc(ctx, func() {
-		if err == nil {
-			_ = term.Restore(int(tty.Fd()), state)
-		}
-		fmt.Fprintln(tty)
-		os.Exit(1)
-	})
 }

@@ -208,6 +208,8 @@ func (m *modelServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"error":{"message":"Incorrect API key"}}`, http.StatusUnauthorized)
 	case r.URL.Path == "/v1/models":
 		fmt.Fprint(w, `{"data":[{"id":"m"}]}`)
+	case r.URL.Path == "/v1/audio/transcriptions" && r.FormValue("model") == "ear":
+		fmt.Fprint(w, `{"text":""}`)
 	default:
 		m.complete(w, r)
 	}
