@@ -59,6 +59,8 @@ func TestKeys(t *testing.T) {
 		"npm run build \\\n --silent":        "npm run",
 		"go test -run X ./...":               "go test",
 		"git diff HEAD@{1} ~/x":              "git diff",
+		"make test -j 4":                     "make test",
+		"docker compose up -d":               "docker compose",
 		"find . -executable":                 "find",
 	} {
 		if got := strings.Join(keys(command), ","); got != want {
@@ -77,6 +79,7 @@ func TestWhatNoGrantCovers(t *testing.T) {
 		"find . -exec rm {} +", "go run x.go", "go build -toolexec x", "go test --exec=x", "npm exec x", "docker run x", "tar -I x -cf a b",
 		"printf -v PATH .; git init", "pacman -Rns x", "git init &>/dev/null rm x", "git init a\r#; rm x", `git init $'a\'; rm x; #'`,
 		"git init # x \\\nrm x", "git init 'open", "git 'init x'",
+		"make test deploy", "make test 'CC=rm x'", "make test -f other", "docker compose run app sh", "docker container exec app sh",
 	} {
 		if got := keys(command); got != nil {
 			t.Errorf("%q has keys %q", command, got)

@@ -1,6 +1,9 @@
 package approval
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // launchers run whatever their arguments say, or change how the shell runs the
 // next command. A grant for one would be a grant for everything.
@@ -43,7 +46,7 @@ func commandKey(program string, args arguments) (string, bool) {
 	return program + " " + sub, true
 }
 
-// launches reports whether a subcommand is a launcher in its own right.
+// launches reports whether a subcommand is a launcher in its own right, or its arguments make it one.
 func launches(program, sub string, args arguments) bool {
 	switch {
 	case program == "git":
@@ -51,6 +54,10 @@ func launches(program, sub string, args arguments) bool {
 			sub == "clone" && args.option("-c -u --config") ||
 			sub == "rebase" && args.option("-x") ||
 			sub == "grep" && args.option("-O --open-files-in-pager")
+	case program == "make": // a further target is another job, and an assignment can hold a command
+		return slices.ContainsFunc(args.operands(), func(w word) bool { return strings.Trim(w.text, "0123456789") != "" })
+	case among(program, "docker podman") && among(sub, "compose container"):
+		return slices.ContainsFunc(args, func(w word) bool { return among(w.text, "run exec") })
 	case sub == "run" && among(program, "npm pnpm yarn"):
 		return false // only the project's own scripts
 	}
