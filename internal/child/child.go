@@ -5,6 +5,7 @@ package child
 import (
 	"net/url"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -53,11 +54,23 @@ func isLocale(name string) bool {
 // meant for Sayso do not reach it.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = ownGroup() }
 
-// Isolate detaches cmd, which must come from exec.CommandContext, and kills its
-// group when the context ends. On Linux the process also dies with Sayso.
-func Isolate(cmd *exec.Cmd) {
+// Start starts cmd, which must come from exec.CommandContext, detached, and
+// kills its group when the context ends. On Linux the process also dies with
+// Sayso. Call wait once, in place of cmd.Wait.
+func Start(cmd *exec.Cmd) (wait func() error, err error) {
 	Detach(cmd)
 	dieWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error { return Kill(cmd.Process) }
 	cmd.WaitDelay = time.Second // for pipes that a stray descendant holds open
+	outcomes := make(chan error, 2)
+	go func() {
+		// To Linux the parent is this thread, which another goroutine must not take and end.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		if outcomes <- err; err == nil {
+			outcomes <- cmd.Wait()
+		}
+	}()
+	return func() error { return <-outcomes }, <-outcomes
 }

@@ -53,18 +53,21 @@ func readPDF(ctx context.Context, f *os.File, size int64, first, limit int) (str
 	defer cancel()
 	cmd := exec.CommandContext(timed, self)
 	cmd.Args = []string{pdfProcess, strconv.Itoa(first), strconv.Itoa(limit)}
-	cmd.Env, cmd.Stdin = child.Environ(nil), f
-	child.Isolate(cmd)
-	out, err := cmd.Output()
+	var out strings.Builder
+	cmd.Env, cmd.Stdin, cmd.Stdout = child.Environ(nil), f, &out
+	wait, err := child.Start(cmd)
+	if err == nil {
+		err = wait()
+	}
 	switch {
 	case err == nil:
-		return string(out), nil
+		return out.String(), nil
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case cmd.ProcessState == nil:
 		return "", fmt.Errorf("the PDF reader did not start: %w", cause(err))
 	case cmd.ProcessState.ExitCode() == pdfRefused:
-		return "", errors.New(string(out))
+		return "", errors.New(out.String())
 	}
 	return "", errors.New("this PDF is damaged, or too complex to read; ask for another copy")
 }

@@ -2,11 +2,13 @@ package mcp
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"go.uber.org/goleak"
 
@@ -73,6 +76,11 @@ func answer(message []byte) string {
 	case "tools/call flood":
 		return strings.Repeat("x", maxMessage+1)
 	case "tools/call hang":
+		var args struct{ Tell string }
+		_ = json.Unmarshal(m.Params.Arguments, &args)
+		if conn, err := net.Dial("tcp", args.Tell); err == nil {
+			_, _ = io.Copy(io.Discard, conn) // for ever, and deaf to its stdin
+		}
 		return ""
 	}
 	if m.ID == nil {
@@ -186,10 +194,37 @@ func TestStdioServerIsSharedAndRecovers(t *testing.T) {
 	works(t, g)
 }
 
-func TestHangingCallCostsOneError(t *testing.T) {
-	g := one(t, "", standIn("good")+`,"timeout":1.5`)
-	fails(t, g, "hang", "may have taken effect")
+// TestHangingProcessIsReplaced lets the time run out once the server has the call, however long that takes.
+func TestHangingProcessIsReplaced(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	g := one(t, "", standIn("good"))
+	ctx, expire := context.WithCancelCause(t.Context())
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		conn, err := listener.Accept()
+		if expire(errTimeout); err == nil {
+			_, _ = io.Copy(io.Discard, conn) // until the process has ended
+			conn.Close()
+		}
+	})
+	if _, err := call(ctx, g, "hang", `{"tell":"`+listener.Addr().String()+`"}`); err == nil || !strings.Contains(err.Error(), "may have taken effect") {
+		t.Fatalf("got %v", err)
+	}
+	watcher.Wait()
 	works(t, g)
+}
+
+func TestHangingCallCostsOneError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := open(t, "", `{"mcpServers":{"s":{"url":"http://mcp.test","headers":{"Authorization":"Bearer ${MY_TOKEN}"}}}}`)
+		s.all[0].config.Client = &http.Client{Transport: &web{hanging: make(chan struct{})}}
+		fails(t, s.Groups()[0], "hang", `"timeout" of 60 s. The call may have taken effect`)
+		works(t, s.Groups()[0])
+	})
 }
 
 func TestBrokenServers(t *testing.T) {
@@ -223,6 +258,16 @@ func (s *web) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, answer(body))
 	}
+}
+
+// RoundTrip serves without a network, which a fake clock needs.
+func (s *web) RoundTrip(r *http.Request) (*http.Response, error) {
+	w, r := httptest.NewRecorder(), r.Clone(r.Context())
+	r.Body = cmp.Or[io.ReadCloser](r.Body, http.NoBody)
+	if s.ServeHTTP(w, r); r.Context().Err() != nil {
+		return nil, r.Context().Err()
+	}
+	return w.Result(), nil
 }
 
 func serve(t *testing.T, h http.Handler) (fields string) {

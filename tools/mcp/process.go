@@ -36,13 +36,13 @@ func (s *server) start(c *connection) (*process, error) {
 	for name, value := range s.entry.Env {
 		cmd.Env = append(cmd.Env, name+"="+string(value))
 	}
-	child.Isolate(cmd)
 	stdout, pipe := io.Pipe()
 	lines, stderr := &boundedLines{to: pipe, overflow: c.end}, new(tail)
 	cmd.Stdout, cmd.Stderr = lines, stderr
 	stdin, err := cmd.StdinPipe()
+	var wait func() error
 	if err == nil {
-		err = cmd.Start()
+		wait, err = child.Start(cmd)
 	}
 	if err != nil {
 		release()
@@ -58,7 +58,7 @@ func (s *server) start(c *connection) (*process, error) {
 	})
 	s.workers.Go(func() {
 		defer release()
-		_ = cmd.Wait()
+		_ = wait()
 		_ = child.Kill(cmd.Process) // whatever it left behind
 		said := secret.NewSet(s.entry.secrets...).Hide(string(*stderr))
 		p.exit = fmt.Errorf("%w (%s) %s", errExited, cmd.ProcessState, strings.TrimSpace(clip.Tail(said, 500)))
