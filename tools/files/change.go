@@ -128,6 +128,8 @@ func planMove(w workspace, args moveArgs) (change, error) {
 	}
 	if _, err := w.Lstat(c.to); err == nil || strings.HasSuffix(args.To, "/") {
 		return c, fmt.Errorf("%s exists or is a folder; give the whole new path, or delete what is there first", label(args.To))
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return c, fmt.Errorf("cannot move it to %s: %s", label(args.To), cause(err).Error())
 	}
 	if strings.HasPrefix(c.to, c.name+"/") {
 		return c, errors.New("it cannot move into itself")

@@ -3,10 +3,12 @@ package files
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 )
 
@@ -44,6 +46,25 @@ func TestCardsShowAllAndUndoRestoresAll(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestManyChangesShowOnlyTheirLines(t *testing.T) {
+	var text strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&text, "line %d;\n", i)
+	}
+	before := text.String()
+	after := strings.ReplaceAll(before, "7;", "7!")
+	if got := strings.Count(diff("a", "a", before, after), "\n-"); got != 300 {
+		t.Errorf("300 changed lines show as %d", got)
+	}
+	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "x"}), 150, 300)
+	rapid.Check(t, func(t *rapid.T) {
+		before, after := strings.Join(lines.Draw(t, "before"), ""), strings.Join(lines.Draw(t, "after"), "")
+		if got, err := udiff.Apply(before, lineEdits(before, after, 20)); got != after || (diff("a", "a", before, after) == "") != (before == after) {
+			t.Fatalf("got %q, %v", got, err)
+		}
+	})
 }
 
 func TestChangesKeepModeEncodingAndLineEnds(t *testing.T) {
@@ -85,6 +106,11 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	d.refuses("write_file creates", "edit_file", args{"path": "none", "old_string": "x", "new_string": "y"})
 	d.refuses("folder", "write_file", args{"path": "d", "content": ""})
 	d.refuses("exists", "move_file", args{"path": "a", "to": "d/b"})
+	if _, err := d.propose("move_file", args{"path": "d", "to": "a/x"}); err == nil && runtime.GOOS != "windows" {
+		t.Error("a move to below a file got a card")
+	}
+	d.write("dos", "a\r\n")
+	d.gives("dos already has this content. File tools keep its CRLF line ends; a command can change those.", "write_file", args{"path": "dos", "content": "a\n"})
 	d.refuses("into itself", "move_file", args{"path": "d", "to": "d/e"})
 	d.refuses("not exist", "delete_file", args{"path": "none"})
 	d.gives("Edited a in 2 places.", "edit_file", args{"path": "a", "old_string": "x", "new_string": "y", "replace_all": true})

@@ -122,6 +122,9 @@ func (w workspace) filledWith(c change, data []byte) (change, error) {
 	}
 	if c.before.sum != "" && !c.before.partial && bytes.Equal(c.before.entries[0].Data, data) {
 		c.detail, c.report = "", label(c.name)+" already has this content."
+		if old, _, _ := c.before.text(); allCRLF(old) {
+			c.report += " File tools keep its CRLF line ends; a command can change those."
+		}
 		return c, nil
 	}
 	if c.before.sum != "" && c.before.mode()&0o200 == 0 {
@@ -153,5 +156,23 @@ func diff(oldLabel, newLabel, before, after string) string {
 	if allCRLF(before) && toCRLF(after) == after {
 		before, after = toLF(before), toLF(after)
 	}
-	return strings.ToValidUTF8(udiff.Unified(oldLabel, newLabel, before, after), "\uFFFD")
+	edits := lineEdits(before, after, 20)
+	text, _ := udiff.ToUnified(oldLabel, newLabel, before, edits, udiff.DefaultContextLines) // fails only on edits that overlap
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// lineEdits takes up what is left when the library, after some dozens of
+// changes, gives up and calls all between them replaced.
+func lineEdits(before, after string, rounds int) (edits []udiff.Edit) {
+	for _, e := range udiff.Lines(before, after) {
+		old := before[e.Start:e.End]
+		if rounds == 0 || old == before || old == "" || e.New == "" {
+			edits = append(edits, e)
+			continue
+		}
+		for _, inner := range lineEdits(old, e.New, rounds-1) {
+			edits = append(edits, udiff.Edit{Start: e.Start + inner.Start, End: e.Start + inner.End, New: inner.New})
+		}
+	}
+	return edits
 }
