@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -51,9 +50,6 @@ func supervise() (int, error) {
 
 	temp := makeTemp()
 	defer removeTemp(temp)
-	if _, err := os.Stat(job.Dir); errors.Is(err, fs.ErrNotExist) && temp != "" {
-		job.Dir = temp // a read-only disk has no workspace
-	}
 	start := (*exec.Cmd).Start
 	if job.Limits != nil {
 		view := newView(*job.Limits, temp)

@@ -49,9 +49,12 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 	case len(args.Command) > longestCommand:
 		return tools.Proposal{}, errors.New("the command is over 100 KB: write it to a file and run that")
 	}
+	if err := checkWorkspace(env); err != nil {
+		return tools.Proposal{}, err
+	}
 	request := approval.Request{
 		Tool: commandTool, Tier: approval.HighRisk,
-		Action: "Run", Target: r.caveats(seconds), Detail: args.Command, Syntax: "sh",
+		Action: r.action(seconds), Detail: args.Command, Syntax: "sh",
 	}
 	parsed := approval.ParseCommand(args.Command)
 	if runtime.GOOS != "windows" { // PowerShell's grammar is not the one that was parsed

@@ -131,10 +131,13 @@ func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {
 		if err != nil {
 			return tools.Proposal{}, fmt.Errorf("bad arguments: %w. %s takes %s", err, d.Name, schema)
 		}
+		if err := checkWorkspace(env); err != nil {
+			return tools.Proposal{}, err
+		}
 		call := l
 		call.stdin = input
 		request := approval.Request{
-			Tier: spec.Tier, Action: "Run", Target: strings.TrimSpace(d.Name + " " + r.caveats(seconds)),
+			Tier: spec.Tier, Action: r.action(seconds), Target: d.Name,
 			Detail: fmt.Sprintf("%s <<'INPUT'\n%sINPUT", quote(l.argv), input), Syntax: "sh",
 			Needs: []approval.Grant{{Scope: approval.ToolScope, Name: d.Name}},
 		}

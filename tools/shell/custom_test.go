@@ -58,7 +58,7 @@ func TestUnconfinedCustomToolAsks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if p, _ := all[0].Propose(t.Context(), tools.Env{}, []byte(`{"id":1}`)); p.Tier != approval.HighRisk {
+	if p, _ := all[0].Propose(t.Context(), tools.Env{Workspace: t.TempDir()}, []byte(`{"id":1}`)); p.Tier != approval.HighRisk {
 		t.Errorf("tier %s", p.Tier)
 	}
 }

@@ -32,6 +32,7 @@ type Config struct {
 	// Paths may be read and written by approved commands. "~" is the home folder.
 	Paths []string
 	// Readable may be read and executed by every command, and written by none.
+	// So may a folder that is linked directly into one of these.
 	Readable []string
 	// Hidden stays closed even inside a folder that is open. Only a workspace,
 	// or one of the paths above, that lies strictly inside it is exempt.
@@ -76,10 +77,15 @@ type launch struct {
 	advice string
 }
 
-func (r *Runner) run(ctx context.Context, env tools.Env, l launch, approved bool) (tools.Result, error) {
-	if !filepath.IsAbs(env.Workspace) { // "" would mean the current folder, which holds .env
-		return tools.Result{}, errors.New("there is no workspace; the operator can set SAYSO_WORKSPACE")
+// checkWorkspace comes before the card, so that nobody approves what cannot run.
+func checkWorkspace(env tools.Env) error {
+	if _, err := os.Stat(env.Workspace); err != nil || !filepath.IsAbs(env.Workspace) {
+		return errors.New("there is no workspace; the operator can set SAYSO_WORKSPACE to a folder that exists")
 	}
+	return nil
+}
+
+func (r *Runner) run(ctx context.Context, env tools.Env, l launch, approved bool) (tools.Result, error) {
 	job := sandbox.Job{Argv: l.argv, Stdin: l.stdin, Dir: env.Workspace, Env: slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0"})}
 	if why := r.Confinement(); why == nil {
 		job.Limits = r.limits(env.Workspace, l.files, approved)
@@ -99,25 +105,47 @@ func (r *Runner) run(ctx context.Context, env tools.Env, l launch, approved bool
 	case status != 0:
 		lines = append(lines, fmt.Sprintf("[exit status %d]", status))
 	}
-	if refused := soundsRefused(lines[0]); !approved && (refused || status != 0 && out.size > 0) {
+	refused := soundsRefused(lines[0])
+	if !approved && (refused || status != 0 && out.size > 0) {
 		lines = append(lines, "[It ran without approval, so it had no network and could write only in $TMPDIR. "+l.advice+"]")
-	} else if refused && job.Limits != nil {
-		lines = append(lines, "[Commands can use only the workspace, $TMPDIR (not /tmp) and what the operator lists in SAYSO_SANDBOX_PATHS.]")
+	}
+	if refused && job.Limits != nil {
+		lines = append(lines, "[Even with approval, commands cannot use /tmp, /proc or the home folder: "+
+			"only the workspace, $TMPDIR and what the operator lists in SAYSO_SANDBOX_PATHS.]")
 	}
 	return tools.Result{Text: strings.Join(lines, "\n")}, nil
 }
 
 func (r *Runner) limits(workspace string, files []string, approved bool) *sandbox.Limits {
+	readable := withLinks(r.config.Readable)
 	limits := &sandbox.Limits{
-		Read:   slices.Concat(r.config.Readable, files, []string{workspace}),
+		Read:   slices.Concat(readable, files, []string{workspace}),
 		Hidden: r.config.Hidden,
-		Frozen: r.config.Readable,
+		Frozen: readable,
 	}
 	if approved {
 		limits.Write = append([]string{workspace}, r.config.Paths...)
 		limits.Network = true
 	}
 	return limits
+}
+
+// withLinks adds the links that stand directly in the folders, as the kernel goes by where a link leads.
+func withLinks(folders []string) []string {
+	all := slices.Clone(folders)
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if entry.Type() != os.ModeSymlink {
+				continue
+			}
+			link := filepath.Join(folder, entry.Name())
+			if info, err := os.Stat(link); err == nil && info.IsDir() {
+				all = append(all, link)
+			}
+		}
+	}
+	return all
 }
 
 func soundsRefused(output string) bool {
@@ -136,8 +164,8 @@ func timeout(seconds int) (int, error) {
 	return seconds, nil
 }
 
-// caveats words what a card must say besides the command, such as "(not confined)".
-func (r *Runner) caveats(seconds int) string {
+// action starts a card, with what it must say besides the command, such as "(not confined)".
+func (r *Runner) action(seconds int) string {
 	var notes []string
 	if r.Confinement() != nil {
 		notes = append(notes, "not confined")
@@ -146,9 +174,9 @@ func (r *Runner) caveats(seconds int) string {
 		notes = append(notes, fmt.Sprintf("for up to %d s", seconds))
 	}
 	if notes == nil {
-		return ""
+		return "Run"
 	}
-	return "(" + strings.Join(notes, ", ") + ")"
+	return "Run (" + strings.Join(notes, ", ") + ")"
 }
 
 // absolute drops empty paths, and anchors the others.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -80,13 +81,14 @@ func TestTiers(t *testing.T) {
 		}
 		classified := false
 		p := propose(t, r, tools.Env{
+			Workspace: t.TempDir(),
 			Allowed: func(request approval.Request) bool {
 				_, ok := approval.Gate{Policy: approval.LowRisk, Standing: []string{c.standing}}.Allows(request)
 				return ok
 			},
 			Classify: func(context.Context, string, string) (string, error) { classified = true; return "low-risk", nil },
 		}, c.args)
-		if p.Tier != c.want || classified != c.classified || p.Detail != c.args.Command || (p.Target == "(not confined)") != c.off {
+		if p.Tier != c.want || classified != c.classified || p.Detail != c.args.Command || (p.Action == "Run (not confined)") != c.off {
 			t.Errorf("%+v: got %+v, classified %v", c, p.Request, classified)
 		}
 	}
@@ -111,13 +113,8 @@ func TestResults(t *testing.T) {
 		"kill -9 $$":                   "(no output)\n[exit status 137]",
 		`printf 'a\377\0b'`:            "a??b",
 		"cat; echo ${OPENAI_API_KEY}.": ".",
-		"echo early; sleep 60":         "early\n[killed at its timeout of 1 s]",
 	} {
-		args := commandArgs{Command: command}
-		if strings.Contains(command, "sleep") {
-			args.Timeout = 1
-		}
-		if got := execute(t, propose(t, r, env, args), true); got != want {
+		if got := execute(t, propose(t, r, env, commandArgs{Command: command}), true); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -166,10 +163,56 @@ func TestStop(t *testing.T) {
 	}
 }
 
-func TestReadersRunWithoutAWorkspace(t *testing.T) {
-	p := propose(t, confined(t, Config{}), tools.Env{Workspace: filepath.Join(t.TempDir(), "missing")}, commandArgs{Command: "echo b a | tr ' ' '\n' | sort"})
-	if got := execute(t, p, false); got != "a\nb" {
+func TestTimeoutKeepsTheOutput(t *testing.T) {
+	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir()}
+	for seconds := 1; seconds < 60; seconds *= 2 { // a busy machine may need longer to get as far as echo
+		got := execute(t, propose(t, r, env, commandArgs{Command: "echo early; sleep 600", Timeout: seconds}), true)
+		if got == fmt.Sprintf("early\n[killed at its timeout of %d s]", seconds) {
+			return
+		} else if !strings.HasPrefix(got, "(no output)\n[killed") {
+			t.Fatalf("got %q", got)
+		}
+	}
+	t.Error("the output was lost")
+}
+
+func TestHeadlineNamesTheCommand(t *testing.T) {
+	p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, commandArgs{Command: "rm x", Timeout: 600})
+	if got := p.Headline(); got != "Run (not confined, for up to 600 s) rm x" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoWorkspaceMeansNoCard(t *testing.T) {
+	for _, workspace := range []string{"", ".", filepath.Join(t.TempDir(), "missing")} {
+		_, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{Workspace: workspace}, []byte(`{"command":"touch x"}`))
+		if err == nil || !strings.Contains(err.Error(), "SAYSO_WORKSPACE") {
+			t.Errorf("%q: %v", workspace, err)
+		}
+	}
+}
+
+// TestDefaultLayout has the workspace and the skills inside the hidden data folder.
+func TestDefaultLayout(t *testing.T) {
+	data, elsewhere := t.TempDir(), t.TempDir()
+	for _, file := range []string{data + "/db", data + "/workspaces/a/f", data + "/workspaces/b/f", data + "/skills/own/f", elsewhere + "/skill/f", elsewhere + "/f"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("content"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Symlink(elsewhere+"/skill", data+"/skills/linked"); err != nil {
+		t.Fatal(err)
+	}
+	r := confined(t, Config{Readable: []string{data + "/skills"}, Hidden: []string{data}})
+	for command, works := range map[string]bool{
+		"cp f g": true, "cat ../../skills/own/f": true, "cat ../../skills/linked/f": true,
+		"cat ../../db": false, "cat ../b/f": false, "cat ../../skills/linked/../f": false,
+		"cp f ../../skills/own/f": false, "cp f ../../skills/linked/f": false,
+	} {
+		got := execute(t, propose(t, r, tools.Env{Workspace: data + "/workspaces/a"}, commandArgs{Command: command}), true)
+		if strings.Contains(got, "[exit status") == works || strings.Contains(got, "Even with approval") == works {
+			t.Errorf("%s: %s", command, got)
+		}
 	}
 }
 
