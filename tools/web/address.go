@@ -48,9 +48,8 @@ func (c *client) screen(u *url.URL) error {
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https" || host == "":
 		return errors.New("the URL must start with http:// or https:// and name a host")
-	case strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }):
-		// Such a name can pass for another on a card, and is mapped before it is dialled.
-		return errors.New("write an international host name in its xn-- form")
+	case !isASCII(host): // it would be mapped to another name after this check
+		return errors.New("the host name is not valid in its international form; write it in its xn-- form")
 	case c.allowed.match(u):
 		return nil
 	}
@@ -58,6 +57,10 @@ func (c *client) screen(u *url.URL) error {
 		return privateError(host)
 	}
 	return nil
+}
+
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 func privateError(host string) error {

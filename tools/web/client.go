@@ -66,6 +66,7 @@ func (c *client) do(ctx context.Context, e exchange) (response, error) {
 				return fmt.Errorf("more than %d redirects", maxRedirects)
 			}
 			next.Header.Del("Referer")
+			escapeQuery(next.URL)
 			return nil
 		},
 	}

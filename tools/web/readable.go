@@ -196,6 +196,8 @@ func invisible(n *html.Node) bool {
 	case atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Iframe,
 		atom.Object, atom.Canvas, atom.Select, atom.Textarea, atom.Noembed, atom.Noframes:
 		return true
+	case atom.Html, atom.Body: // hidden only until a script has run
+		return false
 	}
 	style := strings.ReplaceAll(strings.ToLower(attribute(n, "style")), " ", "")
 	return strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") ||
@@ -205,8 +207,10 @@ func invisible(n *html.Node) bool {
 // isFurniture reports whether n is part of the site rather than of the page.
 func isFurniture(n *html.Node) bool {
 	switch n.DataAtom {
-	case atom.Nav, atom.Footer, atom.Dialog, atom.Button:
+	case atom.Nav, atom.Footer, atom.Dialog:
 		return true
+	case atom.Button: // in a heading, it is the title of a part that folds
+		return !slices.Contains([]atom.Atom{atom.H2, atom.H3, atom.H4, atom.H5, atom.Dt}, n.Parent.DataAtom)
 	case atom.Aside: // in the content, it is a note
 		for parent := range n.Ancestors() {
 			if parent.DataAtom == atom.Main || parent.DataAtom == atom.Article {

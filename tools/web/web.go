@@ -11,6 +11,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/tools"
@@ -85,6 +88,8 @@ func (c *client) fetch(ctx context.Context, target *url.URL) (tools.Result, erro
 	text, isText := r.text()
 	if isText && r.isHTML() {
 		text = readable(text, r.url)
+	} else if !isText && r.mediaType() == "application/pdf" {
+		text += "\nread_file can read it, once a command has downloaded it or the user has sent it."
 	}
 	return r.result(notes, text), nil
 }
@@ -102,7 +107,27 @@ func (c *client) target(raw string) (*url.URL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("that is not a URL: %w", errors.Unwrap(err))
 	}
+	// The xn-- form is what is dialled, and on a card it cannot pass for another name.
+	if name := u.Hostname(); !isASCII(name) {
+		if ascii, err := idna.Lookup.ToASCII(name); err == nil {
+			u.Host = strings.Replace(u.Host, name, ascii, 1)
+		}
+	}
+	escapeQuery(u)
 	return u, c.screen(u)
+}
+
+// escapeQuery does what browsers do, and net/url does only for the path: servers refuse these bytes raw.
+func escapeQuery(u *url.URL) {
+	var query []byte
+	for _, b := range []byte(u.RawQuery) {
+		if b >= utf8.RuneSelf || strings.IndexByte(` "<>`, b) >= 0 {
+			query = fmt.Appendf(query, "%%%02X", b)
+		} else {
+			query = append(query, b)
+		}
+	}
+	u.RawQuery = string(query)
 }
 
 // composed reports whether a URL could carry data out: the model has read what

@@ -190,7 +190,9 @@ func TestContent(t *testing.T) {
 		{"text/plain", "caf\xe9 <b>", "café <b>"},
 		{"text/plain", "\xff\xfeh\x00i\x00", "hi"},
 		{"application/json", `{"a":"é"}`, `{"a":"é"}`},
-		{"application/pdf", "%PDF-1.7", "[not text: application/pdf, 8 B]"},
+		{"application/pdf", "%PDF-1.7", "[not text: application/pdf, 8 B]\nread_file can read it, once a command has downloaded it or the user has sent it."},
+		{"text/html", `<body style="visibility:hidden"><p>text`, "text"},
+		{"text/html", "<h2><button>Why?</button></h2><button>Copy</button>" + strings.Repeat("a", enoughText), "## Why?\n\n" + strings.Repeat("a", enoughText)},
 		{"text/html", "<script>app()</script>", "(no text)"},
 	} {
 		tool := stand(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -199,6 +201,25 @@ func TestContent(t *testing.T) {
 		}).fetchTool()
 		if got, err := call(t, tool, fetchArgs{"http://a.test"}); got != c.want {
 			t.Errorf("%s: got %q, %v; want %q", c.contentType, got, err, c.want)
+		}
+	}
+}
+
+func TestURLsAsPeopleWriteThem(t *testing.T) {
+	tool := stand(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/moved" {
+			w.Header().Set("Location", "/?q=a b")
+			w.WriteHeader(http.StatusFound)
+		}
+		fmt.Fprint(w, r.Host, r.RequestURI)
+	}).fetchTool()
+	for target, want := range map[string]string{
+		`http://a.test/a b?q="é b"&r=%20`: "a.test/a%20b?q=%22%C3%A9%20b%22&r=%20",
+		"http://Bücher.test:81/":          "xn--bcher-kva.test:81/",
+		"http://a.test/moved":             "Redirected to http://a.test/?q=a%20b\na.test/?q=a%20b",
+	} {
+		if got, err := call(t, tool, fetchArgs{target}); got != want {
+			t.Errorf("%s: %q, %v", target, got, err)
 		}
 	}
 }
