@@ -113,7 +113,7 @@ func (w *worker) addPiece(ctx context.Context, d *draft, a Arrival) {
 }
 
 func (w *worker) addFile(ctx context.Context, d *draft, file Attachment) error {
-	ctx, cancel := context.WithTimeout(ctx, attachmentTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, attachmentTime, fmt.Errorf("it took over %.0f minutes; send a shorter one", attachmentTime.Minutes()))
 	defer cancel()
 	data, err := w.download(ctx, file)
 	if err != nil {
@@ -123,7 +123,7 @@ func (w *worker) addFile(ctx context.Context, d *draft, file Attachment) error {
 	case Voice:
 		text, err := w.cfg.Models.Transcribe(ctx, w.cfg.TranscribeModel, file.Name, data)
 		if text = strings.TrimSpace(text); err != nil || text == "" {
-			return cmp.Or(err, errors.New("it holds no words that I can make out"))
+			return cmp.Or(context.Cause(ctx), err, errors.New("it holds no words that I can make out"))
 		}
 		d.lines = append(d.lines, "[Voice note] "+text)
 		return nil

@@ -168,3 +168,16 @@ func TestStopDuringADownload(t *testing.T) {
 		equal(w, "the group", sender.text(), "Stopped.\n")
 	})
 }
+
+func TestAStalledAttachmentIsGivenUp(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.tg.FailNext("file", &telegramtest.Fault{Hang: true})
+		w.me.send("document", "a.txt", "a", "")
+		pass(3 * time.Minute)
+		w.me.sees("the download failed; please send it again")
+		w.me.send("voice", "v.ogg", "OggSendless", "")
+		pass(3 * time.Minute)
+		w.me.sees("it took over 3 minutes; send a shorter one")
+		w.me.rests()
+	})
+}

@@ -109,7 +109,11 @@ func (m *models) relist(change func([]providers.Info) []providers.Info) {
 	m.list = change(m.list)
 }
 
-func (*models) Transcribe(_ context.Context, _, _ string, audio []byte) (string, error) {
+func (*models) Transcribe(ctx context.Context, _, _ string, audio []byte) (string, error) {
+	if string(audio) == "OggSendless" {
+		<-ctx.Done()
+		return "", ctx.Err()
+	}
 	return strings.TrimPrefix(string(audio), "OggS"), nil
 }
 

@@ -33,7 +33,7 @@ type Platform interface {
 	Typing(ctx context.Context, to Address) error
 	// Acknowledge answers a tap. A note, if any, is plain text for that user alone.
 	Acknowledge(ctx context.Context, tap Event, note string) error
-	// Download opens an attachment by its Ref, also after a restart.
+	// Download opens an attachment by its Ref, also after a restart. Only ctx limits the time.
 	Download(ctx context.Context, ref string) (io.ReadCloser, error)
 }
 

@@ -63,13 +63,7 @@ func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("its file was removed: %w", bridge.ErrGone)
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
-	body, err := b.fetch(ctx, files[i].URL)
-	if err != nil {
-		cancel()
-		return nil, err
-	}
-	return download{body, cancel}, nil
+	return b.fetch(ctx, files[i].URL)
 }
 
 // fetch goes past the API's client: the file servers must not get the token.
@@ -87,15 +81,4 @@ func (b *Bot) fetch(ctx context.Context, address string) (io.ReadCloser, error) 
 		return nil, &apiError{status: resp.StatusCode, message: "the file cannot be downloaded"}
 	}
 	return resp.Body, nil
-}
-
-// A download ends its time limit when it is closed.
-type download struct {
-	io.ReadCloser
-	cancel context.CancelFunc
-}
-
-func (d download) Close() error {
-	defer d.cancel()
-	return d.ReadCloser.Close()
 }

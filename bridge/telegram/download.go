@@ -8,19 +8,17 @@ import (
 	"net/url"
 )
 
-// Download opens the file whose id is ref. Reading fails after five minutes.
+// Download opens the file whose id is ref.
 func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 	var f file
 	if err := b.api.call(ctx, request{method: "getFile", params: params{"file_id": ref}}, &f); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, fileTimeout)
 	body, err := b.api.open(ctx, f.Path)
 	if err != nil {
-		cancel()
 		return nil, b.api.failure("download", err)
 	}
-	return download{body, cancel}, nil
+	return body, nil
 }
 
 func (a api) open(ctx context.Context, path string) (io.ReadCloser, error) {
@@ -38,15 +36,4 @@ func (a api) open(ctx context.Context, path string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("status %d", response.StatusCode)
 	}
 	return response.Body, nil
-}
-
-// A download ends its time limit when it is closed.
-type download struct {
-	io.ReadCloser
-	cancel context.CancelFunc
-}
-
-func (d download) Close() error {
-	defer d.cancel()
-	return d.ReadCloser.Close()
 }

@@ -7,20 +7,16 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/openai"
 )
 
-const (
-	largestAudio   = 25 << 20 // OpenAI's limit, and Groq's
-	transcribeTime = 5 * time.Minute
-)
+const largestAudio = 25 << 20 // OpenAI's limit, and Groq's
 
-// Transcribe turns a recording into text, in one attempt. With no model, it
-// uses that of the first provider that has a key and transcribes.
+// Transcribe turns a recording into text, in one attempt that only ctx limits.
+// With no model, it uses that of the first provider that has a key and transcribes.
 func (d *Directory) Transcribe(ctx context.Context, model, filename string, audio []byte) (string, error) {
 	if model == "" {
 		i := slices.IndexFunc(d.sites, func(at *site) bool { return at.Key != "" && at.Transcriber != "" })
@@ -38,13 +34,11 @@ func (d *Directory) Transcribe(ctx context.Context, model, filename string, audi
 	case len(audio) == 0 || len(audio) > largestAudio:
 		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s", clip.Size(int64(len(audio))), clip.Size(largestAudio))
 	}
-	call, cancel := context.WithTimeout(ctx, transcribeTime)
-	defer cancel()
-	e := *locate(call, at)
+	e := *locate(ctx, at)
 	if e.Protocol == table.OllamaChat {
 		e.URL += "/v1"
 	}
-	text, err := openai.Transcribe(call, &e, id, "audio"+audioExtension(filename), audio)
+	text, err := openai.Transcribe(ctx, &e, id, "audio"+audioExtension(filename), audio)
 	if err != nil && ctx.Err() != nil {
 		return "", ctx.Err()
 	}
