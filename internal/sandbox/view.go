@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sayso/sayso/internal/textfile"
 )
 
 // systemPaths are what programs need in order to run. Of /proc, only the files
@@ -35,7 +37,9 @@ func newView(limits Limits, temp string) view {
 	}
 	hidden = locations(hidden)
 	// A command may have swapped a path for a link to something hidden.
-	leadsIn := func(root string) bool { return withinAny(resolve(root), hidden) && !withinAny(root, hidden) }
+	leadsIn := func(root string) bool {
+		return withinAny(textfile.FollowLinks(root), hidden) && !withinAny(root, hidden)
+	}
 	unwritable := append(locations(limits.Frozen), hidden...)
 	readable := slices.DeleteFunc(append(strings.Fields(systemPaths), limits.Read...), leadsIn)
 	writable := slices.DeleteFunc(slices.Clone(limits.Write), leadsIn)
@@ -43,7 +47,7 @@ func newView(limits Limits, temp string) view {
 		writable = append(writable, temp)
 	}
 	for _, root := range slices.Concat(readable, writable) {
-		whole, split := carve(resolve(root), hidden)
+		whole, split := carve(textfile.FollowLinks(root), hidden)
 		v.read = append(v.read, whole...)
 		for _, dir := range split {
 			// The right to list is inherited, so it would open a hidden folder's names.
@@ -53,7 +57,7 @@ func newView(limits Limits, temp string) view {
 		}
 	}
 	for _, root := range writable {
-		whole, _ := carve(resolve(root), unwritable)
+		whole, _ := carve(textfile.FollowLinks(root), unwritable)
 		v.write = append(v.write, whole...)
 	}
 	return v
@@ -83,7 +87,7 @@ func carve(root string, holes []string) (whole, split []string) {
 // finding a file there that they may not open.
 func (v view) furnish(temp string) {
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
-		dir = resolve(dir)
+		dir = textfile.FollowLinks(dir)
 		return !filepath.IsAbs(dir) || !withinAny(dir, v.read) && !slices.Contains(v.list, dir)
 	})
 	if len(path) == 0 {
@@ -117,20 +121,9 @@ func (v view) furnish(temp string) {
 func locations(paths []string) []string {
 	var all []string
 	for _, path := range paths {
-		all = append(all, path, resolve(path), filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)))
+		all = append(all, path, textfile.FollowLinks(path), filepath.Join(textfile.FollowLinks(filepath.Dir(path)), filepath.Base(path)))
 	}
 	return slices.Compact(all)
-}
-
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func within(path, root string) bool {

@@ -162,7 +162,7 @@ func (st statement) value(lookup func(string) string) (string, error) {
 // Write sets variables in the .env file at path, and keeps all else in it.
 // The file is replaced atomically, readable by its owner alone.
 func Write(path string, values map[string]string) error {
-	path = followLinks(path)
+	path = textfile.FollowLinks(path)
 	text, encoding, err := readText(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/sayso/sayso/internal/textfile"
 )
 
 const listSeparator = string(os.PathListSeparator)
@@ -106,9 +108,9 @@ func (s Settings) mayBeWritten(folder string) error {
 
 // contains reports whether path, or the place that it links to, is folder or lies below it.
 func contains(folder, path string) bool {
-	folder = followLinks(folder)
+	folder = textfile.FollowLinks(folder)
 	info, _ := os.Stat(folder)
-	for _, p := range []string{path, followLinks(path)} {
+	for _, p := range []string{path, textfile.FollowLinks(path)} {
 		for previous := ""; p != previous; previous, p = p, filepath.Dir(p) {
 			if other, _ := os.Stat(p); p == folder || os.SameFile(info, other) {
 				return true
@@ -116,15 +118,4 @@ func contains(folder, path string) bool {
 		}
 	}
 	return false
-}
-
-// followLinks resolves the part of path that exists.
-func followLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(followLinks(parent), filepath.Base(path))
-	}
-	return path
 }

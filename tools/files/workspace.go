@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/sayso/sayso/internal/textfile"
 )
 
 var errOutside = errors.New("it is outside the workspace; use a path inside it")
@@ -23,7 +25,7 @@ func within[T any](dir, subject string, do func(workspace) (T, error)) (result T
 	if !filepath.IsAbs(dir) { // "" would open the current folder, which holds .env
 		return result, errors.New("there is no workspace; the operator can set SAYSO_WORKSPACE")
 	}
-	root, err := os.OpenRoot(followLinks(dir))
+	root, err := os.OpenRoot(textfile.FollowLinks(dir))
 	if err != nil {
 		return result, fmt.Errorf("the workspace cannot be opened: %w", cause(err))
 	}
@@ -48,13 +50,13 @@ func cause(err error) error {
 // resolve names what p leads to, so that a card shows the file that will
 // really change. It is the root, not this, that keeps access inside.
 func (w workspace) resolve(p string) (string, error) {
-	return w.relative(followLinks(w.absolute(p)))
+	return w.relative(textfile.FollowLinks(w.absolute(p)))
 }
 
 // locate is resolve for a call that acts on a link itself.
 func (w workspace) locate(p string) (string, error) {
 	p = w.absolute(p)
-	name, err := w.relative(filepath.Join(followLinks(filepath.Dir(p)), filepath.Base(p)))
+	name, err := w.relative(filepath.Join(textfile.FollowLinks(filepath.Dir(p)), filepath.Base(p)))
 	if name == "." {
 		return "", errors.New("it is the workspace itself; name something in it")
 	}
@@ -76,17 +78,6 @@ func (w workspace) relative(absolute string) (string, error) {
 		return "", errOutside
 	}
 	return name, nil
-}
-
-// followLinks resolves the part of p that exists.
-func followLinks(p string) string {
-	if resolved, err := filepath.EvalSymlinks(p); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(p); parent != p && p != "" {
-		return filepath.Join(followLinks(parent), filepath.Base(p))
-	}
-	return p
 }
 
 // missingFolders lists the folders above name that do not exist yet, the deepest first.
