@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/providers"
 )
@@ -212,13 +213,9 @@ func (c *Catalog) writeSnapshot(f file) error {
 	if err := os.MkdirAll(c.config.Dir, 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(c.config.Dir, snapshotName+".*")
+	data, err := json.Marshal(f)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
-	if err := errors.Join(json.NewEncoder(temp).Encode(f), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), filepath.Join(c.config.Dir, snapshotName))
+	return textfile.Save(filepath.Join(c.config.Dir, snapshotName), data)
 }

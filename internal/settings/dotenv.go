@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -193,12 +192,7 @@ func Write(path string, values map[string]string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w; save it as UTF-8", path, err)
 	}
-	root, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return textfile.Replace(root, filepath.Base(path), data, 0o600)
+	return textfile.Save(path, data)
 }
 
 func assignment(name, value string) string {

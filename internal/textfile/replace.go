@@ -35,6 +35,16 @@ func Replace(root *os.Root, name string, data []byte, mode fs.FileMode) error {
 	return nil
 }
 
+// Save is Replace for a file of Sayso's own, which only its owner may read. Its folder must exist.
+func Save(path string, data []byte) error {
+	root, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return Replace(root, filepath.Base(path), data, 0o600)
+}
+
 // SyncFolder makes the creation, renaming or removal of name durable, on
 // systems that can sync a folder.
 func SyncFolder(root *os.Root, name string) {

@@ -21,7 +21,7 @@ type cacheFile struct {
 	Tools    []remoteTool `json:"tools"`
 }
 
-func (s *server) cacheName() string { return s.prefix + "tools.json" }
+func (s *server) cachePath() string { return filepath.Join(s.config.CacheDir, s.prefix+"tools.json") }
 
 // recall reads the list that an earlier process saved for this very entry, if there is one.
 func (s *server) recall() ([]remoteTool, time.Time) {
@@ -29,7 +29,7 @@ func (s *server) recall() ([]remoteTool, time.Time) {
 		return nil, time.Time{}
 	}
 	var file cacheFile
-	data, err := textfile.Read(os.OpenFile, filepath.Join(s.config.CacheDir, s.cacheName()), maxMessage)
+	data, err := textfile.Read(os.OpenFile, s.cachePath(), maxMessage)
 	if err != nil || json.Unmarshal(data, &file) != nil || file.Identity != s.entry.identity() {
 		return nil, time.Time{}
 	}
@@ -54,13 +54,8 @@ func (s *server) save() error {
 	if err := os.MkdirAll(s.config.CacheDir, 0o700); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(s.config.CacheDir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
 	data, _ := json.Marshal(cacheFile{s.entry.identity(), s.listed, s.known})
-	return textfile.Replace(root, s.cacheName(), data, 0o600)
+	return textfile.Save(s.cachePath(), data)
 }
 
 // summary keeps no schema in memory: the server may never be used.
