@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/providers"
@@ -161,10 +161,8 @@ func (c *Catalog) download(ctx context.Context) error {
 	if err == nil {
 		resp, err = c.config.Client.Do(req)
 	}
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		return inner.Err // a mirror's URL could hold a token
-	} else if err != nil {
-		return err
+	if err != nil {
+		return secret.WithoutURL(err)
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -80,9 +79,7 @@ func (a api) failure(method string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
+	err = secret.WithoutURL(err)
 	if hidden := secret.NewSet(a.token).Hide(err.Error()); hidden != err.Error() {
 		err = errors.New(hidden)
 	}

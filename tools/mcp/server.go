@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -148,9 +147,7 @@ func (s *server) call(ctx context.Context, params protocol.CallToolParams) (tool
 
 // explain words a failure without the URL or any secret.
 func (s *server) explain(ctx context.Context, err error) error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		err = e.Err
-	}
+	err = secret.WithoutURL(err)
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errTimeout):
 		return fmt.Errorf(`the MCP server %q did not answer within its "timeout" of %g s`, s.name, s.entry.Timeout)

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sayso/sayso/internal/secret"
 )
 
 const (
@@ -72,7 +74,7 @@ func (c *client) do(ctx context.Context, e exchange) (response, error) {
 	}
 	resp, err := web.Do(req)
 	if err != nil {
-		return response{}, fmt.Errorf("%s: %w", e.url.Host, errors.Unwrap(err)) // without the URL, which may hold a password
+		return response{}, fmt.Errorf("%s: %w", e.url.Host, secret.WithoutURL(err))
 	}
 	defer resp.Body.Close()
 	r := response{url: resp.Request.URL, status: resp.StatusCode, header: resp.Header}

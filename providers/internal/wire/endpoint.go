@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/internal/table"
 )
@@ -43,10 +43,7 @@ func (e *Endpoint) Do(req *http.Request) (*http.Response, error) {
 	req.Header["Idempotency-Key"] = nil
 	resp, err := e.Client.Do(req)
 	if err != nil {
-		if inner, ok := errors.AsType[*url.Error](err); ok {
-			err = inner.Err // the whole URL could hold a password
-		}
-		failure := e.Fail(providers.Overload, "cannot reach "+req.URL.Host+": "+err.Error())
+		failure := e.Fail(providers.Overload, "cannot reach "+req.URL.Host+": "+secret.WithoutURL(err).Error())
 		if e.Moved || e.Local {
 			failure.Setting = e.URLVariable
 		}
