@@ -46,7 +46,7 @@ type server struct {
 
 func newServer(life context.Context, config Config, name string, e entry) *server {
 	return &server{
-		name: name, prefix: "mcp_" + clip.Head(slug(name), maxServerName) + "_",
+		name: name, prefix: "mcp_" + clip.Head(clip.Slug(name), maxServerName) + "_",
 		entry: e, config: config, life: life, turn: make(chan struct{}, 1),
 	}
 }

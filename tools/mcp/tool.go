@@ -51,22 +51,12 @@ func appendTools(known []remoteTool, page []protocol.Tool) []remoteTool {
 	return known
 }
 
-// slug keeps the characters that every provider allows in a tool's name.
-func slug(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, name)
-}
-
 // localName adds a hash to a name that is too long or could be another tool's:
 // a grant for one tool must never cover a second.
 func (s *server) localName(remote string, all []remoteTool) string {
-	plain := slug(remote)
+	plain := clip.Slug(remote)
 	name := s.prefix + plain
-	shared := plain != remote && slices.ContainsFunc(all, func(t remoteTool) bool { return t.Name != remote && slug(t.Name) == plain })
+	shared := plain != remote && slices.ContainsFunc(all, func(t remoteTool) bool { return t.Name != remote && clip.Slug(t.Name) == plain })
 	foreign := slices.ContainsFunc(s.reserved, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	if len(name) <= maxName && !shared && !foreign {
 		return name

@@ -153,9 +153,9 @@ func (m *mender) result(message providers.Message) {
 
 // callID keeps an id that is acceptable and new, and else derives one from it.
 func (m *mender) callID(id string, own bool) string {
-	ok := id != "" && (own || len(id) <= longestCallID && strings.Map(plain, id) == id)
+	ok := id != "" && (own || len(id) <= longestCallID && clip.Slug(id) == id)
 	if m.strict {
-		ok = len(id) == strictCallID && !strings.Contains(strings.Map(plain, id), "_") && !strings.Contains(id, "-")
+		ok = len(id) == strictCallID && !strings.Contains(clip.Slug(id), "_") && !strings.Contains(id, "-")
 	}
 	for stored, n := id, 0; !ok || m.used[id]; n++ {
 		sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %d", stored, len(m.used), n))
@@ -170,14 +170,7 @@ func toolName(name string) string {
 	if name == "" {
 		return "unnamed"
 	}
-	return clip.Head(strings.Map(plain, name), longestToolName)
-}
-
-func plain(r rune) rune {
-	if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-		return r
-	}
-	return '_'
+	return clip.Head(clip.Slug(name), longestToolName)
 }
 
 func arguments(text string) string {
