@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -20,6 +19,7 @@ import (
 	"github.com/sayso/sayso/bridge/discord"
 	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/internal/logtest"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/store"
 	"github.com/sayso/sayso/internal/telegramtest"
@@ -62,7 +62,7 @@ type world struct {
 
 	disk      *disk
 	workspace string
-	log       logBuffer
+	log       logtest.Buffer
 	paid      atomic.Int64 // runs of the tool "pay"
 
 	bridge *bridge.Bridge
@@ -223,23 +223,6 @@ func seeds(n uint64) uint64 {
 		return n / 3
 	}
 	return n
-}
-
-type logBuffer struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *logBuffer) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(p)
-}
-
-func (l *logBuffer) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
 }
 
 type noMeter struct{}

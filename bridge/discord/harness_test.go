@@ -16,6 +16,7 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/internal/logtest"
 )
 
 const alice, mallory = "1001", "6666"
@@ -97,29 +98,12 @@ func (in *inbox) all() []bridge.Event {
 	return slices.Clone(in.events)
 }
 
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (l *logBuffer) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(p)
-}
-
-func (l *logBuffer) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
-}
-
 // A world is a Bot between a stand-in Discord and an inbox, on a fake clock.
 type world struct {
 	*testing.T
 	discord *discordtest.Server
 	in      *inbox
-	log     logBuffer
+	log     logtest.Buffer
 	bot     *Bot
 	stop    func()
 	// provokes says that the test makes Discord refuse something.

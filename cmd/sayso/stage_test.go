@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -15,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sayso/sayso/internal/logtest"
 	"github.com/sayso/sayso/internal/telegramtest"
 )
 
@@ -51,7 +51,7 @@ type stage struct {
 	telegram *telegramtest.Server
 	chat     telegramtest.Chat // Alice's
 	model    *modelServer
-	log      syncBuffer
+	log      logtest.Buffer
 	server   *exec.Cmd
 }
 
@@ -160,23 +160,6 @@ func (s *stage) holds(text string, parts ...string) {
 			s.Errorf("%q is missing from:\n%s", part, text)
 		}
 	}
-}
-
-type syncBuffer struct {
-	mu  sync.Mutex
-	buf bytes.Buffer
-}
-
-func (b *syncBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.Write(p)
-}
-
-func (b *syncBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.String()
 }
 
 // A modelServer speaks chat completions. It takes each line of the newest user
