@@ -4,6 +4,7 @@ package child
 
 import (
 	"net/url"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -48,6 +49,14 @@ func Environ(parent []string) []string {
 func isLocale(name string) bool {
 	category, ok := strings.CutPrefix(name, "LC_")
 	return ok && slices.Contains([]string{"ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"}, category)
+}
+
+// Self is the path by which this program can be started again.
+func Self() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil // still there after an upgrade has replaced the file
+	}
+	return os.Executable()
 }
 
 // Detach gives cmd a process group of its own and no terminal, so that signals

@@ -13,9 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"runtime"
 	"time"
 
 	"github.com/sayso/sayso/internal/child"
@@ -52,11 +50,9 @@ type Limits struct {
 // Run runs the job, writes its output and error streams to out, and returns its
 // exit status. A job that cannot be started says why on out, with status 126.
 func Run(ctx context.Context, job Job, out io.Writer) (status int, err error) {
-	self := "/proc/self/exe" // still there after an upgrade has replaced the file
-	if runtime.GOOS != "linux" {
-		if self, err = os.Executable(); err != nil {
-			return 0, err
-		}
+	self, err := child.Self()
+	if err != nil {
+		return 0, err
 	}
 	cmd := exec.CommandContext(ctx, self, superviseFlag)
 	cmd.Env = append([]string{}, job.Env...)

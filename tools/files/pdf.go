@@ -45,9 +45,9 @@ func readPDF(ctx context.Context, f *os.File, size int64, first, limit int) (str
 	if size > maxPDF {
 		return "", fmt.Errorf("this PDF has %s, over the limit of %s", clip.Size(size), clip.Size(maxPDF))
 	}
-	self := "/proc/self/exe" // still there after an upgrade has replaced the program
-	if _, err := os.Stat(self); err != nil {
-		self, _ = os.Executable()
+	self, err := child.Self()
+	if err != nil {
+		return "", fmt.Errorf("the PDF reader did not start: %w", cause(err))
 	}
 	timed, cancel := context.WithTimeout(ctx, maxPDFTime)
 	defer cancel()
