@@ -39,11 +39,12 @@ type Bridge struct {
 	people    map[string]*access.List
 	faults    sync.Map // why a platform gave up
 
-	slots     *chat.Slots
-	talk      *intake.Talk
-	jobs      *jobs.Jobs
-	scheduler *schedule.Scheduler
-	running   atomic.Pointer[running]
+	checkpoints *checkpoint.Store
+	slots       *chat.Slots
+	talk        *intake.Talk
+	jobs        *jobs.Jobs
+	scheduler   *schedule.Scheduler
+	running     atomic.Pointer[running]
 }
 
 // running is the parts that exist only while Run does.
@@ -55,14 +56,13 @@ type running struct {
 }
 
 // New returns a Bridge that is not yet running.
-func New(cfg Config) (b *Bridge, err error) {
-	if cfg.Checkpoints == nil {
-		cfg.Checkpoints = checkpoint.Open("")
-	}
+func New(cfg Config) (*Bridge, error) {
+	b := &Bridge{cfg: cfg, started: time.Now(), platforms: map[string]Platform{}, people: map[string]*access.List{},
+		slots: chat.NewSlots(cfg.MaxRuns), checkpoints: checkpoint.Open(cfg.CheckpointDir)}
 	if cfg.Skills != nil {
-		cfg.Checkpoints = cfg.Checkpoints.With(cfg.Skills)
+		b.checkpoints = b.checkpoints.With(cfg.Skills) // /undo also takes back a saved skill
 	}
-	b = &Bridge{cfg: cfg, started: time.Now(), platforms: map[string]Platform{}, people: map[string]*access.List{}, slots: chat.NewSlots(cfg.MaxRuns)}
+	var err error
 	b.store = storage{Store: cfg.Store, log: cfg.Log, committed: b.wake}
 	for _, l := range cfg.Links {
 		name := l.Platform.Traits().Name
@@ -90,10 +90,10 @@ func (b *Bridge) Run(ctx context.Context, a *agent.Agent) error {
 	ctx, cancel := context.WithCancel(ctx)
 	r := b.start(ctx, a)
 	b.running.Store(r)
-	var clock, listening sync.WaitGroup
+	var chores, listening sync.WaitGroup
 	defer func() {
 		cancel()
-		clock.Wait()
+		chores.Wait()
 		r.chats.Wait()
 		b.jobs.Wait()
 		r.sender.Wait()
@@ -104,7 +104,8 @@ func (b *Bridge) Run(ctx context.Context, a *agent.Agent) error {
 	if b.cfg.Servers != nil {
 		b.cfg.Servers.OnSignIn(b.signedIn)
 	}
-	clock.Go(func() { b.scheduler.Run(ctx) })
+	chores.Go(func() { b.scheduler.Run(ctx) })
+	chores.Go(func() { b.pruneCheckpoints(ctx) })
 	for name, p := range b.platforms {
 		listening.Go(func() {
 			in := &inbox{platform: name, store: b.store, people: b.people[name], talk: b.talk,
@@ -129,14 +130,14 @@ func (b *Bridge) start(ctx context.Context, a *agent.Agent) *running {
 	r.sender = delivery.Start(ctx, delivery.Config{Platforms: slices.Collect(maps.Values(b.platforms)), Store: b.store, Spool: spool,
 		Secrets: cfg.Secrets, Log: cfg.Log, SendFailed: cfg.Meter.SendFailed})
 	r.commands = command.New(command.Config{Store: b.store, Models: cfg.Models, Agent: a, Files: r.sender,
-		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: cfg.Checkpoints, Secrets: cfg.Secrets, Servers: cfg.Servers, Skills: cfg.Skills,
+		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: b.checkpoints, Secrets: cfg.Secrets, Servers: cfg.Servers, Skills: cfg.Skills,
 		People: b.people, Platforms: b.platforms, DailyCap: cfg.DailyCap, Confinement: cfg.Confinement, Volatile: cfg.Volatile})
 	chats := chat.Config{
 		Defaults:        chat.Defaults{Model: cfg.Model, Reasoning: cfg.Reasoning, Policy: cfg.Policy, Profile: cfg.Profile, AutoApprove: cfg.AutoApprove},
 		ApprovalTimeout: cfg.ApprovalTimeout, DailyCap: cfg.DailyCap, Workspace: cfg.workspace,
 		Store: b.store, Agent: a, Models: cfg.Models, Slots: b.slots, Commands: r.commands, Sender: r.sender,
 		Reader: &intake.Reader{Transcribe: cfg.transcribe, Log: cfg.Log}, Talk: b.talk, Scheduler: b.scheduler, Jobs: b.jobs,
-		Checkpoints: cfg.Checkpoints, People: b.people, Platforms: b.platforms,
+		Checkpoints: b.checkpoints, People: b.people, Platforms: b.platforms,
 		Started: b.started, Secrets: cfg.Secrets, Meter: cfg.Meter, Log: cfg.Log,
 	}
 	if cfg.Checks != nil {

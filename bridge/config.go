@@ -8,12 +8,12 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/mcp"
+	"github.com/sayso/sayso/tools/skills"
 )
 
 // Models is the bridge's view of the providers.
@@ -74,19 +74,22 @@ type Config struct {
 
 	// MemberWorkspace gives the folder of a member's chat. It must not be one that owners share.
 	MemberWorkspace func(chat string) string
-	// Checkpoints lets /undo take back what commands did. It must be the agent's.
-	Checkpoints *checkpoint.Store
-	// Checks runs the commands that scheduled tasks check with.
-	Checks checker
-	// Servers and Skills are what /mcp and /skills manage. They must be the agent's.
-	Servers command.Servers
-	Skills  command.Skills
+	// CheckpointDir is the folder for copies of workspaces, with which /undo takes back what commands did.
+	CheckpointDir string
+	// Checks runs the commands that watches check with.
+	Checks Checker
+	// Servers and Skills are what /mcp and /skills manage. The agent must have the same ones.
+	Servers *mcp.Servers
+	Skills  *skills.Library
 	// TriggerURL is the address at which others reach the handler that Triggers returns.
 	TriggerURL string
 }
 
-type checker interface {
+// A Checker runs a command that an owner approved once, together with its schedule. A shell.Runner is one.
+type Checker interface {
+	// Check runs the command. It fails only if the command could not be run.
 	Check(ctx context.Context, env tools.Env, command string) (output string, status int, err error)
+	// DescribeCheck returns what the card must say beside the command's text, such as the secrets that it gets.
 	DescribeCheck(env tools.Env, command string) (remarks string, err error)
 }
 

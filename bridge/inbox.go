@@ -13,6 +13,7 @@ import (
 	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/tools/mcp"
 )
 
 // An inbox is the bridge as one platform sees it.
@@ -23,7 +24,7 @@ type inbox struct {
 	talk     *intake.Talk
 	commands *command.Set
 	sender   *delivery.Sender
-	servers  command.Servers // nil without any
+	servers  *mcp.Servers // nil without any
 	secrets  secret.Set
 }
 

@@ -14,8 +14,6 @@ type (
 	Pace = platform.Pace
 	// An Inbox is the bridge as a platform sees it.
 	Inbox = platform.Inbox
-	// A Listener is an Inbox that also takes edits and a group's talk.
-	Listener = platform.Listener
 	// A Command is a chat command as a menu shows it.
 	Command = platform.Command
 )

@@ -4,6 +4,7 @@ import (
 	"github.com/sayso/sayso/bridge/internal/chat"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/tools/mcp"
 )
 
 // signedIn tells the chats that wait for a sign-in to a server that it has happened.
@@ -23,7 +24,7 @@ func (b *Bridge) signedIn(server string) error {
 
 // withoutCallback keeps the address that a sign-in ended on from the model, as it holds a code.
 // A message with one becomes the command that finishes the sign-in.
-func withoutCallback(servers command.Servers, e Event) Event {
+func withoutCallback(servers *mcp.Servers, e Event) Event {
 	const removed = "[the address of a sign-in]"
 	if e.Quote != nil && servers.IsCallback(e.Quote.Text) {
 		e.Quote.Text = removed

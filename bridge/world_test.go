@@ -18,7 +18,6 @@ import (
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/discord"
 	"github.com/sayso/sayso/bridge/telegram"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/discordtest"
 	"github.com/sayso/sayso/internal/logtest"
 	"github.com/sayso/sayso/internal/secret"
@@ -93,7 +92,7 @@ func on(t *testing.T, platform string, test func(*world)) {
 			Model: "acme/large", Reasoning: providers.Medium, Policy: approval.LowRisk, ApprovalTimeout: time.Hour, MaxRuns: 8,
 			Workspace: func(string) string { return w.workspace }, Confinement: func() error { return nil },
 			MemberWorkspace: func(chat string) string { return filepath.Join(members, strings.ReplaceAll(chat, ":", "_")) },
-			Checkpoints:     checkpoint.Open(t.TempDir()), TriggerURL: "https://bot.example"}
+			CheckpointDir:   t.TempDir(), TriggerURL: "https://bot.example"}
 		w.tools = append(files.Tools(), tools.Clock(), tools.Simple(tools.Spec{Name: "pay", Tier: approval.HighRisk}, "Pay", nil,
 			func(context.Context, tools.Env, struct{}) (tools.Result, error) {
 				w.paid.Add(1)
@@ -143,7 +142,7 @@ func (w *world) start() {
 	registry, err := tools.NewRegistry(all, nil, nil)
 	must(w.T, err)
 	a := agent.New(agent.Config{Models: w.models, Store: w.disk, Tools: registry, Secrets: cfg.Secrets, Log: cfg.Log,
-		MaxIterations: 20, Mentions: strings.Contains, KeepResults: 32_000, Profiles: w.profiles, Checkpoints: cfg.Checkpoints, Confinement: cfg.Confinement})
+		MaxIterations: 20, Mentions: strings.Contains, KeepResults: 32_000, Profiles: w.profiles, Checkpoints: b.Checkpoints(), Confinement: cfg.Confinement})
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	w.bridge, w.cancel, w.done = b, cancel, done

@@ -10,6 +10,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/platform"
 )
 
 const hiddenContent = "a message that Discord hides from me (mention me, or switch on the Message Content intent)"
@@ -65,7 +66,7 @@ func (l *listener) deliver(ctx context.Context, c channel, m message) error {
 // edited hands over a new version of a message. Discord also reports a link
 // preview or a new thread as an update, but gives those no new time of editing.
 func (l *listener) edited(ctx context.Context, m message) {
-	if _, listening := l.in.(bridge.Listener); !listening || !m.byPerson() || m.EditedAt == "" {
+	if _, listening := l.in.(platform.Listener); !listening || !m.byPerson() || m.EditedAt == "" {
 		return
 	}
 	l.catchUp(ctx, m.Channel, math.MaxUint64) // so that the original comes first
@@ -112,7 +113,7 @@ func (l *listener) read(ctx context.Context, c channel, m message) (e bridge.Eve
 	}
 	e = c.locate(m.event(self, ownRole))
 	if !addressed && !slices.Contains(m.MentionRoles, ownRole) {
-		in, listening := l.in.(bridge.Listener)
+		in, listening := l.in.(platform.Listener)
 		e.Overheard, e.Partial = true, false
 		return e, listening && e.Unsupported != hiddenContent && in.Listens(e.At), nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/platform"
 )
 
 // pasteUnits is the least that a piece of a long paste holds, unless it is the
@@ -37,7 +38,7 @@ func (b *Bot) event(u update, me *user, in bridge.Inbox) (e bridge.Event, ok boo
 	if anonymous {
 		e.From = bridge.User{Name: m.SenderChat.Title}
 	}
-	listener, listening := in.(bridge.Listener)
+	listener, listening := in.(platform.Listener)
 	if m.adds(me) {
 		e.Joined = true
 		return e, listening

@@ -1,44 +1,12 @@
 package main
 
 import (
-	"context"
-	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/sayso/sayso/agent"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/web"
 )
-
-// agentParts is what the agent needs beside models, tools and the store.
-type agentParts struct {
-	openCheckpoints sync.Once
-	checkpointStore *checkpoint.Store
-}
-
-// checkpoints returns the one store that the agent writes and /undo reads. The app must be open.
-func (a *app) checkpoints() *checkpoint.Store {
-	a.openCheckpoints.Do(func() {
-		dir := filepath.Join(a.DataDir, "checkpoints")
-		if a.volatile {
-			dir = ""
-		}
-		a.checkpointStore = checkpoint.Open(dir)
-	})
-	return a.checkpointStore
-}
-
-// agent builds the agent for chats. The app must be open.
-func (a *app) agent(chatTools []tools.Tool) (*agent.Agent, error) {
-	cfg, err := a.agentConfig(chatTools)
-	if err != nil {
-		return nil, err
-	}
-	cfg.Checkpoints = a.checkpoints()
-	return agent.New(cfg), nil
-}
 
 func (a *app) agentConfig(chatTools []tools.Tool) (agent.Config, error) {
 	library := a.skills()
@@ -61,9 +29,6 @@ func (a *app) agentConfig(chatTools []tools.Tool) (agent.Config, error) {
 		Secrets: a.logs.secrets, SecretNames: secretNames, ReadPaths: a.ReadPaths, Confinement: a.shell.Confinement, Mentions: web.Mentions,
 	}, nil
 }
-
-// pruneAgent deletes the agent's old files. It is called every few hours.
-func (a *app) pruneAgent() error { return a.checkpoints().Prune(context.Background()) }
 
 // reportAgent says what keeps the agent from being built, and which profiles are skipped, for sayso doctor.
 func (a *app) reportAgent(r *report) {

@@ -25,7 +25,6 @@ type app struct {
 	modelParts
 	connectionParts
 	commandParts
-	agentParts
 
 	// profile is the agent profile that --agent names, or "".
 	profile string

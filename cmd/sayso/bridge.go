@@ -20,7 +20,10 @@ func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Li
 	cfg := bridge.Config{Links: links, Store: a.store, Models: a.models, Meter: meter, Secrets: a.logs.secrets, Log: a.log,
 		Model: a.Model, Reasoning: a.Reasoning, Policy: a.Policy, Profile: a.profile, AutoApprove: a.AutoApprove, ApprovalTimeout: a.ApprovalTimeout,
 		TranscribeModel: a.TranscribeModel, MaxRuns: a.MaxRuns, DailyCap: a.DailyCap, TriggerURL: triggerURL, Servers: a.servers, Skills: a.skills(),
-		Workspace: a.workspace, MemberWorkspace: a.ownWorkspace, Checkpoints: a.checkpoints(), Confinement: a.shell.Confinement, Volatile: a.volatile}
+		Workspace: a.workspace, MemberWorkspace: a.ownWorkspace, Confinement: a.shell.Confinement, Volatile: a.volatile}
+	if !a.volatile {
+		cfg.CheckpointDir = filepath.Join(a.DataDir, "checkpoints")
+	}
 	if enabled, err := tools.NewRegistry([]tools.Tool{a.shell.Tool()}, nil, a.DisabledTools); err == nil && len(enabled.All()) > 0 {
 		cfg.Checks = checks{a.shell, a.ReadPaths} // a check is a command, so it goes when that tool does
 	}
@@ -28,8 +31,12 @@ func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Li
 	if err != nil {
 		return nil, nil, err
 	}
-	worker, err := a.agent(b.Tools())
-	return b, worker, err
+	worker, err := a.agentConfig(b.Tools())
+	if err != nil {
+		return nil, nil, err
+	}
+	worker.Checkpoints = b.Checkpoints()
+	return b, agent.New(worker), nil
 }
 
 // ownWorkspace is the folder that a chat has to itself, whether or not owners share another.

@@ -108,7 +108,7 @@ func (s *stage) inProcess() (*app, agent.Config) {
 	fmt.Fprintln(typing, "/tz UTC") // this returns once the bridge runs
 	cfg, err := a.agentConfig(b.Tools())
 	s.ok(err)
-	cfg.Checkpoints = a.checkpoints()
+	cfg.Checkpoints = b.Checkpoints()
 	return a, cfg
 }
 

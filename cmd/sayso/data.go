@@ -84,7 +84,7 @@ func lockOwner(path string) string {
 
 func (a *app) prune(ctx context.Context) {
 	for pause := firstPrune; wait.Sleep(ctx, pause) == nil; pause = pruneEvery {
-		err := errors.Join(a.store.Prune(), a.pruneAgent())
+		err := a.store.Prune()
 		var workspaces []string
 		switch {
 		case a.Workspace != "":

@@ -31,7 +31,7 @@ type Event struct {
 	// Message is the platform's id of the user's message, which an answer can reply to.
 	Message string `json:"message,omitempty"`
 
-	// Only a Listener gets events with one of these four marks.
+	// The bridge takes events with these four marks. An Inbox that another program implements is not given them.
 
 	// Edited says that this is a new version of that message.
 	Edited bool `json:"edited,omitempty"`

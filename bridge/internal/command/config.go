@@ -17,7 +17,9 @@ import (
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/mcp"
 	"github.com/sayso/sayso/tools/memory"
+	"github.com/sayso/sayso/tools/skills"
 )
 
 // Config is what commands work with, beside their chat.
@@ -32,8 +34,8 @@ type Config struct {
 	Checkpoints *checkpoint.Store
 	Secrets     secret.Set
 	// Servers and Skills are nil in a program that has none.
-	Servers Servers
-	Skills  Skills
+	Servers *mcp.Servers
+	Skills  *skills.Library
 	// People and Platforms are keyed by the platform's name.
 	People    map[string]*access.List
 	Platforms map[string]platform.Platform

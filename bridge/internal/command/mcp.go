@@ -25,20 +25,6 @@ const (
 		"`/mcp tier NAME TOOL read-only` sets a tool's tier, or without `TOOL` that of all."
 )
 
-// Servers is the MCP servers.
-type Servers interface {
-	List() ([]mcp.Status, error)
-	Check(ctx context.Context, name string) (mcp.Status, error)
-	Add(name, url string) error
-	Remove(ctx context.Context, name string) error
-	SetTier(name, tool string, tier approval.Tier) error
-	SignIn(ctx context.Context, name string) (link string, err error)
-	SignOut(ctx context.Context, name string) error
-	IsCallback(text string) bool
-	FinishSignIn(ctx context.Context, text string) (server string, err error)
-	OnSignIn(tell func(server string) error)
-}
-
 func manageServers(ctx context.Context, c call) (Reply, error) {
 	if c.cfg.Servers == nil {
 		return Reply{Note: "This bot has no MCP servers."}, nil

@@ -19,16 +19,6 @@ const (
 	maxSkillProblems = 3
 )
 
-// Skills is the library of skills.
-type Skills interface {
-	List() []skills.Info
-	Problems() []error
-	Request(name, input string) (string, error)
-	Remove(name string) error
-	Owns(record []byte) bool
-	Undo(record []byte) (what string, mine bool, err error)
-}
-
 // useSkills lists the skills. Given "NAME INPUT" it runs one, and given "remove NAME" it removes one.
 func useSkills(_ context.Context, c call) (Reply, error) {
 	if c.cfg.Skills == nil {
