@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,17 +84,14 @@ func parseDefinitions(data []byte) ([]definition, error) {
 	if file.Tools == nil && len(bytes.Trim(top, "{} \t\r\n")) > 0 {
 		return nil, errors.New(`the tools must stand in a list: {"tools": [{"name": …}]}`)
 	}
-	// A misspelt "schema" or "timeout" must not be dropped in silence.
-	var keys struct {
-		Tools []map[string]json.RawMessage `json:"tools"`
+	// Only the entries are checked for unknown keys, so the file may hold notes of its own beside "tools".
+	var raw struct {
+		Tools []json.RawMessage `json:"tools"`
 	}
-	_ = json.Unmarshal(top, &keys)
-	known := []string{"name", "description", "schema", "tier", "argv", "timeout"}
-	for i, entry := range keys.Tools {
-		for _, key := range slices.Sorted(maps.Keys(entry)) {
-			if !slices.Contains(known, strings.ToLower(key)) {
-				return nil, fmt.Errorf("tool %d: %q is not one of %s", i+1, key, strings.Join(known, ", "))
-			}
+	_ = json.Unmarshal(top, &raw) // It was parsed above.
+	for i, entry := range raw.Tools {
+		if err := textfile.CheckKeys[definition](entry, fmt.Sprintf("tool %d", i+1)); err != nil {
+			return nil, err
 		}
 	}
 	return file.Tools, nil

@@ -1,0 +1,49 @@
+package textfile
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Below returns the name of path in folder, with slashes, if it is that folder
+// or lies in it. It goes by spelling alone, and "" is no folder.
+func Below(path, folder string) (name string, ok bool) {
+	name, err := filepath.Rel(folder, path)
+	if folder == "" || err != nil || !filepath.IsLocal(name) {
+		return "", false
+	}
+	return filepath.ToSlash(name), true
+}
+
+// Inside reports whether path is Below one of the folders. It is for paths whose
+// links have been followed already, and for cases where the spelling is what counts.
+func Inside(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		_, ok := Below(path, folder)
+		return ok
+	})
+}
+
+// LeadsInto reports whether the place that path leads to is in one of the folders
+// on the disk, however links, mounts or letter case spell the two. Neither need exist yet.
+func LeadsInto(path string, folders ...string) bool {
+	path = FollowLinks(path)
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		return folder != "" && (Inside(path, FollowLinks(folder)) || hasAncestor(path, folder))
+	})
+}
+
+// hasAncestor reports whether folder is the same file as path, or as a folder above it.
+func hasAncestor(path, folder string) bool {
+	wanted, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
+	for previous := ""; path != previous; previous, path = path, filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, wanted) {
+			return true
+		}
+	}
+	return false
+}
