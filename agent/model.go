@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -234,8 +235,7 @@ func (r *run) checkCap(m providers.Info) error {
 	if r.cfg.DailyCap == nil || m.Price == nil || m.Price.Input+m.Price.Output == 0 {
 		return nil
 	}
-	year, month, day := time.Now().Date()
-	spent, err := r.cfg.Store.Spent(time.Date(year, month, day, 0, 0, 0, 0, time.Local))
+	spent, err := r.cfg.Store.Spent(wait.LastMidnight())
 	if err != nil || spent < *r.cfg.DailyCap {
 		return err
 	}

@@ -1,0 +1,10 @@
+package wait
+
+import "time"
+
+// LastMidnight is when today began by the server's clock. The daily cost cap
+// counts from then, so whatever reports today's spending must do so too.
+func LastMidnight() time.Time {
+	year, month, day := time.Now().Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
+}
