@@ -16,7 +16,11 @@ import (
 // MaxFound is how many tools one search returns.
 const MaxFound = 8
 
-const maxIndexLine = 100 // characters that describe a deferred tool in the prompt
+// The characters that describe a deferred tool and a group in the prompt.
+const (
+	maxIndexLine = 100
+	maxGroupLine = 240
+)
 
 // A Registry is a set of tools in a fixed order. Only its groups can come and go.
 type Registry struct {
@@ -114,9 +118,27 @@ func (r Registry) Index() string {
 		}
 	}
 	for _, g := range r.Groups() {
-		fmt.Fprintf(&b, "- %s*: %s\n", g.Prefix, g.Summary)
+		fmt.Fprintf(&b, "- %s*: %s\n", g.Prefix, r.summary(g))
 	}
 	return b.String()
+}
+
+// summary keeps a group's line from naming a tool that the registry lacks.
+func (r Registry) summary(g Group) string {
+	var kept []string
+	for _, name := range g.Names {
+		if r.keeps(Spec{Name: name, Deferred: true}) {
+			kept = append(kept, strings.TrimPrefix(name, g.Prefix))
+		}
+	}
+	if len(kept) == len(g.Names) {
+		return g.Summary
+	}
+	return cmp.Or(clip.Line(strings.Join(kept, ", "), maxGroupLine), "no tools are known")
+}
+
+func (r Registry) keeps(s Spec) bool {
+	return !slices.ContainsFunc(r.filters, func(f filter) bool { return !f.tool(s) })
 }
 
 // Find returns the tool with this name, asking its group if it has one.
@@ -163,9 +185,7 @@ func (r Registry) load(ctx context.Context, wanted func(Group) bool) (loaded []T
 			loaded, err = append(loaded, tools...), errors.Join(err, failure)
 		}
 	}
-	return slices.DeleteFunc(loaded, func(t Tool) bool {
-		return slices.ContainsFunc(r.filters, func(f filter) bool { return !f.tool(t.Spec) })
-	}), err
+	return slices.DeleteFunc(loaded, func(t Tool) bool { return !r.keeps(t.Spec) }), err
 }
 
 // rank sorts the matching deferred tools, and drops those far behind the best.

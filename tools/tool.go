@@ -199,6 +199,9 @@ type Group struct {
 	Prefix string
 	// Summary is the group's one line in the prompt.
 	Summary string
+	// Names are the tools that Summary may mention. A registry that lacks any
+	// of them shows the others in Summary's place.
+	Names []string
 	// Load lists the tools, from memory if it can.
 	Load func(ctx context.Context) ([]Tool, error)
 	// Instructions, if not nil, is asked after Load. The model gets its text along with the first of the tools.

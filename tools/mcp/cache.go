@@ -80,13 +80,15 @@ func (s *server) summarise() {
 	if known.Tools == nil {
 		known, _ = s.recall()
 	}
-	var names []string
+	var names, short []string
 	for _, t := range known.Tools {
 		if !s.entry.hides(t.Name) {
-			names = append(names, strings.TrimPrefix(s.localName(t.Name, known.Tools), s.prefix))
+			name := s.localName(t.Name, known.Tools)
+			names, short = append(names, name), append(short, strings.TrimPrefix(name, s.prefix))
 		}
 	}
-	s.summary = clip.Line(clip.Line(s.name, maxName)+" server: "+strings.Join(names, ", "), maxSummary)
+	s.names = names
+	s.summary = clip.Line(clip.Line(s.name, maxName)+" server: "+strings.Join(short, ", "), maxSummary)
 	if len(names) == 0 {
 		s.summary = fmt.Sprintf("tools of the %s server", clip.Line(s.name, maxName))
 	}

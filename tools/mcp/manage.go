@@ -15,7 +15,6 @@ import (
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/tools"
 )
 
 const maxAdded = 50
@@ -86,7 +85,7 @@ func (s *server) status() (Status, error) {
 	defer s.mu.Unlock()
 	s.recallOnce()
 	status.Connected = s.failure == nil && s.live != nil && s.live.Err() == nil
-	if _, signIn := errors.AsType[*tools.SignInError](s.failure); s.failure != nil && !signIn {
+	if s.failure != nil && !wantsSignIn(s.failure) {
 		status.Problem = strings.TrimPrefix(s.failure.Error(), s.title()+" ")
 	}
 	if s.known.Tools != nil {

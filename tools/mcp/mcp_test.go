@@ -312,6 +312,9 @@ func TestHTTPIsLazyRememberedAndReconnects(t *testing.T) {
 	if all, _ := g.Load(t.Context()); len(all) != 6 || !strings.HasPrefix(g.Summary, "s server: say_it, env") || server.requests.Load() != before {
 		t.Errorf("%d tools, %q", len(all), g.Summary)
 	}
+	if r, _ := tools.NewRegistry(nil, []tools.Group{g}, []string{"*_env"}); strings.Contains(r.Index(), "env") || !strings.Contains(r.Index(), "say_it") {
+		t.Errorf("without env, the prompt has %q", r.Index())
+	}
 }
 
 func TestHTTPFailures(t *testing.T) {

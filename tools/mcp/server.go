@@ -19,6 +19,8 @@ import (
 const (
 	// failurePause is how long searches leave a failed server alone, so that it does not hold up each one.
 	failurePause = time.Minute
+	// oldListPause takes its place while an old tool list can stand in. A call always tries the server.
+	oldListPause = time.Hour
 	// fresh is how long a tool list is trusted without asking again.
 	fresh = 24 * time.Hour
 )
@@ -42,7 +44,8 @@ type server struct {
 
 	mu       sync.Mutex // guards the rest, and is never held while waiting for the server
 	summary  string
-	chosen   tiers // in a chat
+	names    []string // of the tools when summary was written
+	chosen   tiers    // in a chat
 	known    offer
 	listed   time.Time       // when known was true; zero once it may have changed
 	live     context.Context // the life of conn
@@ -77,7 +80,7 @@ func (s *server) close() {
 func (s *server) group() tools.Group {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return tools.Group{Prefix: s.prefix, Summary: s.summary, Load: s.load, Instructions: s.instructions}
+	return tools.Group{Prefix: s.prefix, Summary: s.summary, Names: s.names, Load: s.load, Instructions: s.instructions}
 }
 
 func (s *server) instructions() string {
@@ -96,7 +99,7 @@ func (s *server) choose(t tiers) {
 func (s *server) load(ctx context.Context) ([]tools.Tool, error) {
 	s.mu.Lock()
 	s.recallOnce()
-	ask, err := time.Since(s.listed) > fresh && time.Since(s.failedAt) > failurePause, s.failure
+	ask, err := time.Since(s.listed) > fresh && time.Since(s.failedAt) >= s.pause(), s.failure
 	s.mu.Unlock()
 	if ask {
 		_, err = s.connected(ctx)
@@ -107,6 +110,22 @@ func (s *server) load(ctx context.Context) ([]tools.Tool, error) {
 		return nil, err
 	}
 	return s.tools(), nil
+}
+
+// pause is how long after its last failure the server is not asked for its tools. s.mu is held.
+func (s *server) pause() time.Duration {
+	switch {
+	case s.known.Tools != nil:
+		return oldListPause
+	case wantsSignIn(s.failure): // The user may sign in at any moment, also in another process.
+		return 0
+	}
+	return failurePause
+}
+
+func wantsSignIn(err error) bool {
+	_, ok := errors.AsType[*tools.SignInError](err)
+	return ok
 }
 
 // connected returns a connection that has just listed its tools. That finds a
@@ -126,13 +145,13 @@ func (s *server) connected(parent context.Context) (*connection, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch _, signIn := errors.AsType[*tools.SignInError](err); {
+	switch {
 	case err == nil:
 		s.remember(listed)
 		s.failure, s.failedAt, s.live = nil, time.Time{}, s.conn.life
 		return s.conn, nil
-	case signIn: // There is no pause, since the user may sign in at any moment, also in another process.
-		s.failure, s.failedAt = err, time.Time{}
+	case wantsSignIn(err):
+		s.failure, s.failedAt = err, time.Now()
 	case parent.Err() == nil:
 		s.failure, s.failedAt = err, time.Now()
 		s.config.Log.Warn("MCP server failed", "error", err)

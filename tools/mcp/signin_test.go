@@ -304,3 +304,40 @@ func TestSSEServerAsksForASignIn(t *testing.T) {
 		h.link(h.start(""), "read")
 	})
 }
+
+// The agent asks for every unlocked tool at every step, whatever the chat is about.
+func TestAnOldListSparesAServerThatIsDownOrSignedOut(t *testing.T) {
+	for _, status := range []int{http.StatusBadGateway, http.StatusUnauthorized} {
+		atHome(t, "", func(t *testing.T, h *home) {
+			var failing atomic.Bool
+			var refused atomic.Int32
+			h.Open, h.Before = true, func(w http.ResponseWriter, r *http.Request) bool {
+				if !failing.Load() || r.Method != http.MethodPost || r.URL.Path != "/mcp" {
+					return false
+				}
+				refused.Add(1)
+				w.WriteHeader(status)
+				return true
+			}
+			s := h.start("")
+			list := func() int32 {
+				if _, _, err := h.propose(s, "read", "{}"); err != nil {
+					t.Fatal(err)
+				}
+				return refused.Load()
+			}
+			list()
+			failing.Store(true)
+			time.Sleep(fresh + time.Minute)
+			first := list()
+			time.Sleep(10 * time.Minute)
+			if second := list(); first == 0 || second != first {
+				t.Errorf("with HTTP %d, %d requests became %d", status, first, second)
+			}
+			failing.Store(false)
+			if _, err := h.call(s, "read", "{}"); err != nil {
+				t.Errorf("a call must not wait for the pause: %v", err)
+			}
+		})
+	}
+}
