@@ -73,8 +73,8 @@ type Config struct {
 type Agent struct {
 	cfg     Config
 	counter *window.Counter
-	// windows holds, by model, the limits that providers have named and that are below the listed window.
-	windows sync.Map
+	// limits maps a listing to the lower number of tokens that its provider has named in an error.
+	limits sync.Map
 }
 
 // New returns an Agent.

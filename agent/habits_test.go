@@ -100,7 +100,7 @@ func TestOnlyARefusedPictureIsLeftOut(t *testing.T) {
 			w.ok(w.resume())
 		}
 		send("a", "BAD1", "b", "BAD2")
-		w.has(w.notices, "refused a picture and a picture", "REASON")
+		w.has(w.notices, "refused 2 pictures,", "REASON")
 		before := len(w.requests)
 		send("c")
 		w.equal(w.pictures(), "[a b c]")
@@ -269,5 +269,57 @@ func TestTheThirdSameFailureBringsAdvice(t *testing.T) {
 		w.has(w.requests[3].text(), "three times")
 		w.equal(strings.Count(w.last().text(), "three times"), 1)
 		w.has(w.last().text(), "different approach", "sum up")
+	})
+}
+
+func TestAnEmptyReplyIsAskedForOnceMore(t *testing.T) {
+	test(t, func(w *world) {
+		w.ask("go", use("note"), say(""), say("NOTED"))
+		w.ended(journal.Answered)
+		w.has(w.last().text(), "reply was empty")
+		w.equal(w.last().Tools, w.requests[0].Tools)
+	})
+}
+
+func TestATemplatesMarksAreTakenOffAToolsName(t *testing.T) {
+	test(t, func(w *world) {
+		w.ask("go", use(`functions.note {"text":"a"}`, `note<|channel|>commentary {"text":"b"}`, `default_api.note {"text":"c"}`,
+			`functions.note:3 {"text":"d"}`, `github.note {"text":"e"}`))
+		w.equal(w.acts, "[note a note b note c note d]")
+		w.has(w.results()[4], `no tool named "github.note"`)
+	})
+}
+
+func TestTodosTakeTheUsualWordsForAStatus(t *testing.T) {
+	test(t, func(w *world) {
+		w.ask("go", use(`manage_todos {"todos":[{"text":"a","status":"completed"},{"text":"b","status":"In_Progress"},{"text":"c"}]}`,
+			`manage_todos {"todos":[{"text":"a","status":"odd"}]}`))
+		w.equal(w.log().Memo(w.log().Last).Todos, "[{a done} {b doing} {c }]")
+		w.has(w.results()[1], "not one of pending, doing, done")
+	})
+}
+
+func TestANamedLimitEndsWhenTheServersWindowChanges(t *testing.T) {
+	test(t, func(w *world) {
+		running := w.agent()
+		ask := func(moves ...move) {
+			w.inbox, w.script = []agent.Input{{Refs: []int64{1}, Text: "go"}}, moves
+			w.ok(running.Run(w.Context(), w.job, w))
+		}
+		ask(fail(&providers.Error{Kind: providers.Overflow, Limit: 512}))
+		ask()
+		w.ended(journal.Failed, "window of 512 tokens")
+		w.window = 32_000 // The user has loaded the model again, with more room.
+		ask()
+		w.ended(journal.Answered)
+	})
+}
+
+func TestASkillThatIsTooLongForTheWindowCanBePagedThrough(t *testing.T) {
+	test(t, func(w *world) {
+		w.window = 32_000
+		w.ask("go", use(`load_skill {"size":72000}`), use(`retrieve_tool_result {"id":"3","offset":60000}`))
+		w.has(w.requests[1].text(), `retrieve_tool_result(id="3") with offset`)
+		w.equal(len(w.results()[len(w.results())-1]), 12_000)
 	})
 }

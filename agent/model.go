@@ -19,10 +19,21 @@ const (
 	attemptsBefore = 3 // before a fallback, and for side calls
 )
 
-// A model is one that has been opened.
+// bytesPerToken is near enough where no count is at hand.
+const bytesPerToken = 4
+
+// A model is one that has been opened. Its Window may be less than the listed one.
 type model struct {
 	providers.Model
 	providers.Info
+	listed listing
+}
+
+// A listing is a model's name and window, as its provider states them. A local
+// server that is restarted with another window has a new listing, to which no old limit applies.
+type listing struct {
+	name   string
+	window int
 }
 
 // openModel may have to ask a local server, which can be down like any provider.
@@ -31,12 +42,13 @@ func (r *run) openModel(ctx context.Context, name string, attempts int) (m model
 		m.Model, m.Info, err = r.cfg.Models.Open(ctx, name)
 		return err
 	})
+	m.listed = listing{m.Name, m.Window}
 	return r.agent.limited(m), err
 }
 
 // limited gives m the window that its provider has held it to.
 func (a *Agent) limited(m model) model {
-	if limit, ok := a.windows.Load(m.Name); ok {
+	if limit, ok := a.limits.Load(m.listed); ok {
 		m.Window = min(m.Window, limit.(int))
 	}
 	return m
@@ -180,7 +192,7 @@ func (r *run) call(ctx context.Context, m *model, req *providers.Request, purpos
 // recordFailure stores what a failed attempt cost and what it taught, and returns its error.
 func (r *run) recordFailure(ctx context.Context, m *model, usage []Usage, err error) error {
 	if e, ok := errors.AsType[*providers.Error](err); ok && e.Kind == providers.Overflow && e.Limit > 0 && e.Limit < m.Window {
-		r.agent.windows.Store(m.Name, e.Limit)
+		r.agent.limits.Store(m.listed, e.Limit)
 	}
 	if ctx.Err() == nil {
 		r.cfg.Log.Warn("a model call failed", "model", m.Name, "kind", providers.KindOf(err))
@@ -218,7 +230,7 @@ func (r *run) attempt(ctx context.Context, m *model, req *providers.Request, pur
 	for _, call := range reply.Calls {
 		written += len(call.Name) + len(call.Arguments)
 	}
-	if output := written / 4; output > u.Output && (err != nil || u.Input == 0) {
+	if output := written / bytesPerToken; output > u.Output && (err != nil || u.Input == 0) {
 		u.Output, u.Estimated = output, true
 	}
 	if u.Input == 0 {

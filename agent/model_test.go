@@ -188,7 +188,7 @@ func TestReplayDataIsDroppedOnceItIsOfNoUse(t *testing.T) {
 
 func TestAnAnswerThatIsEmptyOrCutShortIsExplained(t *testing.T) {
 	test(t, func(w *world) {
-		w.ask("go", say(" \n"))
+		w.ask("go", times(2, say(" \n"))...)
 		w.ended(journal.Failed, "empty answer")
 		w.ask("go", times(2, reply(providers.Reply{Truncated: true}))...)
 		w.ended(journal.Failed, "length limit")
@@ -196,7 +196,7 @@ func TestAnAnswerThatIsEmptyOrCutShortIsExplained(t *testing.T) {
 		w.ended(journal.Answered)
 		w.has(w.notices, "length limit")
 		_, total := w.usage()
-		w.equal(total.Calls, 4)
+		w.equal(total.Calls, 5)
 	})
 }
 

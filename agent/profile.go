@@ -56,6 +56,9 @@ func (a *Agent) Profiles() (good []Profile, broken []error) {
 			continue
 		}
 		p, err := readProfile(filepath.Join(a.cfg.Profiles, file))
+		if err == nil {
+			err = a.checkToolNames(p.Tools)
+		}
 		switch {
 		case err != nil:
 		case slices.ContainsFunc(good, func(other Profile) bool { return strings.EqualFold(other.Name, p.Name) }):
@@ -69,6 +72,17 @@ func (a *Agent) Profiles() (good []Profile, broken []error) {
 		broken = append(broken, brokenProfile{file, err})
 	}
 	return good, broken
+}
+
+// checkToolNames catches a profile that was written for another agent, whose tools
+// have names such as Read. Any other name may be that of a tool that is switched off.
+func (a *Agent) checkToolNames(globs []string) error {
+	for _, glob := range globs {
+		if capital := 'A' <= glob[0] && glob[0] <= 'Z'; capital && len(a.cfg.Tools.Only([]string{glob}).All()) == 0 {
+			return fmt.Errorf("tools: there is no tool named %q; use names such as read_file and execute_command", clip.Line(glob, 64))
+		}
+	}
+	return nil
 }
 
 type brokenProfile struct {
@@ -160,7 +174,7 @@ func toolGlobs(node yaml.Node) ([]string, error) {
 	}
 	globs := []string{}
 	for _, item := range items {
-		globs = append(globs, strings.FieldsFunc(item, func(c rune) bool { return c == ',' || unicode.IsSpace(c) })...)
+		globs = append(globs, splitList(item)...)
 	}
 	for _, glob := range globs {
 		if _, err := path.Match(glob, ""); err != nil {
@@ -168,6 +182,10 @@ func toolGlobs(node yaml.Node) ([]string, error) {
 		}
 	}
 	return globs, nil
+}
+
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
 }
 
 // narrow keeps the profile's tools, and those that only help to reach them and their results.

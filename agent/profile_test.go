@@ -27,6 +27,7 @@ func TestProfilesAreReadAsPeopleWriteThem(t *testing.T) {
 		"bad policy":    {"---\npolicy: safe\n---", `p.md: policy: "safe" is not one of`},
 		"bad model":     {"---\nmodel: sonnet\n---", "provider/model"},
 		"bad glob":      {"---\ntools: a[\n---", "not a name or a glob"},
+		"other agent's": {"---\ntools: Read, Grep\n---", `p.md: tools: there is no tool named "Read"`},
 		"tools twice":   {"---\ntools: a\ntools: b\n---", "already defined"},
 		"no fields":     {"RULE", "must start with a line ---"},
 		"fields unshut": {"---\ntools: look\nRULE", "must follow the fields"},
@@ -41,7 +42,7 @@ func TestProfilesAreReadAsPeopleWriteThem(t *testing.T) {
 func TestToolsOutsideAProfileDoNotExist(t *testing.T) {
 	test(t, func(w *world) {
 		for _, prefix := range []string{"mcp_a_", "mcp_b_"} {
-			w.groups = append(w.groups, tools.Group{Prefix: prefix, Load: func(context.Context) ([]tools.Tool, error) {
+			w.groups = append(w.groups, tools.Group{Prefix: prefix, Summary: "get, put", Names: []string{prefix + "get", prefix + "put"}, Load: func(context.Context) ([]tools.Tool, error) {
 				return []tools.Tool{{Spec: tools.Spec{Name: prefix + "get", Deferred: true}}, {Spec: tools.Spec{Name: prefix + "put", Deferred: true}}}, nil
 			}})
 		}
@@ -49,7 +50,7 @@ func TestToolsOutsideAProfileDoNotExist(t *testing.T) {
 		w.profile("reader", "---\nmodel: test/small\nreasoning: high\npolicy: high-risk\ntools: change mcp_a_get\n---\nREADERRULE")
 		w.job.Profile = "Reader"
 		w.ask("go", use("change", "look", "mcp_a_put", "mcp_b_get", `search_tools {"query":"mcp"}`))
-		w.has(w.last().System, "READERRULE", "mcp_a_", "!mcp_b_", "!almanac")
+		w.has(w.last().System, "READERRULE", "- mcp_a_*: get\n", "!mcp_b_", "!almanac", "!Agent profiles")
 		w.has(w.results(), `no tool named "look"`, `no tool named "mcp_a_put"`, `no tool named "mcp_b_get"`, "callable: mcp_a_get]")
 		w.equal([]any{w.last().model, w.last().Reasoning, len(w.last().Tools), w.acts}, "[test/small high 4 [almanac  change +]]")
 

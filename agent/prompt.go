@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sayso/sayso/agent/journal"
@@ -85,8 +87,10 @@ func (r *run) skills() string {
 	return r.cfg.Skills
 }
 
+// profileIndex lists the profiles, if the run has a tool that can name one.
 func (r *run) profileIndex() (lines []string) {
-	if r.parent != nil {
+	takesProfile := func(t tools.Tool) bool { return bytes.Contains(t.Schema, []byte(`"agent":`)) }
+	if r.parent != nil || !slices.ContainsFunc(r.tools.All(), takesProfile) {
 		return nil
 	}
 	profiles, _ := r.agent.Profiles()

@@ -17,9 +17,12 @@ const maxProbes = 18
 
 // A suspect is a picture or a text that a provider may have refused.
 type suspect struct {
-	name  string // as in journal.Omissions.Refused
-	label string // for the user
+	name string // as in journal.Omissions.Refused
+	kind noun
 }
+
+// A noun names a kind of suspect to the user.
+type noun struct{ one, several string }
 
 // suspects lists what the error may be about, among the entries from a Seq on.
 // The user's present message is never among them: without it, there would be nothing to answer.
@@ -31,16 +34,16 @@ func (r *run) suspects(blame providers.Blame, from int) (all []suspect) {
 		}
 		for _, image := range e.Images {
 			if blame != providers.BlameText {
-				all = append(all, suspect{image.Blob, "a picture"})
+				all = append(all, suspect{image.Blob, noun{"a picture", "pictures"}})
 			}
 		}
 		switch {
 		case e.Kind == journal.Ended:
 			earlierRun = true
 		case e.Kind == journal.Finished && blame != providers.BlamePicture:
-			all = append(all, suspect{window.BlobName(e.Seq), "a result of " + e.Result.Tool})
+			all = append(all, suspect{window.BlobName(e.Seq), noun{"a result of " + e.Result.Tool, "results of " + e.Result.Tool}})
 		case e.Kind == journal.User && earlierRun && blame == providers.BlameText:
-			all = append(all, suspect{window.BlobName(e.Seq), "an earlier message"})
+			all = append(all, suspect{window.BlobName(e.Seq), noun{"an earlier message", "earlier messages"}})
 		}
 	}
 	return slices.DeleteFunc(all, func(s suspect) bool { return slices.Contains(refused, s.name) })
@@ -81,7 +84,7 @@ func (r *run) askWithout(ctx context.Context, req *request, refusal error) (*ans
 		q.split(ctx, q.out)
 	}
 	if len(q.out) > 0 {
-		q.answer.notices = []string{fmt.Sprintf("%s refused %s, so I went on without it: %s", req.model.Name, labels(q.out), cause.Message)}
+		q.answer.notices = []string{fmt.Sprintf("%s refused %s, which I left out: %s", req.model.Name, describe(q.out), cause.Message)}
 	}
 	return q.answer, nil
 }
@@ -128,10 +131,23 @@ func (q *refusalSearch) split(ctx context.Context, group []suspect) {
 	}
 }
 
-func labels(suspects []suspect) string {
-	var names []string
+// describe counts suspects by their kind, as in "2 pictures and a result of grep".
+func describe(suspects []suspect) string {
+	var kinds []noun
+	counts := map[noun]int{}
 	for _, s := range suspects {
-		names = append(names, s.label)
+		if counts[s.kind] == 0 {
+			kinds = append(kinds, s.kind)
+		}
+		counts[s.kind]++
 	}
-	return clip.List(names, 3)
+	var phrases []string
+	for _, kind := range kinds {
+		phrase := kind.one
+		if counts[kind] > 1 {
+			phrase = fmt.Sprint(counts[kind], " ", kind.several)
+		}
+		phrases = append(phrases, phrase)
+	}
+	return clip.List(phrases, 3)
 }

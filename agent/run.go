@@ -64,6 +64,16 @@ func (j Job) gets(s tools.Spec) bool {
 	return s.Audience != tools.PrivateChats || j.Private
 }
 
+// builtin finds one of the run's tools outside groups, and so asks no server.
+func (r *run) builtin(name string) (tools.Tool, bool) {
+	for _, tool := range r.tools.All() {
+		if tool.Name == name {
+			return tool, true
+		}
+	}
+	return tools.Tool{}, false
+}
+
 // resume works until the run ends or waits.
 func (r *run) resume(ctx context.Context) error {
 	if r.parent != nil && r.log.Newest().Kind == journal.Ended {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
@@ -79,11 +78,8 @@ func (r *run) adopt() (err error) {
 
 // arguments are those of a spawn_subagent call, as its tool took them.
 func (r *run) arguments(call journal.Open) json.RawMessage {
-	var schema json.RawMessage
-	if i := slices.IndexFunc(r.tools.All(), func(t tools.Tool) bool { return t.Name == call.Name }); i >= 0 {
-		schema = r.tools.All()[i].Schema
-	}
-	return coerce.Arguments(schema, json.RawMessage(call.Arguments))
+	tool, _ := r.builtin(call.Name)
+	return coerce.Arguments(tool.Schema, json.RawMessage(call.Arguments))
 }
 
 // lastFallback is how many models had failed when the newest reply was made.
@@ -100,7 +96,7 @@ func (r *run) delegate(ctx context.Context, open []journal.Open, s Settings) err
 	var pending []SubAgent
 	for _, call := range open {
 		if call.Name != spawnName {
-			if r.readsOnly(call.Name) {
+			if tool, _ := r.builtin(call.Name); tool.Tier == approval.ReadOnly {
 				continue
 			}
 			break // The sub-agents after this call may depend on what it changes.
@@ -128,10 +124,6 @@ func (r *run) delegate(ctx context.Context, open []journal.Open, s Settings) err
 		return cmp.Or(r.commit(ctx, Step{Spawned: pending}), errWaiting)
 	}
 	return r.drive(ctx, pending)
-}
-
-func (r *run) readsOnly(name string) bool {
-	return slices.ContainsFunc(r.tools.All(), func(t tools.Tool) bool { return t.Name == name && t.Tier == approval.ReadOnly })
 }
 
 // collect gives a spawn_subagent call its result, if its sub-agent has ended or cannot start.

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -93,9 +92,16 @@ type searchArgs struct {
 }
 
 func (t *task) search(ctx context.Context, args searchArgs) (tools.Result, error) {
+	if eager := t.run.eagerNames(args.Query); len(eager) > 0 {
+		return tools.Result{Text: "Already callable: " + strings.Join(eager, ", ")}, nil
+	}
 	found, err := t.run.tools.Matches(ctx, args.Query)
 	if len(found) == 0 {
-		return tools.Result{}, cmp.Or(err, errors.New("nothing was done, as no tool matches; search again with a name from this list:\n"+t.run.tools.Index()))
+		advice := "nothing was done, as no tool matches; search again with a name from this list:\n" + t.run.tools.Index()
+		if err != nil {
+			return tools.Result{}, fmt.Errorf("%sNot searched: %w", advice, err)
+		}
+		return tools.Result{}, errors.New(advice)
 	}
 	names := make([]string, len(found))
 	for i, tool := range found {
@@ -110,6 +116,17 @@ func (t *task) search(ctx context.Context, args searchArgs) (tools.Result, error
 		text += "\nNot searched: " + err.Error()
 	}
 	return tools.Result{Text: text}, nil
+}
+
+// eagerNames returns the words of a query if each of them names a tool that needs no search.
+func (r *run) eagerNames(query string) []string {
+	names := splitList(query)
+	for _, name := range names {
+		if tool, ok := r.builtin(name); !ok || tool.Deferred {
+			return nil
+		}
+	}
+	return names
 }
 
 type retrieveArgs struct {
@@ -155,10 +172,17 @@ func (t *task) manageTodos(args todoArgs) (tools.Result, error) {
 		return tools.Result{}, fmt.Errorf("the list holds at most %d items; merge some", maxTodos)
 	}
 	for i, todo := range args.Todos {
-		if !slices.Contains([]string{"", "pending", "doing", "done"}, todo.Status) {
+		status := strings.ToLower(todo.Status)
+		switch status {
+		case "", "pending", "doing", "done":
+		case "in_progress": // Models know these two from other agents, and write them whatever the schema says.
+			status = "doing"
+		case "completed":
+			status = "done"
+		default:
 			return tools.Result{}, fmt.Errorf("status %q is not one of pending, doing, done", todo.Status)
 		}
-		args.Todos[i].Text = clip.Line(todo.Text, maxTodoText)
+		args.Todos[i] = journal.Todo{Text: clip.Line(todo.Text, maxTodoText), Status: status}
 	}
 	t.record.Todos = &args.Todos
 	t.run.observe(Event{Type: TodoList, Todos: args.Todos})

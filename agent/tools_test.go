@@ -52,6 +52,19 @@ func TestGroupsLoadWhenAskedAndCannotFloodARequest(t *testing.T) {
 	})
 }
 
+func TestAFailedSearchSaysWhatToDoEvenIfAServerIsDown(t *testing.T) {
+	test(t, func(w *world) {
+		w.groups = []tools.Group{{Prefix: "mcp_down_", Load: func(context.Context) ([]tools.Tool, error) {
+			w.act("load")
+			return nil, errors.New("it is down")
+		}}}
+		w.ask("go", use(`search_tools {"query":"read_file, look"}`))
+		w.equal(fmt.Sprint(w.results(), w.acts), "[Already callable: read_file, look] []")
+		w.ask("go", use(`search_tools {"query":"zzz"}`))
+		w.has(w.results()[1], "no tool matches", "- almanac", "Not searched: it is down")
+	})
+}
+
 const delegate = `spawn_subagent {"task":"TASK"}`
 
 func TestASubAgentWorksApartAndReturnsItsAnswer(t *testing.T) {
@@ -73,8 +86,9 @@ func TestASubAgentsFailureIsAResult(t *testing.T) {
 	each(t, map[string]c{
 		"no task":      {`spawn_subagent {"task":" "}`, "task is empty", nil},
 		"no model":     {`spawn_subagent {"task":"x","model":"odd/one"}`, "no such provider", nil},
+		"cut short":    {delegate, "HALF\n[Cut off", []move{reply(providers.Reply{Text: "HALF", Truncated: true})}},
 		"refused":      {delegate, "refused the request", []move{refuse(providers.BadRequest)}},
-		"thirty steps": {delegate, "all 30 steps", busy(30, 30)},
+		"thirty steps": {delegate, "all 30 steps without reaching an answer.]", busy(30, 30)},
 	}, func(w *world, c c) {
 		w.ask("go", append([]move{use(c.call)}, c.moves...)...)
 		w.has(w.results(), c.result)

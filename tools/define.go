@@ -112,6 +112,9 @@ func decode[A any](arguments json.RawMessage, schema *jsonschema.Schema, into *A
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%q must be %s, not %s", mismatch.Field, jsonName(mismatch.Type), mismatch.Value)
 	}
+	if name, unknown := strings.CutPrefix(fmt.Sprint(err), "json: unknown field "); unknown { // This error has no type of its own.
+		return errors.New("there is no " + clip.Line(name, 64))
+	}
 	return err
 }
 

@@ -33,7 +33,7 @@ func TestDefineDerivesASchemaAndChecksArguments(t *testing.T) {
 		`{"path":null}`:           `"path" is missing`,
 		`{"path":1}`:              `"path" must be a string, not number`,
 		`{"path":"a","tags":"b"}`: `"tags" must be an array`,
-		`{"path":"a","tag":[]}`:   `unknown field "tag". Call t again, with path (string, required: where), tags (array of string)`,
+		`{"path":"a","tag":[]}`:   `there is no "tag". Call t again, with path (string, required: where), tags (array of string)`,
 		`{"glob":"a"}`:            `"path" is missing, and there is no "glob"`,
 	} {
 		p, err := tool.Propose(t.Context(), tools.Env{}, []byte(arguments))

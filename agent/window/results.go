@@ -107,7 +107,7 @@ func (v View) text(e journal.Entry, limit int) string {
 	r, text := e.Result, e.Text
 	switch {
 	case r.Keep:
-		return Part(text, v.share(), "")
+		return Part(text, v.share(), v.pointer(e.Seq, true))
 	case r.Saved:
 		body := v.Blob(BlobName(e.Seq))
 		if body == nil {

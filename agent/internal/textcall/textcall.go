@@ -32,28 +32,35 @@ func Read(text string, known func(name string) bool) Reading {
 		return Reading{Calls: calls}
 	}
 	if code, ok := unfence(text); ok {
-		return Reading{Doubtful: allKnown(fromJSON(code)) || allKnown(fromTags(code))}
+		return Reading{Doubtful: allKnown(fromJSON(code)) || allKnown(fromTags(code)) || allKnown(fromPython(code))}
 	}
-	at := firstOpener(text)
-	if at < 0 {
-		return Reading{}
+	if at := firstOpener(text); at >= 0 {
+		return readTagged(text[:at], text[at:])
 	}
-	prose, rest := strings.TrimSpace(text[:at]), text[at:]
-	ownLine := at == 0 || strings.HasSuffix(strings.TrimRight(text[:at], " "), "\n")
+	return Reading{Doubtful: allKnown(fromPython(text)) || allKnown(fromLastJSON(text))}
+}
+
+// readTagged reads a text that has an opener at the start of rest.
+func readTagged(before, rest string) Reading {
+	prose := strings.TrimSpace(before)
+	ownLine := before == "" || strings.HasSuffix(strings.TrimRight(before, " "), "\n")
 	calls := fromTags(rest)
-	switch {
-	case calls == nil:
+	if calls == nil {
 		_, after, _ := strings.Cut(rest, "</tool_call>")
-		return Reading{Doubtful: ownLine && strings.Contains(rest, "{") && (at == 0 || strings.TrimSpace(after) == "")}
-	case !ownLine || strings.HasSuffix(prose, ":"):
+		hasArguments := strings.ContainsAny(rest[1:], "{<")
+		amidProse := prose != "" && strings.TrimSpace(after) != ""
+		return Reading{Doubtful: ownLine && hasArguments && !amidProse}
+	}
+	if !ownLine || strings.HasSuffix(prose, ":") { // The prose may be introducing an example.
 		return Reading{Doubtful: true}
 	}
 	return Reading{Calls: calls, Prose: prose}
 }
 
-// openers start a call in the templates of Qwen and Hermes, Llama, and Mistral.
+// openers start a call in the templates of Qwen, Hermes and GLM, Llama, Mistral, Kimi, MiniMax and DeepSeek.
 func openers() []string {
-	return []string{"<tool_call>", "<function=", "<|python_tag|>", "[TOOL_CALLS]"}
+	return []string{"<tool_call>", "<function=", "<|python_tag|>", "[TOOL_CALLS]",
+		"<|tool_calls_section_begin|>", "<minimax:tool_call>", "<｜tool▁calls▁begin｜>"}
 }
 
 // firstOpener skips those in code, which are quoted. It returns -1 if there is none.
@@ -138,6 +145,24 @@ func fromJSON(text string) (calls []providers.Call) {
 			calls = append(calls, providers.Call{Name: w.Name, Arguments: arguments})
 		}
 	}
+}
+
+// fromLastJSON reads a call that ends the text, and starts on a line of its own.
+func fromLastJSON(text string) []providers.Call {
+	at := strings.LastIndex(text, "\n{")
+	if at < 0 {
+		return nil
+	}
+	return fromJSON(text[at:])
+}
+
+// fromPython finds the name in a text that is nothing but name(key=…), alone or in brackets. It reads no arguments.
+func fromPython(text string) []providers.Call {
+	name, arguments, _ := strings.Cut(strings.Trim(text, "[]"), "(")
+	if strings.ContainsAny(name, " \n") || !strings.Contains(arguments, "=") || !strings.HasSuffix(arguments, ")") {
+		return nil
+	}
+	return []providers.Call{{Name: name}}
 }
 
 func isObject(text string) bool { return strings.HasPrefix(text, "{") && json.Valid([]byte(text)) }

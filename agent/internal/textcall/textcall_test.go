@@ -31,6 +31,15 @@ var cases = map[string]string{
 	`<tool_call>{"name": "read", "argu`: "?",
 	tagged + "\nThe file says hello.":   "?",
 
+	"I will read it.\n" + call:                                                                      "?",
+	"Next step:\n\n{\n  \"name\": \"read\",\n  \"arguments\": {}\n}":                                "?",
+	`[read(path="a")]`:                                                                              "?",
+	"```tool_code\nread(path='a')\n```":                                                             "?",
+	"<tool_call>read\n<arg_key>path</arg_key><arg_value>a</arg_value></tool_call>":                  "?",
+	"<tool_call>\n<function=read>\n<parameter=path>\nhalf":                                          "?",
+	"<minimax:tool_call>\n<invoke name=\"read\"></invoke>\n</minimax:tool_call>":                    "?",
+	"<|tool_calls_section_begin|><|tool_call_begin|>functions.read:0<|tool_call_argument_begin|>{}": "?",
+
 	"Like this:\n```\n" + tagged + "\n```":         "",
 	"Write `" + tagged + "`":                       "",
 	"Qwen writes\n" + tagged + "\nand then stops.": "",
@@ -40,6 +49,11 @@ var cases = map[string]string{
 	`{"name":"read"}`:                              "",
 	`{"name":"read","description":"Reads","parameters":{"type":"object"}}`: "",
 	"42": "",
+	"The record:\n" + `{"name":"Sam","arguments":{}}`: "",
+	call + "\nis what I would send.":                  "",
+	"read(path) reads a file (whole)":                 "",
+	"print(1)":                                        "",
+	"<tool_call> opens a call.":                       "",
 }
 
 func known(name string) bool { return name == "read" }
