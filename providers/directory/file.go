@@ -2,17 +2,13 @@ package directory
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/internal/table"
@@ -64,53 +60,11 @@ func readProvidersFile(path string) (file providersFile, err error) {
 	} else if err != nil {
 		return file, err
 	}
-	var raw json.RawMessage
-	if err := cmp.Or(textfile.ParseJSON(data, &file), textfile.ParseJSON(data, &raw)); err != nil {
+	// A misspelt key would otherwise cost a model its window or its price without a word.
+	if err := textfile.ParseStrictJSON(data, &file); err != nil {
 		return providersFile{}, err
 	}
-	return file, checkKeys(raw, reflect.TypeOf(file), "the file")
-}
-
-// checkKeys refuses a key that t lacks. A misspelt one would otherwise cost a model
-// its window or its price without a word.
-func checkKeys(raw json.RawMessage, t reflect.Type, where string) error {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if t.Kind() != reflect.Map && t.Kind() != reflect.Struct {
-		return nil
-	}
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal(raw, &object); err != nil {
-		return err
-	}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		inner, known := typeUnder(t, key)
-		if inner == nil && key != "$schema" {
-			return fmt.Errorf("%s has the unknown key %q; it takes %s", where, clip.Line(key, 40), strings.Join(known, ", "))
-		}
-		if inner != nil {
-			if err := checkKeys(object[key], inner, fmt.Sprintf("%q", clip.Line(key, 80))); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// typeUnder returns the type of a key's value in a map or a struct, or else the keys that the struct has.
-func typeUnder(t reflect.Type, key string) (inner reflect.Type, known []string) {
-	if t.Kind() == reflect.Map {
-		return t.Elem(), nil
-	}
-	for field := range t.Fields() {
-		name := field.Tag.Get("json")
-		if strings.EqualFold(name, key) {
-			return field.Type, nil
-		}
-		known = append(known, name)
-	}
-	return nil, known
+	return file, nil
 }
 
 // fault says what is wrong with the entry, or is "".
