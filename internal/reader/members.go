@@ -87,7 +87,7 @@ func parseZip(file *io.SectionReader, j job) (parsed, error) {
 		return parsed{}, office.ErrDamaged
 	}
 	if j.Member == "" {
-		if document, err := office.Read(archive, file, maxReply); !errors.Is(err, office.ErrOtherZip) {
+		if document, err := office.Read(archive, maxReply); !errors.Is(err, office.ErrOtherZip) {
 			return parsed{Format: formatZip, Text: strings.TrimSpace(document.Text), HasMore: document.Pictures}, err
 		}
 	}

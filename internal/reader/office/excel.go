@@ -1,76 +1,173 @@
 package office
 
 import (
-	"bytes"
-	"errors"
-	"io"
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
 
-	"github.com/xuri/excelize/v2"
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/reader/numfmt"
 )
 
-const (
-	// maxUnpacked is the most that a workbook may unpack to. All of it stays
-	// in memory, since the reader has no folder to write to.
-	maxUnpacked = 160 << 20
-	// smallWorkbook is the largest file in which empty cells are searched for formulas, which loads whole sheets.
-	smallWorkbook = 512 << 10
-)
+// An xlsx holds what the sheets of an Excel workbook share.
+type xlsx struct {
+	*pack
+	strings []string
+	formats []numfmt.Format // one for each style
+	// from1904 counts days from 1904.
+	from1904 bool
+	// uncalculated says that the program which wrote the file left the formulas for Excel to work out.
+	uncalculated bool
+}
 
-func excel(raw io.Reader, limit int) (string, error) {
-	data, err := io.ReadAll(raw)
+// excel reads a workbook. Sheets are streamed, so a large one costs only the rows that are shown.
+func (p *pack) excel(main string) (string, error) {
+	root, err := p.parse(main)
 	if err != nil {
 		return "", err
 	}
-	// Excel shows its default dates as the viewer's country does. Year first cannot be misread.
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked, ShortDatePattern: "yyyy-mm-dd"})
-	if err != nil {
-		return "", errors.New("it is damaged, or unpacks to over 160 MB; ask for the sheet as CSV")
+	links := p.relations(main)
+	book := xlsx{pack: p, from1904: root.find("workbookPr").is("date1904"), uncalculated: root.find("calcPr").is("fullCalcOnLoad")}
+	book.readFormats(p.optional(cmp.Or(links.first("styles"), "xl/styles.xml")))
+	if name := cmp.Or(links.first("sharedStrings"), "xl/sharedStrings.xml"); p.has(name) {
+		err := p.stream(name, "si", func(n *node) bool {
+			book.strings = append(book.strings, richText(n))
+			return true
+		})
+		if err != nil {
+			return "", err
+		}
 	}
-	defer book.Close()
 	var sheets []sheet
-	// Where Excel saved the file, an empty cell is a formula's real result. Only Excel lists an order of calculation.
-	formulas := len(data) <= smallWorkbook && !bytes.Contains(data, []byte("xl/calcChain.xml"))
-	for _, name := range book.GetSheetList() {
-		visible, _ := book.GetSheetVisible(name)
-		sheets = append(sheets, sheet{name, !visible, func(t *table) error { return excelRows(book, name, formulas, t) }})
+	for n := range root.find("sheets").all("sheet") {
+		// The entries of old macro modules have no part.
+		if name := links.target(n.attr("r:id")); name != "" {
+			hidden := cmp.Or(n.attr("state"), "visible") != "visible"
+			sheets = append(sheets, sheet{n.attr("name"), hidden, func(t *table) error { return book.fill(t, name) }})
+		}
 	}
 	if len(sheets) == 0 {
 		return "", ErrDamaged
 	}
-	return workbook(sheets, limit)
+	return workbook(sheets, p.limit)
 }
 
-func excelRows(book *excelize.File, name string, formulas bool, t *table) error {
-	rows, err := book.Rows(name)
-	if err != nil {
-		return ErrDamaged
+func (b *xlsx) readFormats(styles *node) {
+	codes := byID(styles.find("numFmts"), "numFmt", "numFmtId")
+	for style := range styles.find("cellXfs").all("xf") {
+		code := cmp.Or(codes[style.attr("numFmtId")].attr("formatCode"), numfmt.BuiltIn(style.number("numFmtId", 0)))
+		b.formats = append(b.formats, numfmt.Parse(code, b.from1904))
 	}
-	defer rows.Close()
-	for row := 1; rows.Next(); row++ {
-		cells, err := rows.Columns()
-		if err != nil {
-			return ErrDamaged
-		}
-		for i := range cells {
-			if cells[i] == "" && formulas {
-				cells[i] = bareFormula(book, name, i+1, row)
+}
+
+// fill adds a sheet's rows to t, and then the comments on its cells.
+func (b *xlsx) fill(t *table, name string) error {
+	origins := formulaOrigins{}
+	err := b.stream(name, "row", func(row *node) bool {
+		var cells []string
+		column := 0
+		for c := range row.all("c") {
+			column = cmp.Or(columnOf(c.attr("r")), column+1)
+			// A styled but empty cell may stand far to the right of the rest.
+			if text := b.cell(c, origins); text != "" && column <= maxColumns {
+				cells = append(cells, make([]string, max(column-len(cells), 0))...)
+				cells[column-1] = text
 			}
 		}
-		if !t.add(cells) {
-			break
+		return t.add(cells)
+	})
+	for comment := range b.optional(b.relations(name).first("comments")).all("comment") {
+		if text := clip.OneLine(richText(comment.child("text"))); text != "" {
+			t.note("Comment on " + clip.OneLine(comment.attr("ref")) + ": " + text)
 		}
 	}
-	return nil
+	return err
 }
 
-// bareFormula stands in for a result that was not saved, as in files that scripts write.
-// Working it out would add 10 MB to the binary: excelize calls its functions
-// by reflection, which keeps the linker from dropping any unused method.
-func bareFormula(book *excelize.File, sheet string, column, row int) string {
-	cell, _ := excelize.CoordinatesToCellName(column, row)
-	formula, _ := book.GetCellFormula(sheet, cell)
-	if formula == "" {
-		return ""
+// columnOf turns a reference such as AB12 into a column from 1, or gives 0.
+func columnOf(reference string) (column int) {
+	for _, letter := range strings.ToUpper(reference) {
+		if letter < 'A' || letter > 'Z' || column > maxColumns {
+			break
+		}
+		column = column*26 + int(letter-'A') + 1
 	}
-	return "=" + formula
+	return column
+}
+
+// cell is what a cell shows. Where its formula has no saved result, it is the formula.
+func (b *xlsx) cell(c *node, origins formulaOrigins) string {
+	var format numfmt.Format
+	if style := c.number("s", 0); style < len(b.formats) {
+		format = b.formats[style]
+	}
+	kind, value := c.attr("t"), c.child("v").plain()
+	if formula := origins.formula(c); formula != "" {
+		// An empty text is a result like any other. Some programs save a zero where they have none.
+		if value == "" && (kind != "str" || c.child("v") == nil || b.uncalculated) || value == "0" && b.uncalculated {
+			return formula
+		}
+	}
+	switch kind {
+	case "s":
+		if i, err := strconv.Atoi(strings.TrimSpace(value)); err == nil && i >= 0 && i < len(b.strings) {
+			return format.Text(b.strings[i])
+		}
+		return ""
+	case "inlineStr", "str":
+		return format.Text(cmp.Or(richText(c.child("is")), unescape(value)))
+	case "b":
+		return map[string]string{"0": "FALSE", "1": "TRUE", "false": "FALSE", "true": "TRUE"}[value]
+	case "d": // The strict form of the format spells dates out.
+		return strings.Replace(strings.TrimSuffix(value, "T00:00:00"), "T", " ", 1)
+	}
+	if number, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
+		return format.Number(number)
+	}
+	return value // an error, such as #DIV/0!
+}
+
+// formulaOrigins remembers where each formula stands that was filled into further cells, which do not repeat it.
+type formulaOrigins map[string]string
+
+func (origins formulaOrigins) formula(c *node) string {
+	f := c.child("f")
+	switch text, id := f.plain(), f.attr("si"); {
+	case text != "":
+		if id != "" {
+			origins[id] = c.attr("r")
+		}
+		return "=" + strings.TrimPrefix(text, "=")
+	case origins[id] != "":
+		return "=(filled from " + origins[id] + ")"
+	}
+	return ""
+}
+
+// richText joins the runs of a string, without the reading aids that Japanese Excel adds.
+func richText(n *node) string {
+	var text strings.Builder
+	for _, c := range n.content() {
+		if c.name == "t" {
+			text.WriteString(c.plain())
+		} else if c.name == "r" {
+			text.WriteString(c.child("t").plain())
+		}
+	}
+	return unescape(text.String())
+}
+
+var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
+
+// unescape restores the characters that XML cannot hold, which Excel writes as _x000D_.
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escape().ReplaceAllStringFunc(text, func(code string) string {
+		r, _ := strconv.ParseUint(code[2:6], 16, 16)
+		return string(rune(r))
+	})
 }

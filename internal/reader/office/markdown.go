@@ -38,6 +38,7 @@ func link(text, target string) string {
 type table struct {
 	limit int
 	text  strings.Builder
+	notes strings.Builder
 	rows  int
 	cut   bool
 }
@@ -64,11 +65,18 @@ func (t *table) add(cells []string) bool {
 	return true
 }
 
+// note adds a line below the table, if there is room.
+func (t *table) note(line string) {
+	if t.text.Len()+t.notes.Len() < t.limit {
+		t.notes.WriteString(line + "\n")
+	}
+}
+
 func (t *table) String() string {
 	if t.cut {
 		return fmt.Sprintf("%s[Only the first %d rows are here; a script can read them all.]\n", &t.text, t.rows)
 	}
-	return t.text.String()
+	return t.text.String() + t.notes.String()
 }
 
 // A sheet is a named table of a workbook.

@@ -7,7 +7,6 @@ import (
 	"archive/zip"
 	"errors"
 	"io"
-	"io/fs"
 	"path"
 	"strings"
 
@@ -27,9 +26,12 @@ type Document struct {
 	Pictures bool
 }
 
-// Read reads the archive, whose bytes are raw. A workbook's sheets share about limit bytes of text.
-func Read(archive *zip.Reader, raw io.Reader, limit int) (Document, error) {
-	p := &pack{archive: archive, limit: limit}
+// Read reads the archive. A workbook's sheets share about limit bytes of text.
+func Read(archive *zip.Reader, limit int) (Document, error) {
+	p := &pack{parts: map[string]*zip.File{}, limit: limit}
+	for _, f := range archive.File {
+		p.parts[partKey(f.Name)] = f
+	}
 	var (
 		text string
 		err  error
@@ -44,7 +46,7 @@ func Read(archive *zip.Reader, raw io.Reader, limit int) (Document, error) {
 	case main == "xl/workbook.bin":
 		err = errors.New("it is a binary Excel workbook, which cannot be read; ask for it as .xlsx or CSV")
 	case strings.HasPrefix(main, "xl/"):
-		text, err = excel(raw, limit)
+		text, err = p.excel(main)
 	default:
 		err = ErrOtherZip
 	}
@@ -53,18 +55,43 @@ func Read(archive *zip.Reader, raw io.Reader, limit int) (Document, error) {
 
 // A pack is the zip archive that holds a document's parts.
 type pack struct {
-	archive  *zip.Reader
+	parts    map[string]*zip.File
 	limit    int
 	pictures bool
 }
 
+// partKey ignores case and the kind of slash, as Office does. Some programs that export workbooks rely on that.
+func partKey(name string) string {
+	return strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/")))
+}
+
+func (p *pack) has(name string) bool { return p.parts[partKey(name)] != nil }
+
+func (p *pack) open(name string) (io.ReadCloser, error) {
+	if !p.has(name) {
+		return nil, ErrDamaged
+	}
+	return p.parts[partKey(name)].Open()
+}
+
 func (p *pack) parse(name string) (*node, error) {
-	f, err := p.archive.Open(name)
+	f, err := p.open(name)
 	if err != nil {
 		return nil, ErrDamaged
 	}
 	defer f.Close()
-	return parseXML(f)
+	return parseXML(f, "", nil)
+}
+
+// stream hands take each element of one name, and keeps none of them.
+func (p *pack) stream(name, element string, take func(*node) bool) error {
+	f, err := p.open(name)
+	if err != nil {
+		return ErrDamaged
+	}
+	defer f.Close()
+	_, err = parseXML(f, element, take)
+	return err
 }
 
 // optional gives nil for a part that the document can do without.
@@ -74,8 +101,14 @@ func (p *pack) optional(name string) *node {
 }
 
 func (p *pack) isOpenDocument() bool {
-	kind, _ := fs.ReadFile(p.archive, "mimetype")
-	return strings.HasPrefix(string(kind), "application/vnd.oasis.opendocument.")
+	const family = "application/vnd.oasis.opendocument."
+	f, err := p.open("mimetype")
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	kind, _ := io.ReadAll(io.LimitReader(f, int64(len(family))))
+	return string(kind) == family
 }
 
 func (p *pack) mainPart() string { return p.relations("").first("officeDocument") }
@@ -119,7 +152,7 @@ func (all relations) first(kind string) string {
 
 // picture names a picture so that it can be asked for.
 func (p *pack) picture(description, target string) string {
-	if _, err := fs.Stat(p.archive, target); err != nil {
+	if !p.has(target) {
 		return ""
 	}
 	p.pictures = true

@@ -8,31 +8,26 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
 type parts map[string]string
 
-func readBytes(data []byte, limit int) (string, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+func (p parts) read() (string, error) { return p.readUpTo(1 << 16) }
+
+func (p parts) readUpTo(limit int) (string, error) {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for name, content := range p {
+		part, _ := w.CreateHeader(&zip.FileHeader{Name: name})
+		_, _ = io.WriteString(part, content)
+	}
+	_ = w.Close()
+	archive, err := zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len()))
 	if err != nil {
 		return "", err
 	}
-	document, err := Read(archive, bytes.NewReader(data), limit)
+	document, err := Read(archive, limit)
 	return strings.TrimSpace(document.Text), err
-}
-
-func (p parts) read() (string, error) {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	for name, content := range p {
-		w, _ := archive.CreateHeader(&zip.FileHeader{Name: name})
-		_, _ = io.WriteString(w, content)
-	}
-	_ = archive.Close()
-	return readBytes(packed.Bytes(), 1<<16)
 }
 
 func (p parts) gives(t *testing.T, want string) {
@@ -120,32 +115,6 @@ func TestOpenDocument(t *testing.T) {
 	openDocument(odfSheet).gives(t, "Sheets: S (rows: 2, at line 3)\n\n## S\n| 50% |  | x | x |\n|---|---|---|---|\n| 50% |  | x | x |")
 }
 
-func TestExcelShowsEverySheetAsFormatted(t *testing.T) {
-	book := excelize.NewFile()
-	_ = book.SetSheetRow("Sheet1", "A1", &[]any{time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC), 0.125, 1234.5})
-	for cell, format := range map[string]int{"A1": 14, "B1": 10, "C1": 4} {
-		style, _ := book.NewStyle(&excelize.Style{NumFmt: format})
-		_ = book.SetCellStyle("Sheet1", cell, cell, style)
-	}
-	_ = book.SetCellFormula("Sheet1", "D1", "C1*2")
-	for row := 2; row < 500; row++ {
-		_ = book.SetCellValue("Sheet1", fmt.Sprint("A", row), "filler")
-	}
-	_, _ = book.NewSheet("Last")
-	_ = book.SetCellValue("Last", "B9", "end")
-	_ = book.SetSheetVisible("Last", false)
-	data, _ := book.WriteToBuffer()
-	got, err := readBytes(data.Bytes(), 1000)
-	for _, want := range []string{"| 2026-03-04 | 12.50% | 1,234.50 | =C1*2 |", "Sheet1 (rows: over 75,", "[Only the first 75 rows", "Last (hidden) (rows: 1, at line 82)", "| end |"} {
-		if !strings.Contains(got, want) {
-			t.Fatalf("%v: %q lacks %q", err, got, want)
-		}
-	}
-	if line := strings.Split(got, "\n")[82-1]; line != "## Last (hidden)" {
-		t.Errorf("line 82 is %q", line)
-	}
-}
-
 func TestRefusals(t *testing.T) {
 	locked := openDocument("")
 	locked["META-INF/manifest.xml"] = root("<encryption-data/>")
@@ -157,11 +126,11 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzParts(f *testing.F) {
-	for _, seed := range []string{wordBody, odfText, odfSheet} {
+	for _, seed := range []string{wordBody, odfText, odfSheet, excelRows} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, p := range []parts{wordFile(content), openDocument(content)} {
+		for _, p := range []parts{wordFile(content), openDocument(content), excelFile("", content)} {
 			if _, err := p.read(); err != nil && !errors.Is(err, ErrDamaged) {
 				t.Errorf("got %v", err)
 			}

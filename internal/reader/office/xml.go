@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unique"
+
+	"golang.org/x/net/html/charset"
 )
 
 // ErrDamaged says that a part of a document is missing or broken.
@@ -25,10 +27,14 @@ type node struct {
 
 type attribute struct{ name, value string }
 
-func parseXML(r io.Reader) (*node, error) {
+// parseXML gives the tree of a part. Each element named streamed goes to take
+// instead, as soon as it is whole, and the parsing stops if take returns false.
+func parseXML(r io.Reader, streamed string, take func(*node) bool) (*node, error) {
 	shared := func(name string) string { return unique.Make(name).Value() }
 	open := []*node{{name: "/"}}
-	for decoder := xml.NewDecoder(r); ; {
+	decoder := xml.NewDecoder(r)
+	decoder.CharsetReader = charset.NewReaderLabel
+	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return open[0], nil
@@ -46,9 +52,13 @@ func parseXML(r io.Reader) (*node, error) {
 				}
 				n.attrs = append(n.attrs, attribute{shared(name), a.Value})
 			}
-			parent.children, open = append(parent.children, n), append(open, n)
+			if open = append(open, n); n.name != streamed {
+				parent.children = append(parent.children, n)
+			}
 		case xml.EndElement:
-			open = open[:len(open)-1]
+			if open = open[:len(open)-1]; parent.name == streamed && !take(parent) {
+				return open[0], nil
+			}
 		case xml.CharData:
 			parent.children = append(parent.children, &node{text: string(token)})
 		}
@@ -80,6 +90,9 @@ func (n *node) number(name string, otherwise int) int {
 	}
 	return otherwise
 }
+
+// is reports whether an attribute is true.
+func (n *node) is(name string) bool { return n.attr(name) == "1" || n.attr(name) == "true" }
 
 // child follows a path of direct children.
 func (n *node) child(names ...string) *node {
