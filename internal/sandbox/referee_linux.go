@@ -15,6 +15,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sayso/sayso/internal/textfile"
 )
 
 type args [6]uint64
@@ -158,7 +160,7 @@ func (v view) apply(thread uint32, c change) error {
 	}
 	defer unix.Close(fd)
 	pinned := fmt.Sprintf("/proc/self/fd/%d", fd)
-	if path, err := os.Readlink(pinned); err != nil || !withinAny(path, v.write) {
+	if path, err := os.Readlink(pinned); err != nil || !textfile.Inside(path, v.write...) {
 		return unix.EPERM
 	}
 	return c.act(pinned, memory)

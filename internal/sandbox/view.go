@@ -36,49 +36,55 @@ type view struct {
 
 func newView(limits Limits, temp string) view {
 	v := view{Limits: limits, triedNetwork: new(atomic.Bool)}
-	hidden := slices.Clone(limits.Hidden)
-	for pattern := range strings.FieldsSeq(systemSecrets) {
-		found, _ := filepath.Glob(pattern)
-		hidden = append(hidden, found...)
-	}
-	hidden = locations(hidden)
-	// Each path is resolved once, so that the place that was checked is the place that is opened.
-	resolved := map[string]string{}
-	follow := func(root string) string {
-		if _, ok := resolved[root]; !ok {
-			resolved[root] = textfile.FollowLinks(root)
-		}
-		return resolved[root]
-	}
-	// A command may have swapped a path for a link to something hidden.
-	leadsIn := func(root string) bool {
-		return withinAny(follow(root), hidden) && !withinAny(root, hidden)
-	}
-	unwritable := append(locations(limits.Frozen), hidden...)
+	hidden := locations(slices.Concat(limits.Hidden, findSystemSecrets()))
+	unwritable := slices.Concat(locations(limits.Frozen), hidden)
 	system := systemPaths
 	if limits.Bare {
 		system = libraryPaths
 	}
-	readable := slices.DeleteFunc(append(strings.Fields(system), limits.Read...), leadsIn)
-	writable := slices.DeleteFunc(slices.Clone(limits.Write), leadsIn)
+	readable := resolve(slices.Concat(strings.Fields(system), limits.Read), hidden)
+	writable := resolve(limits.Write, hidden)
 	if temp != "" {
-		writable = append(writable, temp)
+		writable = append(writable, textfile.FollowLinks(temp))
 	}
 	for _, root := range slices.Concat(readable, writable) {
-		whole, split := carve(follow(root), hidden)
+		whole, split := carve(root, hidden)
 		v.read = append(v.read, whole...)
 		for _, dir := range split {
 			// The right to list is inherited, so it would open a hidden folder's names.
-			if !slices.ContainsFunc(hidden, func(h string) bool { return within(h, dir) && isDir(h) }) {
+			if !slices.ContainsFunc(hidden, func(h string) bool { return textfile.Inside(h, dir) && isDir(h) }) {
 				v.list = append(v.list, dir)
 			}
 		}
 	}
 	for _, root := range writable {
-		whole, _ := carve(follow(root), unwritable)
+		whole, _ := carve(root, unwritable)
 		v.write = append(v.write, whole...)
 	}
 	return v
+}
+
+// InSystem reports whether path leads into a folder of the system, which every job may read.
+func InSystem(path string) bool { return textfile.LeadsInto(path, strings.Fields(systemPaths)...) }
+
+func findSystemSecrets() (paths []string) {
+	for pattern := range strings.FieldsSeq(systemSecrets) {
+		found, _ := filepath.Glob(pattern)
+		paths = append(paths, found...)
+	}
+	return paths
+}
+
+// resolve follows the links of each root once, so that the place that is checked is the place that
+// is opened. It drops a root that leads into a hidden path from outside, as a command may have made that link.
+func resolve(roots, hidden []string) (places []string) {
+	for _, root := range roots {
+		place := textfile.FollowLinks(root)
+		if place == root || !textfile.Inside(place, hidden...) || textfile.Inside(root, hidden...) {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // carve returns the largest trees under root that contain no hole, and the
@@ -87,7 +93,8 @@ func carve(root string, holes []string) (whole, split []string) {
 	if slices.Contains(holes, root) {
 		return nil, nil
 	}
-	if !slices.ContainsFunc(holes, func(hole string) bool { return within(hole, root) }) {
+	holes = slices.DeleteFunc(slices.Clone(holes), func(hole string) bool { return !textfile.Inside(hole, root) })
+	if len(holes) == 0 {
 		return []string{root}, nil
 	}
 	split = []string{root}
@@ -101,12 +108,13 @@ func carve(root string, holes []string) (whole, split []string) {
 	return whole, split
 }
 
-// trimPath takes from PATH what cannot be reached. Many programs give up on
-// finding a file there that they may not open.
+// trimPath takes the closed folders out of PATH. Many programs end their search
+// with an error when they find a file there that they may not open.
 func (v view) trimPath() {
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		dir = textfile.FollowLinks(dir)
-		return !filepath.IsAbs(dir) || !withinAny(dir, v.read) && !slices.Contains(v.list, dir)
+		reachable := textfile.Inside(dir, v.read...) || slices.Contains(v.list, dir)
+		return !reachable
 	})
 	if !slices.Contains(path, "/usr/bin") && !slices.Contains(path, "/bin") {
 		path = append(path, "/usr/local/bin", "/usr/bin", "/bin")
@@ -121,15 +129,6 @@ func locations(paths []string) []string {
 		all = append(all, path, textfile.FollowLinks(path), filepath.Join(textfile.FollowLinks(filepath.Dir(path)), filepath.Base(path)))
 	}
 	return slices.Compact(all)
-}
-
-func within(path, root string) bool {
-	rest, ok := strings.CutPrefix(path, root)
-	return ok && (rest == "" || rest[0] == '/' || root == "/")
-}
-
-func withinAny(path string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return within(path, root) })
 }
 
 func isDir(path string) bool {

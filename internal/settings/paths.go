@@ -143,7 +143,7 @@ func (s Settings) OwnPaths() (paths []string) {
 
 func holdsNone(folder string, own []ownPath) error {
 	for _, o := range own {
-		if o.path != "" && contains(folder, o.path) {
+		if o.path != "" && textfile.PassesThrough(o.path, folder) {
 			return fmt.Errorf("%s contains %s (%s), which the agent must not reach; choose a folder beside or below it", folder, o.what, o.path)
 		}
 	}
@@ -158,7 +158,7 @@ func (s Settings) mayBeWritten(folder string) error {
 		return err
 	}
 	for _, o := range instructions {
-		if o.path != "" && contains(o.path, folder) {
+		if textfile.PassesThrough(folder, o.path) {
 			return fmt.Errorf("%s is in %s, which the agent must not change; choose another", folder, o.what)
 		}
 	}
@@ -169,23 +169,9 @@ func (s Settings) mayBeWritten(folder string) error {
 func (s Settings) mayBeRead(path string) error {
 	closed := append(s.own(), ownPath{"the memory and environment of processes", "/proc"})
 	for _, o := range closed {
-		if contains(o.path, path) {
+		if textfile.PassesThrough(path, o.path) {
 			return fmt.Errorf("%s would open %s (%s), which the agent must not read; choose another path", path, o.what, o.path)
 		}
 	}
 	return holdsNone(path, closed)
-}
-
-// contains reports whether path, or the place that it links to, is folder or lies below it.
-func contains(folder, path string) bool {
-	folder = textfile.FollowLinks(folder)
-	info, _ := os.Stat(folder)
-	for _, p := range []string{path, textfile.FollowLinks(path)} {
-		for previous := ""; p != previous; previous, p = p, filepath.Dir(p) {
-			if other, _ := os.Stat(p); p == folder || os.SameFile(info, other) {
-				return true
-			}
-		}
-	}
-	return false
 }

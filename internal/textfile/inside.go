@@ -34,6 +34,12 @@ func LeadsInto(path string, folders ...string) bool {
 	})
 }
 
+// PassesThrough reports whether path leads into folder, or goes through it to a link that
+// leads out again. In both cases, whoever can write the folder decides what stands at path.
+func PassesThrough(path, folder string) bool {
+	return LeadsInto(path, folder) || hasAncestor(path, folder)
+}
+
 // hasAncestor reports whether folder is the same file as path, or as a folder above it.
 func hasAncestor(path, folder string) bool {
 	wanted, err := os.Stat(folder)

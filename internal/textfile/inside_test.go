@@ -34,6 +34,9 @@ func TestInsideGoesBySpellingAndLeadsIntoByTheDisk(t *testing.T) {
 			t.Errorf("%+v: got %v, %v", c, Inside(path, folder), LeadsInto(path, folder))
 		}
 	}
+	if !PassesThrough(root+"/alias/out/file", root+"/a") || PassesThrough(root+"/b", root+"/a") {
+		t.Error("only a path with the folder on its way passes through it")
+	}
 	if Inside("file", "") || LeadsInto(root, "") || !Inside(root, "/") {
 		t.Error(`"" must hold nothing, and "/" everything`)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -144,7 +145,7 @@ func (w workspace) followsEarlier(name string) bool {
 
 // overlap reports whether two names are the same, or one is inside the other.
 func overlap(a, b string) bool {
-	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+	return textfile.Inside(a, b) || textfile.Inside(b, a)
 }
 
 // listing gives a line for each entry, as if the snapshot stood at top.

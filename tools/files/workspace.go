@@ -80,16 +80,16 @@ func inReadPath(env tools.Env, p string) (dir, name string, ok bool) {
 		p = filepath.Join(env.Workspace, env.Folder, p)
 	}
 	p = textfile.FollowLinks(filepath.Clean(p))
-	if _, inside := below(textfile.FollowLinks(env.Workspace), p); inside {
+	if textfile.Inside(p, textfile.FollowLinks(env.Workspace)) {
 		return "", "", false
 	}
 	// File tools run in Sayso's own process, so /proc would show them its environment and memory.
-	if _, inside := below("/proc", p); inside || p == "/" {
+	if textfile.Inside(p, "/proc") || p == "/" {
 		return "", "", false
 	}
 	for _, dir := range env.ReadPaths {
 		dir = textfile.FollowLinks(dir)
-		if name, ok = below(dir, p); !ok {
+		if name, ok = textfile.Below(p, dir); !ok {
 			continue
 		}
 		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
@@ -98,12 +98,6 @@ func inReadPath(env tools.Env, p string) (dir, name string, ok bool) {
 		return dir, name, true
 	}
 	return "", "", false
-}
-
-// below gives the name of an absolute path under dir, if it is there.
-func below(dir, absolute string) (name string, ok bool) {
-	name, err := filepath.Rel(dir, absolute)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }
 
 // about puts the path that an error concerns in front of it.
@@ -151,7 +145,7 @@ func (w workspace) absolute(p string) string {
 // relative gives the name of the absolute path that was written as p.
 func (w workspace) relative(p, absolute string) (string, error) {
 	// A model that writes ~/notes means a home folder, not one named "~".
-	if name, ok := below(w.Name(), absolute); ok && !strings.HasPrefix(p, "~/") {
+	if name, ok := textfile.Below(absolute, w.Name()); ok && !strings.HasPrefix(p, "~/") {
 		return name, nil
 	}
 	if _, _, ok := inReadPath(w.env, p); ok {
@@ -191,8 +185,8 @@ func (w workspace) shown(name string) string {
 	if w.readPath {
 		return filepath.Join(w.Name(), name)
 	}
-	name, _ = below(filepath.Join(w.Name(), w.env.Folder), filepath.Join(w.Name(), name))
-	return name
+	name, _ = filepath.Rel(filepath.Join(w.Name(), w.env.Folder), filepath.Join(w.Name(), name)) // Both are absolute.
+	return filepath.ToSlash(name)
 }
 
 // label is shown, made safe for a line of a result.

@@ -19,7 +19,7 @@ const (
 	approved                // and the home and the opened paths, with the network and /proc
 )
 
-// limits is what the kernel is to allow.
+// limits says what the kernel lets a launch read, write and reach.
 func (r *Runner) limits(env tools.Env, l launch, h home) *sandbox.Limits {
 	readable := withLinks(r.config.Readable)
 	limits := &sandbox.Limits{
@@ -63,7 +63,7 @@ func withLinks(folders []string) []string {
 	return all
 }
 
-// absolute drops empty paths, and anchors the others.
+// absolute drops empty paths, and makes the others absolute.
 func absolute(paths []string) []string {
 	var all []string
 	for _, path := range paths {
@@ -82,14 +82,6 @@ func expandHome(path string) string {
 		return filepath.Join(home, path[1:])
 	}
 	return path
-}
-
-// inside reports whether path is one of the folders, or lies in one.
-func inside(path string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		rest, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(rest)
-	})
 }
 
 // lookUp returns a variable's value in an environment.

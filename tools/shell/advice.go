@@ -3,150 +3,137 @@ package shell
 import (
 	"cmp"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/sandbox"
-	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/tools"
 )
 
+// A diagnosis works out, from a command's output and ending, what stood in its way.
+// The kernel does not say what it refused, so each finding is a guess and is worded as one.
+type diagnosis struct {
+	config *Config
+	env    tools.Env
+	launch launch
+	end    ending
+	output string
+}
+
 // advise returns notes for the model on what the confinement did to a command, and what would work instead.
 func (r *Runner) advise(env tools.Env, l launch, end ending, output string) []string {
-	var notes []string
-	if end.Left && end.Exceeded == "" {
-		note := "It left a process running, which was ended."
-		if env.Background != nil && l.stdin == nil {
-			note += ` To keep one running, call with "background": true and no "&".`
-		}
-		notes = append(notes, note)
+	if l.plainReader {
+		output = ownComplaints(output, l.argv)
 	}
-	if name := r.missedSecret(l, output); name != "" && end.failed() {
-		notes = append(notes, "It was not given "+name+". To ask for that, start the command with: export "+name+"=$"+name+";")
-	}
+	d := diagnosis{config: &r.config, env: env, launch: l, end: end, output: output}
+	notes := []string{d.leftProcess(), d.timeout(), d.missedSecret()}
 	if r.Confinement() == nil {
-		notes = append(notes, r.obstacles(env, l, end, output)...)
+		notes = append(notes, d.obstacles()...)
 	}
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	for i, note := range notes {
 		notes[i] = "[" + note + "]"
 	}
 	return notes
 }
 
-// missedSecret returns a secret that a command's output speaks of, though the command did not ask for it.
-func (r *Runner) missedSecret(l launch, output string) string {
-	if l.stdin != nil || l.plainReader { // a custom tool cannot ask, and a reader has only found the name
+// ownComplaints keeps the lines in which a program of the command speaks for itself, as in
+// "cat: x: Permission denied". The rest is what it read, and a log is full of other programs' errors.
+func ownComplaints(output string, argv []string) string {
+	speakers := append(strings.FieldsFunc(strings.Join(argv, " "), isSeparator), "fatal", "error", "warning") // git uses these three
+	var complaints strings.Builder
+	for line := range strings.Lines(output) {
+		if speaker, _, ok := strings.Cut(line, ": "); ok && slices.Contains(speakers, speaker) {
+			complaints.WriteString(line)
+		}
+	}
+	return complaints.String()
+}
+
+func isSeparator(r rune) bool { return strings.ContainsRune(" \t\n;&|()`'\"", r) }
+
+// orApprove ends a note on something that an approved command could do.
+func (d diagnosis) orApprove() string { return " If that is why it failed, " + d.launch.toApprove }
+
+func (d diagnosis) approved() bool { return d.launch.access == approved }
+
+// says reports whether the output contains one of the phrases, which are in lower case.
+func (d diagnosis) says(phrases ...string) bool { return lineWith(d.output, phrases...) != "" }
+
+func (d diagnosis) leftProcess() string {
+	if !d.end.Left || d.end.Exceeded != "" {
 		return ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.config.Secrets)) {
-		if strings.Contains(output, name) && !slices.Contains(l.secrets, name) {
-			return name
+	const note = "It left a process running, which was ended."
+	if d.env.Background == nil || d.launch.custom {
+		return note
+	}
+	return note + ` To keep one running, call with "background": true and no "&".`
+}
+
+func (d diagnosis) timeout() string {
+	if !d.end.timedOut || d.launch.custom || d.launch.timeout >= maxTimeout {
+		return ""
+	}
+	const note = `If it is only slow, call again with a longer "timeout"`
+	if d.env.Background == nil || d.launch.background {
+		return note + "."
+	}
+	return note + `, or with "background": true.`
+}
+
+// missedSecret notices a failed command that speaks of a secret for which it did not ask.
+func (d diagnosis) missedSecret() string {
+	if !d.end.failed() || d.launch.custom || d.launch.plainReader {
+		return ""
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.config.Secrets)) {
+		if strings.Contains(d.output, name) && !slices.Contains(d.launch.secrets, name) {
+			return "It was not given " + name + ". To ask for that, start the command with: export " + name + "=$" + name + ";"
 		}
 	}
 	return ""
 }
 
-// obstacles words the ways in which the confinement seems to have failed a command.
-func (r *Runner) obstacles(env tools.Env, l launch, end ending, output string) (notes []string) {
-	orApprove := " If that is why it failed, " + l.toApprove
-	refusal := cmp.Or(lineWith(output, "permission denied", "read-only file system"), lineWith(output, "operation not permitted"))
-	if cause := r.fileObstacle(env, l, end, output, refusal, orApprove); cause != "" {
-		notes = append(notes, cause)
-	}
-	if l.access == approved || end.Exceeded != "" {
-		return notes
-	}
-	// Some programs try the network and do well without it, so trying is not enough.
-	suffered := end.failed() && notes == nil || lineWith(output, "not permitted", "resolve", "resolution", "connect", "getaddrinfo") != ""
+// obstacles words the ways in which the confinement seems to have failed the command.
+func (d diagnosis) obstacles() []string {
+	local := cmp.Or(d.programObstacle(), d.systemObstacle(), d.pathObstacle())
 	switch {
-	case end.TriedNetwork && suffered, strings.Contains(output, "GOPROXY=off"):
-		notes = append(notes, "It tried to use the network. Without approval a command has none, not even localhost."+orApprove)
-	case notes == nil && l.access == unasked && (refusal != "" || end.Status != 0 && output != "" && !l.plainReader):
-		notes = append(notes, "It ran without approval, so it could write only in $TMPDIR."+orApprove)
+	case d.approved() || d.end.Exceeded != "":
+	case d.neededNetwork(local != ""):
+		return []string{local, "It tried to use the network. Without approval a command has none, not even localhost." + d.orApprove()}
+	case local == "" && d.mayHaveNeededToWrite():
+		return []string{"It ran without approval, so it could write only in $TMPDIR." + d.orApprove()}
 	}
-	return notes
+	return []string{local}
 }
 
-// fileObstacle explains a program, a file or a local socket that was out of reach, or returns "". Refusal is the line that reports one.
-func (r *Runner) fileObstacle(env tools.Env, l launch, end ending, output, refusal, orApprove string) string {
-	socket := !end.TriedNetwork && lineWith(refusal, "not permitted") != "" && lineWith(output, "socket", "listen") != ""
-	switch dir := r.closedProgram(env, output); {
-	case dir != "" && inside(dir, r.config.Paths...) && l.access != approved:
-		return "That program is in " + dir + ", which only an approved command may read." + orApprove
-	case strings.HasSuffix(dir, "/.cargo/bin"):
-		return "That program is in " + dir + ", which this command may not read. The operator can add that and ~/.rustup to SAYSO_READ_PATHS."
-	case dir != "":
-		return "That program is in " + dir + ", which this command may not read. The operator can add its installation to SAYSO_READ_PATHS."
-	case l.access != approved && lineWith(output, "mount -t proc", "table of mounted file systems", "/proc must be mounted", "uv_resident_set_memory") != "":
-		return "Only an approved command can read /proc." + orApprove
-	case refusal == "":
-		return ""
-	case socket && l.access != approved:
-		return "Without approval a command cannot open a socket, not even a Unix one." + orApprove
-	case socket:
-		return "Even with approval, commands cannot open raw sockets, nor Unix sockets on an older kernel. TCP and UDP work, also on localhost."
-	case strings.Contains(output, "SemLock"):
-		return "Python's multiprocessing needs /dev/shm. Use threads, or the operator can list /dev/shm in SAYSO_SANDBOX_PATHS for approved commands."
-	}
-	path := lastPath(refusal)
-	if path == "" {
-		return ""
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(env.Workspace, env.Folder, path)
-	}
-	return r.pathObstacle(env, l, end.home, filepath.Clean(path), orApprove)
-}
-
-// pathObstacle says who may use a path that a command was refused.
-func (r *Runner) pathObstacle(env tools.Env, l launch, h home, path, orApprove string) string {
-	// The kernel goes by where a link leads, and so must the advice.
-	target := textfile.FollowLinks(path)
-	in := func(folders ...string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && inside(target, textfile.FollowLinks(folder)) })
-	}
+// neededNetwork wants more than a refused socket, because Java and Python's requests
+// open one as they start, only to learn whether IPv6 works. Taking that for a need
+// would send the model to ask for approval whenever one of their tests fails.
+func (d diagnosis) neededNetwork(explained bool) bool {
 	switch {
-	case in(env.Workspace, h.cache):
-		return ""
-	case in(h.dir) && l.access != approved:
-		return "Only an approved command can change the home folder." + orApprove
-	case in(h.dir):
-		return ""
-	case in(r.config.Readable...):
-		return path + " can be read but not changed. Work on a copy in the workspace or $TMPDIR."
-	case in(r.config.Hidden...), in(h.store):
-		return path + " is Sayso's own, and closed to every command."
-	case (in(r.config.Paths...) || inside(path, "/proc")) && l.access != approved:
-		return "Only an approved command can use " + path + "." + orApprove
-	case in(r.config.Paths...), inside(path, "/proc"):
-		return ""
-	case in(env.ReadPaths...):
-		return path + " can be read but not changed, even with approval. The operator can list it in SAYSO_SANDBOX_PATHS."
-	case path == "/": // no setting can open it
-		return "Commands cannot list /. Name a folder, such as /usr, /etc or the workspace."
-	case sandbox.InTemp(path):
-		return ""
-	case inside(path, "/tmp", "/var/tmp"):
-		return "Even with approval, commands cannot use /tmp. Use $TMPDIR, or the operator can list " + path + " in SAYSO_READ_PATHS or SAYSO_SANDBOX_PATHS."
+	case strings.Contains(d.output, "GOPROXY=off"):
+		return true
+	case !d.end.TriedNetwork:
+		return false
+	case d.says("not permitted", "eperm", "resolve", "resolution", "connect", "getaddrinfo", "unknown host", "unknownhost", "protocol family"):
+		return true
+	case !d.end.failed():
+		return false
 	}
-	return "Even with approval, commands cannot do that to " + path + ". The operator can list it in SAYSO_READ_PATHS to be read, or in SAYSO_SANDBOX_PATHS to be changed."
+	const fewLines = 3 // too few to show what went wrong
+	silent := strings.Count(d.output, "\n") < fewLines && !explained
+	return silent || d.says("network", "socket", "unreachable", "download", "fetch", "offline", "localhost", "127.0.0.1")
 }
 
-// closedProgram returns the folder of a program that the shell did not find, though Sayso's own PATH has it.
-func (r *Runner) closedProgram(env tools.Env, output string) string {
-	before, _, found := strings.Cut(lineWith(output, ": command not found"), ": command not found")
-	if !found {
-		return ""
-	}
-	name := before[strings.LastIndexByte(before, ' ')+1:]
-	for _, dir := range filepath.SplitList(lookUp(r.config.Environ, "PATH")) {
-		if info, err := os.Stat(filepath.Join(dir, filepath.Base(name))); err == nil && info.Mode().IsRegular() && filepath.IsAbs(dir) && !inside(dir, env.ReadPaths...) {
-			return dir
-		}
-	}
-	return ""
+func (d diagnosis) mayHaveNeededToWrite() bool {
+	failedAloud := d.end.Status != 0 && d.output != "" && !d.launch.plainReader
+	return d.launch.access == unasked && (failedAloud || d.refusal() != "")
+}
+
+// refusal returns the line that most clearly reports a refused call, or "".
+func (d diagnosis) refusal() string {
+	return cmp.Or(lineWith(d.output, "permission denied", "read-only file system", "accessdeniedexception"), lineWith(d.output, "operation not permitted"))
 }
 
 // lineWith returns the first line that contains one of the phrases, whatever its case.
@@ -155,18 +142,6 @@ func lineWith(text string, phrases ...string) string {
 		lower := strings.ToLower(line)
 		if slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(lower, phrase) }) {
 			return line
-		}
-	}
-	return ""
-}
-
-// lastPath returns the last word of an error message that leads out of the current folder.
-// The first word does not count, since it names the program that speaks.
-func lastPath(line string) string {
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n:,()'\"‘’`", r) })
-	for i, word := range slices.Backward(words) {
-		if i > 0 && (strings.HasPrefix(word, "/") || strings.HasPrefix(word, "../")) {
-			return word
 		}
 	}
 	return ""

@@ -67,27 +67,19 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 		Contained: !needsApproval && !l.background,
 		Secret:    len(l.secrets) > 0,
 	}
-	switch exact := approval.Exact(args.Command, append([]string{env.Folder}, l.secrets...)...); {
-	case env.Secrets.Hide(args.Command) != args.Command: // a grant would store and list the key
-	case request.Secret:
-		request.Needs = []approval.Grant{exact}
-	default:
-		request.Needs, request.Broader = parsed.Grants(exact)
-		if r.Confinement() != nil { // no reader runs unasked here, so a key for one is how it is spared the tap
-			request.Broader = parsed.Needs
-		}
-	}
+	request.Needs, request.Broader = r.grants(env, args.Command, parsed, l.secrets)
 	if env.Task && !request.Contained && r.Confinement() == nil {
 		request.Note = "The task's allowance does not cover this. If you approve, it also has the network."
 	}
 	l.plainReader = !needsApproval && parsed.Verdict == approval.Reads
+	// The classifier costs a model call, so it is asked only if its answer could spare a tap.
+	undecided := !needsApproval && parsed.Verdict == approval.Unknown && !env.Task
 	switch {
 	case l.plainReader:
 		request.Tier = approval.ReadOnly
 	case strings.Contains(args.Command, secret.Mark):
 		return tools.Proposal{}, errMark
-	case needsApproval, parsed.Verdict == approval.Writes, env.Task:
-	case env.Allowed == nil || !env.Allowed(request):
+	case undecided && (env.Allowed == nil || !env.Allowed(request)):
 		request.Tier = r.classifier.Tier(ctx, args.Command, env.Classify)
 	}
 
@@ -104,6 +96,23 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 		}
 		return r.execute(ctx, env, l)
 	}}, nil
+}
+
+// grants returns the Needs and Broader of a command's request.
+func (r *Runner) grants(env tools.Env, command string, parsed approval.Command, secrets []string) (needs, broader []approval.Grant) {
+	if env.Secrets.Hide(command) != command {
+		return nil, nil // A grant would store and list the key that stands in the command.
+	}
+	exact := approval.Exact(command, append([]string{env.Folder}, secrets...)...)
+	if len(secrets) > 0 {
+		return []approval.Grant{exact}, nil
+	}
+	needs, broader = parsed.Grants(exact)
+	if r.Confinement() != nil {
+		// Without confinement even a plain reader asks, so the operator may spare it the tap with a key.
+		broader = parsed.Needs
+	}
+	return needs, broader
 }
 
 // command checks the arguments, and returns what they would run.

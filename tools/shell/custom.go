@@ -118,7 +118,7 @@ func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {
 	if err != nil {
 		return tools.Tool{}, fmt.Errorf(`"schema": %w`, err)
 	}
-	l := launch{timeout: seconds, toApprove: "the operator must make this tool high-risk."}
+	l := launch{timeout: seconds, custom: true, toApprove: "the operator must make this tool high-risk."}
 	if l.argv, l.files, err = locate(d.Argv, dir); err != nil {
 		return tools.Tool{}, fmt.Errorf(`"argv": %w`, err)
 	}
@@ -191,7 +191,7 @@ func checkArguments(arguments json.RawMessage, validator *jsonschema.Resolved) (
 	return append(line, '\n'), err
 }
 
-// locate anchors the words that start with "./" or "../" at dir, and lists the files that argv names.
+// locate resolves the words that start with "./" or "../" against dir, and lists the files that argv names.
 func locate(words []string, dir string) (argv, files []string, err error) {
 	for i, word := range words {
 		word = expandHome(word)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/sandbox"
+	"github.com/sayso/sayso/internal/textfile"
 )
 
 // A home is what a workspace's commands keep from one to the next.
@@ -22,7 +23,7 @@ type home struct {
 	store string // the folder that holds all homes and caches
 	dir   string // $HOME, which only approved commands may write
 	cache string // for commands that ran without a card of their own, and for no others
-	// ownGit says that a link in dir stands where git looks for its settings.
+	// ownGit says that the operator has opened their own git settings, which are then linked into dir.
 	ownGit bool
 }
 
@@ -33,7 +34,7 @@ type homes struct {
 	identity func() string
 
 	mu        sync.Mutex
-	links     map[string][]string // that were made in each home since the start
+	links     map[string][]string // the links that each home has been given since Sayso started
 	temp      string              // stands in for a data folder that cannot be written
 	closeTemp func()
 }
@@ -52,19 +53,21 @@ func (hs *homes) open(workspace string, opened []string) (home, error) {
 			return home{}, errors.New("commands need a home, and neither the data folder nor a temporary one can be written; the operator can set TMPDIR")
 		}
 	}
-	if !inside(workspace, h.store) {
+	if !textfile.Inside(workspace, h.store) {
 		opened = append([]string{workspace}, opened...)
 	}
 	names := linkNames(lookUp(hs.environ, "HOME"), opened)
-	h.ownGit = slices.ContainsFunc(names, func(name string) bool { return name == ".gitconfig" || inside(".config/git/config", name) })
-	made, seen := hs.links[h.dir]
-	_, missing := os.Lstat(h.gitSeed())
-	if !seen || missing != nil || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(made, name) }) {
-		made = slices.Compact(slices.Sorted(slices.Values(append(made, names...))))
-		if err := hs.populate(h, made); err != nil {
+	h.ownGit = slices.ContainsFunc(names, func(name string) bool { return name == ".gitconfig" || textfile.Inside(".config/git/config", name) })
+	made, prepared := hs.links[h.dir]
+	if _, err := os.Lstat(h.gitSeed()); err != nil {
+		prepared = false // The folder was cleared while Sayso ran.
+	}
+	wanted := slices.Compact(slices.Sorted(slices.Values(slices.Concat(made, names))))
+	if !prepared || len(wanted) > len(made) {
+		if err := hs.populate(h, wanted); err != nil {
 			return home{}, fmt.Errorf("cannot prepare the home of commands: %w", err)
 		}
-		hs.links[h.dir] = made
+		hs.links[h.dir] = wanted
 	}
 	return h, nil
 }
@@ -84,8 +87,8 @@ func makeHome(store, workspace string) (home, error) {
 	}
 	// A workspace in the data folder keeps its home when that folder is moved or restored.
 	place := workspace
-	if inside(workspace, store) {
-		place, _ = filepath.Rel(store, workspace)
+	if name, ok := textfile.Below(workspace, store); ok {
+		place = name
 	}
 	digest := sha256.Sum256([]byte(place))
 	name := fmt.Sprintf("%.40s-%x", filepath.Base(workspace), digest[:6])
@@ -93,19 +96,20 @@ func makeHome(store, workspace string) (home, error) {
 	return h, errors.Join(os.MkdirAll(h.dir, 0o700), os.MkdirAll(h.cache, 0o700))
 }
 
-// These two files stand beside the home, where no command can change them.
+// gitSeed holds the git identity, and linkList the names of the links in the home.
+// Both stand beside the home, where no command can change them.
 func (h home) gitSeed() string  { return h.dir + ".gitconfig" }
 func (h home) linkList() string { return h.dir + ".links" }
 
 // linkNames returns the opened paths that lie in the operator's home, relative to it, and none inside another.
 func linkNames(operatorHome string, opened []string) (names []string) {
 	for _, path := range opened {
-		if name, err := filepath.Rel(operatorHome, path); err == nil && filepath.IsLocal(name) && name != "." {
+		if name, ok := textfile.Below(path, operatorHome); ok && name != "." {
 			names = append(names, name)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(names, func(other string) bool { return other != name && inside(name, other) })
+		return slices.ContainsFunc(names, func(other string) bool { return other != name && textfile.Inside(name, other) })
 	})
 }
 

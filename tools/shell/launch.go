@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/sandbox"
+	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -26,6 +27,7 @@ type launch struct {
 	secrets    []string // the names of those that it gets
 	timeout    int      // seconds; 0 is none
 	background bool
+	custom     bool // it is a custom tool, whose time, secrets and background the model cannot choose
 	access     access
 	// plainReader says that it is known to write nothing, so a failure is seldom the confinement's doing.
 	plainReader bool
@@ -94,7 +96,7 @@ func (r *Runner) takeSlot(ctx context.Context, progress func(string)) error {
 	}
 }
 
-// startJob hands a launch to the host. It takes no slot, or a few servers would hold up every other command.
+// startJob starts a launch as a background job. It takes no slot, or a few servers would hold up every other command.
 func (r *Runner) startJob(env tools.Env, l launch, command string) (tools.Result, error) {
 	id, err := env.Background(tools.Job{Command: command, Run: func(ctx context.Context, to io.Writer) (string, error) {
 		var out output
@@ -119,7 +121,7 @@ func (r *Runner) startJob(env tools.Env, l launch, command string) (tools.Result
 	return tools.Result{Text: text}, nil
 }
 
-// run is the one way in which a program is run. It calls poll at intervals meanwhile.
+// run runs a launch to its end, for commands, jobs and checks alike. It calls poll at intervals meanwhile.
 func (r *Runner) run(ctx context.Context, env tools.Env, l launch, text *transcript, poll func()) (ending, error) {
 	job, h, err := r.prepare(env, l)
 	if err != nil {
@@ -145,7 +147,7 @@ func (r *Runner) run(ctx context.Context, env tools.Env, l launch, text *transcr
 	return end, cmp.Or(err, text.close())
 }
 
-// prepare works out all that the supervisor is to be told, but for the output.
+// prepare turns a launch into a job for the sandbox. The caller adds where its output goes.
 func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Job, home, error) {
 	dir, err := workingDir(env)
 	if err != nil {
@@ -181,7 +183,8 @@ func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Job, home, error) {
 		job.Budget.CacheDir, job.Budget.Cache = h.cache, cacheFactor*job.Budget.Temp
 	}
 	// An operator who has opened their whole home means approved commands to use it.
-	if l.access != approved || !inside(lookUp(r.config.Environ, "HOME"), r.config.Paths...) {
+	ownHome := l.access == approved && textfile.Inside(lookUp(r.config.Environ, "HOME"), r.config.Paths...)
+	if !ownHome {
 		job.Env = append(job.Env, h.variables(l.access, lookUp(r.config.Environ, "PATH"))...)
 	}
 	return job, h, nil

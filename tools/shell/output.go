@@ -7,7 +7,7 @@ import (
 	"github.com/sayso/sayso/internal/clip"
 )
 
-// kept is the size of the head, and of the tail. Together they enter a conversation whole.
+// kept is how many bytes are kept at each end. Twice that is still small enough to enter a conversation whole.
 const kept = 15 << 10
 
 // An output keeps the start and the end of what is written to it.

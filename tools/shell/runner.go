@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -64,7 +65,7 @@ type Runner struct {
 // New returns a Runner. It touches neither the kernel nor the disk until that matters.
 func New(config Config) *Runner {
 	operator := config.Environ
-	config.Environ = child.Environ(operator)
+	config.Environ = withLocale(child.Environ(operator))
 	config.Paths, config.Readable, config.Hidden = absolute(config.Paths), absolute(config.Readable), absolute(config.Hidden)
 	config.MemoryMB, config.TempMB = cmp.Or(config.MemoryMB, 1024), cmp.Or(config.TempMB, 1024)
 	config.Processes, config.MaxCommands = cmp.Or(config.Processes, 512), cmp.Or(config.MaxCommands, 8)
@@ -73,7 +74,7 @@ func New(config Config) *Runner {
 	}
 	return &Runner{
 		config: config,
-		slots:  make(chan struct{}, max(config.MaxCommands, 1)), // a bad setting is reported after this
+		slots:  make(chan struct{}, max(config.MaxCommands, 1)), // The caller reports a negative setting later.
 		homes: &homes{dataDir: config.DataDir, environ: config.Environ, links: map[string][]string{},
 			identity: sync.OnceValue(func() string { return gitIdentity(operator) })},
 		confinement: sync.OnceValue(func() error {
@@ -85,8 +86,17 @@ func New(config Config) *Runner {
 	}
 }
 
+// withLocale adds a UTF-8 locale if none is set, as in most containers and services.
+// Without one, Java refuses source files that are not ASCII, and other programs garble them.
+func withLocale(environ []string) []string {
+	if runtime.GOOS != "linux" || cmp.Or(lookUp(environ, "LC_ALL"), lookUp(environ, "LC_CTYPE"), lookUp(environ, "LANG")) != "" {
+		return environ
+	}
+	return append(environ, "LANG=C.UTF-8")
+}
+
 // Child does nothing, and need not be called: a process that was started to
-// supervise commands turns off before main.
+// supervise commands does that before main, and never reaches it.
 func Child() {}
 
 // Confinement returns nil if the kernel confines commands, and else the reason, as a phrase.
@@ -139,7 +149,7 @@ func (r *Runner) remarks(env tools.Env, l launch) string {
 	return strings.Join(all, ", ")
 }
 
-// action starts a card.
+// action gives the first words of a card, such as "Run (in site)".
 func (r *Runner) action(env tools.Env, l launch) string {
 	if remarks := r.remarks(env, l); remarks != "" {
 		return "Run (" + remarks + ")"

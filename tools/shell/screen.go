@@ -8,6 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/ansi/parser"
+
+	"github.com/sayso/sayso/internal/sandbox"
 )
 
 // longestRow is where a row can no longer be redrawn, and is passed on as it is.
@@ -77,6 +79,10 @@ func (s *screen) print(r rune) {
 func (s *screen) control(b byte) {
 	switch b {
 	case '\n':
+		if isJavaNotice(s.rows[s.row]) {
+			s.rows[s.row], s.column = nil, 0
+			return
+		}
 		s.rows, s.row, s.column = s.grown(s.row+1), s.row+1, 0
 		if len(s.rows) > s.height {
 			s.scroll("\n")
@@ -211,6 +217,12 @@ func (s *screen) latest() string {
 		}
 	}
 	return string(s.last)
+}
+
+// isJavaNotice recognises the line with which every JVM repeats the options that the sandbox gave it.
+func isJavaNotice(row []rune) bool {
+	const start = "Picked up JAVA_TOOL_OPTIONS: "
+	return len(row) > len(start) && row[0] == 'P' && strings.HasPrefix(string(row), start) && sandbox.InTemp(string(row))
 }
 
 func blank(row []rune) bool {
