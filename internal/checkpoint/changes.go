@@ -53,7 +53,7 @@ type Summary struct {
 	Expired bool
 }
 
-// Changes sums up records.
+// Changes sums up what the records did to the workspace.
 func (s *Store) Changes(ctx context.Context, workspace string, records [][]byte) (Summary, error) {
 	v := s.vault(workspace)
 	sum, err := v.summarize(ctx, s.ownRecords(records))
@@ -104,7 +104,9 @@ func (v vault) summarize(ctx context.Context, records [][]byte) (sum Summary, er
 		if c.isNothing() {
 			continue
 		}
-		if c.before.uncopied() && !c.before.same(c.after) || c.after.kind == closed && c.after.role == work {
+		lost := c.before.uncopied() && !c.before.same(c.after)
+		unrecorded := c.after.kind == closed && c.after.role == work
+		if lost || unrecorded {
 			sum.Uncovered = append(sum.Uncovered, c.label())
 		}
 		if c.after.kind != closed {
@@ -141,7 +143,7 @@ func (t *tally) add(a action) {
 		}
 		delete(t.latest, m.To)
 		for _, name := range slices.Collect(maps.Keys(t.latest)) {
-			if c := t.latest[name]; c.after.kind != absent && (name == m.From || strings.HasPrefix(name, m.From+"/")) {
+			if c := t.latest[name]; c.after.kind != absent && textfile.Inside(name, m.From) {
 				delete(t.latest, name)
 				c.name = m.To + strings.TrimPrefix(name, m.From)
 				t.latest[c.name] = c

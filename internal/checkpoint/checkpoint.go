@@ -20,8 +20,8 @@ import (
 	"github.com/sayso/sayso/internal/textfile"
 )
 
-// ErrNoStore says that there is no folder to keep checkpoints in.
-var ErrNoStore = errors.New("the disk is read-only, so no checkpoint can be kept")
+// errNoStore says that there is no folder to keep checkpoints in.
+var errNoStore = errors.New("the disk is read-only, so no checkpoint can be kept")
 
 // limits bound one checkpoint, and all that is kept for one workspace.
 type limits struct {
@@ -104,7 +104,7 @@ func (s *Store) End(ctx context.Context, workspace string, mark []byte) (record 
 // scanning runs do with the workspace's vault locked, for a limited time.
 func (s *Store) scanning(ctx context.Context, workspace string, do func(context.Context, *scanner) error) error {
 	if s.dir == "" {
-		return ErrNoStore
+		return errNoStore
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("a checkpoint of the workspace takes over %s", maxTime))
 	defer cancel()

@@ -106,7 +106,7 @@ func TestCheckSaysWhatIsNotCovered(t *testing.T) {
 func TestFileToolsNeedNoStore(t *testing.T) {
 	d := newDesk(t, tree{"a": "old\n"})
 	d.store = Open("")
-	if _, err := d.store.Begin(t.Context(), d.dir); !errors.Is(err, ErrNoStore) {
+	if _, err := d.store.Begin(t.Context(), d.dir); !errors.Is(err, errNoStore) {
 		t.Errorf("got %v", err)
 	}
 	d.toolWrites("a", "new\n")

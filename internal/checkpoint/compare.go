@@ -31,7 +31,8 @@ func (v vault) compare(ctx context.Context, r commandRecord) (action, error) {
 
 // folders compares what two states hold. Either may be no folder, and then holds nothing.
 func (c *comparison) folders(ctx context.Context, name string, before, after state) error {
-	if before.kind != folder && after.kind != folder || before.kind == after.kind && before.sum == after.sum {
+	unchanged := before.kind == after.kind && before.sum == after.sum
+	if unchanged || before.kind != folder && after.kind != folder {
 		return nil
 	}
 	if ctx.Err() != nil {
@@ -60,7 +61,10 @@ func (c *comparison) entry(ctx context.Context, e change) error {
 		c.historyMoved = c.historyMoved || e.before.sum != e.after.sum
 		return nil
 	}
-	// A repository that comes or goes is one thing: its hooks and configuration alone would not be one.
+	if e.isDisposable() {
+		return nil
+	}
+	// A repository that was made or deleted counts as a whole, since its hooks and configuration alone are of no use.
 	if e.before.role != e.after.role {
 		e.before, e.after = closeRepository(e.before), closeRepository(e.after)
 	}
@@ -95,14 +99,14 @@ func (c *comparison) findMoves() {
 	moved := map[string]bool{}
 	for _, e := range c.changes {
 		if from := vanished[identity(e.after)]; from != "" && e.before.kind == absent && !moved[from] {
-			c.moves = append(c.moves, Move{from, e.name})
+			c.moves = append(c.moves, move{from, e.name})
 			moved[from], moved[e.name] = true, true
 		}
 	}
 	c.changes = slices.DeleteFunc(c.changes, func(e change) bool { return moved[e.name] })
 }
 
-// identity is what a move leaves the same.
+// identity keeps the parts of a state that a move does not change.
 func identity(s state) state {
 	if s.kind == closed {
 		return state{kind: closed, time: s.time, sum: s.sum}
@@ -110,8 +114,8 @@ func identity(s state) state {
 	return state{kind: s.kind, size: s.size, time: s.time}
 }
 
-// openNewRepositories adds the hooks and configuration of each new repository.
-// It stays, as commits do, and so does all that git needs; its hooks do not.
+// openNewRepositories adds the hooks and configuration of each new repository to the changes.
+// Undoing keeps the repository, as it keeps commits, and so its configuration. It removes the hooks.
 func (c *comparison) openNewRepositories(ctx context.Context) error {
 	for _, e := range c.changes {
 		if e.after.role != repository || e.after.kind != closed || e.after.sum == "" {
@@ -145,12 +149,15 @@ func (c *comparison) spareUploads() {
 // spareRemains keeps a command's new files if it removed a file that has no
 // copy. After "gzip big.log", removing the archive would destroy the log.
 func (c *comparison) spareRemains() {
-	if !slices.ContainsFunc(c.changes, func(e change) bool {
+	losesData := func(e change) bool {
 		return e.before.kind == file && e.before.uncopied() && (e.after.kind != file || e.after.size < e.before.size)
-	}) {
+	}
+	if !slices.ContainsFunc(c.changes, losesData) {
 		return
 	}
 	for i, e := range c.changes {
-		c.changes[i].stays = e.stays || e.before.kind == absent && e.after.size > maxByproduct
+		if e.before.kind == absent && e.after.size > maxByproduct {
+			c.changes[i].stays = true
+		}
 	}
 }

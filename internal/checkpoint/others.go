@@ -2,7 +2,7 @@ package checkpoint
 
 import "slices"
 
-// Others is the owner of undo records that are not about a workspace, such as those of saved skills.
+// Others takes back the undo records that are not about a workspace, such as those of saved skills.
 type Others interface {
 	Owns(record []byte) bool
 	// Undo is safe to repeat, and says in a sentence what it did.

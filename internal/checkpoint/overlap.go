@@ -5,9 +5,10 @@ import (
 	"strings"
 )
 
-// absorb appends r to the earlier records. Sub-agents work side by side, so a
-// command's checkpoints also hold what the others changed meanwhile. It takes
-// the place of their records, or each such change would look like a stranger's.
+// absorb appends r to the earlier records. Sub-agents work side by side, so the
+// checkpoints around a command also hold what the others changed meanwhile. The
+// command's record then replaces theirs; otherwise each such change would be
+// recorded twice, and the second time it would look like a stranger's.
 func (v vault) absorb(earlier []stored, r stored) []stored {
 	if r.Began == 0 {
 		return append(earlier, r)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 )
 
@@ -39,7 +40,7 @@ type FileRecord struct {
 	Folders []string `json:"folders,omitempty"`
 	// Written is the new content, for diffs. Older records lack it.
 	Written *Splice `json:"written,omitempty"`
-	// Time keeps the progress of one undo from counting for a later, equal change.
+	// Time is when the change was made, in Unix nanoseconds. It also makes the records of two equal changes differ.
 	Time int64 `json:"time,omitempty"`
 }
 
@@ -51,7 +52,7 @@ type Entry struct {
 	Data  []byte      `json:"data,omitempty"` // a file's content or a link's target
 }
 
-// A Splice is new content, told by how many bytes of the old stay at either end and what comes between.
+// A Splice gives new content briefly: how many bytes of the old content stay at each end, and what comes between them.
 type Splice struct {
 	Head   int    `json:"head,omitempty"`
 	Middle []byte `json:"middle,omitempty"`
@@ -93,6 +94,12 @@ func (c change) isNothing() bool {
 	return c.before.same(c.after) && c.before.mode == c.after.mode
 }
 
+// isDisposable reports whether all that came, went or changed is a disposable cache.
+func (c change) isDisposable() bool {
+	cacheOrNothing := func(s state) bool { return s.kind == closed || s.kind == absent }
+	return isDisposable(path.Base(c.name)) && cacheOrNothing(c.before) && cacheOrNothing(c.after)
+}
+
 // label is the name as people are told it, with a slash after a folder.
 func (c change) label() string {
 	if c.before.isFolder() || c.before.kind == absent && c.after.isFolder() {
@@ -101,23 +108,28 @@ func (c change) label() string {
 	return c.name
 }
 
-// A Move is a file or folder that got another name.
-type Move struct{ From, To string }
+// A move is a file or folder that got another name.
+type move struct{ From, To string }
 
 // An action is what one record says: changes, and then moves.
 type action struct {
 	changes      []change
-	moves        []Move
+	moves        []move
 	historyMoved bool
 	expired      bool // its checkpoints are no longer kept
 }
 
 func (a action) empty() bool { return len(a.changes) == 0 && len(a.moves) == 0 && !a.historyMoved }
 
-// A stored record is of either kind. A command's has Began.
+// A stored record is one of either kind, as it is read back. The two kinds share
+// the names of their fields, and only a command's record has Began.
 type stored struct {
 	FileRecord
 	Began int64 `json:"began"`
+}
+
+func (r stored) valid() bool {
+	return r.Version == commandVersion || r.Version == FileVersion && r.Name != ""
 }
 
 // actions reads records of both kinds.
@@ -125,7 +137,7 @@ func (v vault) actions(ctx context.Context, records [][]byte) (actions []action,
 	var all []stored
 	for _, data := range records {
 		var r stored
-		if json.Unmarshal(data, &r) != nil || r.Version != commandVersion && (r.Version != FileVersion || r.Name == "") {
+		if json.Unmarshal(data, &r) != nil || !r.valid() {
 			return nil, errors.New("this change was recorded in a form that this version of Sayso cannot read")
 		}
 		all = v.absorb(all, r)
@@ -149,7 +161,7 @@ func (r FileRecord) action() (a action) {
 		a.changes = append(a.changes, change{name: name, after: state{kind: folder}})
 	}
 	if r.To != "" {
-		a.moves = []Move{{r.Name, r.To}}
+		a.moves = []move{{r.Name, r.To}}
 		return a
 	}
 	top, old := change{name: r.Name}, []byte(nil)

@@ -40,13 +40,14 @@ func (r *restorer) restore(ctx context.Context, changes []change) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if now := r.look(c.name); r.admit(c, now) {
+		if now := r.look(c.name); r.canRepair(c, now) {
 			repairs = append(repairs, repair{c, now})
 			if now.kind == folder && now.mode&0o700 != 0o700 {
 				_ = r.root.Chmod(c.name, now.mode|0o700) // if it stays closed, the repairs in it say so
 			}
 		}
 	}
+	// A folder is emptied before it is removed, and made before it is filled.
 	inwards, outwards := slices.All(repairs), slices.Backward(repairs)
 	for _, pass := range []struct {
 		order iter.Seq2[int, repair]
@@ -56,7 +57,7 @@ func (r *restorer) restore(ctx context.Context, changes []change) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if err := r.settle(p.label(), pass.do(p)); err != nil {
+			if err := r.noteFailure(p.label(), pass.do(p)); err != nil {
 				return err
 			}
 		}
@@ -64,8 +65,8 @@ func (r *restorer) restore(ctx context.Context, changes []change) error {
 	return nil
 }
 
-// admit reports whether a change can be taken back, and otherwise notes why not.
-func (r *restorer) admit(c change, now state) bool {
+// canRepair reports whether a change can be taken back, and otherwise notes why not.
+func (r *restorer) canRepair(c change, now state) bool {
 	if c.shared {
 		r.done.Left = append(r.done.Left, c.label())
 	}
@@ -74,14 +75,18 @@ func (r *restorer) admit(c change, now state) bool {
 	switch {
 	case c.isNothing():
 	case c.after.kind == closed && c.before.kind == absent:
+		// A new folder whose inside is not on record may hold anybody's files.
 		if now.kind != absent {
 			r.done.Kept = append(r.done.Kept, c.label())
 		}
 	case now.same(c.before) && c.after.kind != closed:
-		return now.kind == folder || now.kind == file && now.mode == c.after.mode && now.mode != c.before.mode
+		// The content is as it was, so at most the mode is left to repair.
+		modeChanged := now.mode == c.after.mode && now.mode != c.before.mode
+		return now.kind == folder || now.kind == file && modeChanged
 	case (c.before.kind == closed || c.after.kind == closed) && c.before.isFolder() && now.kind == folder:
+		// The inside is not on record on one side. If a change of mode is why, that can still be taken back.
 		r.done.Kept = append(r.done.Kept, c.label())
-		return c.before.kind == folder && now.mode == c.after.mode // it may be its mode that closed it
+		return c.before.kind == folder && now.mode == c.after.mode
 	case c.after.kind == closed || !r.hasCopy(c.before):
 		r.done.Lost = append(r.done.Lost, c.label())
 	case now.same(c.after) || halfDone:
@@ -100,8 +105,8 @@ func (r *restorer) hasCopy(s state) bool {
 	return !s.uncopied() && err == nil
 }
 
-// settle notes an obstacle as somebody else's change, and words any other error.
-func (r *restorer) settle(name string, err error) error {
+// noteFailure notes an obstacle as somebody else's change, and words any other error.
+func (r *restorer) noteFailure(name string, err error) error {
 	switch {
 	case errors.Is(err, errBlocked):
 		r.done.Left = append(r.done.Left, name)
@@ -116,6 +121,9 @@ func (r *restorer) remove(p repair) error {
 	if p.now.kind == absent || p.now.same(p.before) || p.now.kind == file && p.before.kind == file {
 		return nil
 	}
+	if p.now.kind == folder {
+		r.removeLoneCaches(p.name)
+	}
 	err := r.root.Remove(p.name)
 	if p.now.kind == folder && errors.Is(err, fs.ErrExist) {
 		return nil // it holds something that stays
@@ -127,25 +135,38 @@ func (r *restorer) remove(p repair) error {
 	return err
 }
 
+// removeLoneCaches empties a folder if it holds nothing but disposable caches, which would keep it from being removed.
+func (r *restorer) removeLoneCaches(name string) {
+	entries, _ := fs.ReadDir(r.root.FS(), name)
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() || !isDisposable(e.Name()) }) {
+		return
+	}
+	for _, e := range entries {
+		_ = r.root.RemoveAll(path.Join(name, e.Name())) // If this fails, the folder stays.
+	}
+}
+
 // put makes what stood there before.
 func (r *restorer) put(p repair) error {
 	if p.before.kind == absent || p.now.same(p.before) {
 		return nil
 	}
 	err := r.makeFolder(path.Dir(p.name))
-	if info, _ := r.root.Lstat(p.name); err == nil && info != nil && (p.now.kind != file || !info.Mode().IsRegular()) {
-		err = errBlocked
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = r.make(p)
+	// Only the file that was looked at may be written over. Anything else has been removed by now, or is not ours.
+	if info, err := r.root.Lstat(p.name); err == nil && (p.now.kind != file || !info.Mode().IsRegular()) {
+		return errBlocked
 	}
-	if err == nil {
-		r.done.Restored = append(r.done.Restored, p.label())
+	if err := r.create(p); err != nil {
+		return err
 	}
-	return err
+	r.done.Restored = append(r.done.Restored, p.label())
+	return nil
 }
 
-func (r *restorer) make(p repair) error {
+func (r *restorer) create(p repair) error {
 	if p.before.kind == folder {
 		return r.root.Mkdir(p.name, 0o700)
 	}
@@ -179,12 +200,12 @@ func (r *restorer) setMode(p repair) error {
 	return r.root.Chmod(p.name, p.before.mode)
 }
 
-func (r *restorer) moveBack(m Move) error {
+func (r *restorer) moveBack(m move) error {
 	switch from, to := r.stat(m.From), r.stat(m.To); {
 	case from.kind != absent && to.kind == absent:
 		return nil // it is back already
 	case from.kind != absent || to.kind == absent:
-		return r.settle(m.To, errBlocked)
+		return r.noteFailure(m.To, errBlocked)
 	}
 	err := r.makeFolder(path.Dir(m.From))
 	if err == nil {
@@ -194,10 +215,10 @@ func (r *restorer) moveBack(m Move) error {
 		textfile.SyncFolder(r.root, m.From)
 		r.done.MovedBack = append(r.done.MovedBack, m)
 	}
-	return r.settle(m.To, err)
+	return r.noteFailure(m.To, err)
 }
 
-// stat gives what stands at name, unread. Nothing does if a link or a file is on the way.
+// stat gives what stands at name, without reading it. A name behind a link or a file counts as absent.
 func (r *restorer) stat(name string) state {
 	if !r.isFolder(path.Dir(name)) {
 		return state{}
@@ -229,7 +250,7 @@ func (r *restorer) isFolder(name string) bool {
 	return name == "." || r.stat(name).kind == folder
 }
 
-// makeFolder is MkdirAll, but for accepting no link on the way.
+// makeFolder is like MkdirAll, but accepts no link on the way.
 func (r *restorer) makeFolder(name string) error {
 	if r.isFolder(name) {
 		return nil

@@ -83,11 +83,17 @@ func steersGit(name string) bool {
 // IsCache reports whether a folder's name is one that only tools use, for dependencies and caches.
 func IsCache(base string) bool {
 	switch base {
-	case "node_modules", ".venv", "venv", "__pycache__", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache",
-		".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".terraform", ".dart_tool", ".cache":
+	case "node_modules", ".venv", "venv", ".tox", ".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo",
+		".parcel-cache", ".terraform", ".dart_tool", ".cache":
 		return true
 	}
-	return false
+	return isDisposable(base)
+}
+
+// isDisposable reports whether a folder's name is that of a cache which every test run
+// makes again by itself. Nobody wants to hear of those, or to have them back.
+func isDisposable(base string) bool {
+	return slices.Contains([]string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}, base)
 }
 
 // isBuilt reports whether a folder with an everyday name is a tool's output,

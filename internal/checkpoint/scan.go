@@ -23,9 +23,9 @@ type scanner struct {
 	vault   vault
 	limits  limits
 	started time.Time
-	dry     bool // nothing is read or stored
+	dry     bool // files are only counted, not read or stored
 
-	known, seen  index
+	known, seen  index // from the last scan, and from this one
 	entries      int
 	small, large int64    // the bytes of each share that are used
 	uncovered    []string // what is left out although it may be people's work

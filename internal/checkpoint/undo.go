@@ -15,7 +15,7 @@ import (
 // Undone is what Undo did and did not do. A folder's name ends in a slash.
 type Undone struct {
 	Restored, Removed []string
-	MovedBack         []Move
+	MovedBack         []move
 	// Left holds changes that somebody else made since, and that stay.
 	Left []string
 	// Lost cannot be restored, as no copy was kept.
@@ -33,7 +33,7 @@ type Undone struct {
 // A step is a part of an undo that can be repeated without harm: one move, or
 // else the net changes between two moves, each name from its first state to its last.
 type step struct {
-	move    *Move
+	move    *move
 	changes []change
 }
 

@@ -174,3 +174,23 @@ func TestOddNamesLinksAndModes(t *testing.T) {
 	d.write("e/a", "mine")
 	d.equal(d.state(), before)
 }
+
+func TestDisposableCachesAreNeitherNamedNorInTheWay(t *testing.T) {
+	d := newDesk(t, tree{"shop/cart.py": "old"})
+	d.command(func() { d.fill(tree{"shop/__pycache__/cart.pyc": "", ".pytest_cache/v": ""}) })
+	d.equal(len(d.records), "0") // Otherwise /undo would be spent on a run that only ran the tests.
+
+	before := d.state()
+	d.command(func() { d.fill(tree{"util/u.py": "new\n", "util/__pycache__/u.pyc": ""}) })
+	d.equal(d.changes(), "Added util/u.py (+1)")
+	d.equal(d.undo(), "Removed what was new: util/u.py.")
+	d.equal(d.state(), before)
+}
+
+func TestACacheStaysBesideSomeoneElsesFile(t *testing.T) {
+	d := newDesk(t, nil)
+	d.command(func() { d.fill(tree{"util/u.py": "new", "util/__pycache__/u.pyc": "compiled"}) })
+	d.write("util/mine.py", "mine")
+	d.undo()
+	d.equal(d.read("util/mine.py")+d.read("util/__pycache__/u.pyc"), "minecompiled")
+}

@@ -31,7 +31,7 @@ const (
 	lockPoll  = 10 * time.Millisecond
 )
 
-// A vault is the folder that holds one workspace's checkpoints. That of a store with no folder holds nothing.
+// A vault is the folder that holds one workspace's checkpoints. Its dir is "" if the store has no folder.
 type vault struct{ dir string }
 
 func (s *Store) vault(workspace string) vault {

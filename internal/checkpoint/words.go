@@ -8,7 +8,7 @@ import (
 	"github.com/sayso/sayso/internal/clip"
 )
 
-// What a message on a phone can take.
+// These limits keep a message readable on a phone.
 const (
 	maxLines      = 15
 	maxNamed      = 8
