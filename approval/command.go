@@ -58,6 +58,7 @@ type survey struct {
 	ungrantable bool
 }
 
+// note takes in the verdict on one part of the command, and whether a key can still cover the whole.
 func (s *survey) note(v Verdict, grantable bool) {
 	s.Verdict = max(s.Verdict, v)
 	s.ungrantable = s.ungrantable || !grantable
@@ -112,6 +113,7 @@ func (s *survey) addCall(expr *syntax.CallExpr) {
 	}
 }
 
+// judgeRedirect lets a key cover only the redirections that open no file and mean the same in every shell.
 func judgeRedirect(r *syntax.Redirect) (v Verdict, grantable bool) {
 	target := unquote(r.Word)
 	portable := r.N == nil || among(r.N.Value, "0 1 2")

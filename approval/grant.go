@@ -17,7 +17,7 @@ const (
 	FilesScope   Scope = "files" // one file tool, or all of them; lasts until the conversation ends
 	HostScope    Scope = "host"
 	CommandScope Scope = "command" // a program and its first subcommand
-	ExactScope   Scope = "exact"   // one command, to the letter
+	exactScope   Scope = "exact"   // one command, to the letter
 )
 
 // The most characters of a grant that stand on a button, and in a list.
@@ -39,12 +39,12 @@ func AllFiles() Grant { return Grant{FilesScope, "*"} }
 // names of its secrets. Its name is a digest, followed by the start of the command for people to read.
 func Exact(command string, conditions ...string) Grant {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", command, conditions))
-	return Grant{ExactScope, fmt.Sprintf("%x %s", digest, clip.Line(command, longestPreview))}
+	return Grant{exactScope, fmt.Sprintf("%x %s", digest, clip.Line(command, longestPreview))}
 }
 
 // Label words the grant for a button on the card that offers it, in at most 60 characters.
 func (g Grant) Label() string {
-	if g.Scope == ExactScope {
+	if g.Scope == exactScope {
 		return "this exact command"
 	}
 	text := []rune(g.Describe())
@@ -68,7 +68,7 @@ func (g Grant) subject() string {
 	switch {
 	case g == AllFiles():
 		return "file changes"
-	case g.Scope == ExactScope:
+	case g.Scope == exactScope:
 		_, preview, _ := strings.Cut(g.Name, " ")
 		return "exactly: " + preview
 	}

@@ -27,8 +27,9 @@ const withoutSubcommands = plainReaders + ` ` + fileWriters + `
 // commandKey names a call for grants: its program and first subcommand. A call
 // has no key if the key would not say what runs.
 func commandKey(program string, args arguments) (string, bool) {
-	// A path is no name: the file behind it can change. Case and version do not make another program.
+	// "Python3.11" is as much a launcher as "python".
 	family := strings.TrimRight(strings.ToLower(program), "0123456789.")
+	// A program that is given by its path has no key, because the file there can change.
 	if !isName(program) || among(family, launchers) || args.uncertain() || args.option(launchingOptions(program)) {
 		return "", false
 	}

@@ -18,21 +18,20 @@ type call struct {
 //
 // All of a granted command runs with approval, its plain readers included, and
 // these could then open files that they cannot open unasked. So a reader earns
-// no key, and rides on the keys of other programs only if it opens no file.
+// no key, and is covered by the keys of other programs only if it opens no file.
 func (c Command) Grants(exact Grant) (needs, broader []Grant) {
 	if c.Needs == nil || !slices.ContainsFunc(c.calls, func(k call) bool { return !k.reads }) {
 		return []Grant{exact}, nil
 	}
-	var opens, leaves, wide bool
 	for _, k := range c.calls {
+		// cd earns a key, because it decides where the other programs act.
 		if need := (Grant{CommandScope, k.key}); (!k.reads || k.program == "cd") && !slices.Contains(needs, need) {
 			needs = append(needs, need)
 		}
-		opens = opens || k.reads && !k.opensNothing()
-		leaves = leaves || k.reads && k.leavesWorkspace() && (k.program == "cd" || !k.opensNothing())
-		wide = wide || sends(k.key)
 	}
-	if opens || wide {
+	opens := slices.ContainsFunc(c.calls, call.readsFiles)
+	leaves := slices.ContainsFunc(c.calls, func(k call) bool { return (k.program == "cd" || k.readsFiles()) && k.leavesWorkspace() })
+	if opens || slices.ContainsFunc(c.calls, func(k call) bool { return sends(k.key) }) {
 		needs = []Grant{exact}
 	}
 	// A key for every program, as stored or set by the operator, holds while the readers stay in the workspace.
@@ -41,6 +40,9 @@ func (c Command) Grants(exact Grant) (needs, broader []Grant) {
 	}
 	return needs, broader
 }
+
+// readsFiles reports whether the call is a plain reader that may open a file.
+func (k call) readsFiles() bool { return k.reads && !k.opensNothing() }
 
 // opensNothing reports whether a plain reader uses only its arguments and its input.
 func (k call) opensNothing() bool {
@@ -53,7 +55,7 @@ func (k call) opensNothing() bool {
 		return true
 	case slices.ContainsFunc(k.args, func(w word) bool { return w.text == "--" || strings.HasPrefix(w.text, "--") && len(w.text) > 2 }):
 		return false // a long option can name a file, and what follows "--" is one
-	case among(k.program, "head tail"):
+	case among(k.program, "head tail"): // In "tail -n 3", the one operand is a count.
 		return len(operands) == 0 || len(operands) == 1 && len(k.args) == 2 && among(k.args[0].text, "-n -c")
 	case among(k.program, "cat wc sort uniq nl"):
 		return len(operands) == 0

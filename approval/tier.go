@@ -32,5 +32,5 @@ func (t *Tier) UnmarshalText(text []byte) error {
 
 // within reports whether policy lets t run. An unknown tier counts as high-risk.
 func (t Tier) within(policy Tier) bool {
-	return policy == HighRisk || t == ReadOnly || t == LowRisk && policy == LowRisk
+	return policy == HighRisk || t == ReadOnly || (t == LowRisk && policy == LowRisk)
 }

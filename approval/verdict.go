@@ -20,7 +20,7 @@ func judge(program string, args arguments) Verdict {
 	name := path.Base(program)
 	v := judgeByName(name, args)
 	if v == Reads && name != program && !slices.Contains([]string{"/bin/" + name, "/usr/bin/" + name}, program) {
-		return Unknown // anything can be called cat
+		return Unknown // Any file can be named cat, so only the system's own counts.
 	}
 	return v
 }
@@ -76,7 +76,7 @@ func reader(name string, args arguments, writing string) Verdict {
 	return Reads
 }
 
-// judgeSed knows one script, the one that prints a range of lines.
+// judgeSed counts sed as a reader only when it prints a range of lines, as in "sed -n 1,20p".
 func judgeSed(args arguments) Verdict {
 	if args.option("-i --in-place") {
 		return Writes

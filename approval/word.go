@@ -14,6 +14,7 @@ type word struct {
 	opaque bool // a substitution or a brace list can turn it into anything
 }
 
+// unquote gives a word as the program would get it, as far as that can be known without running anything.
 func unquote(w *syntax.Word) word {
 	var text, bare strings.Builder // bare is the part that the shell may expand
 	opaque := false

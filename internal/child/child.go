@@ -45,7 +45,7 @@ func Environ(parent []string) []string {
 	return env
 }
 
-// isLocale goes by the full name, as people smuggle other values through ssh under LC_.
+// isLocale knows each name in full, because people also use LC_ variables to pass other values through ssh.
 func isLocale(name string) bool {
 	category, ok := strings.CutPrefix(name, "LC_")
 	return ok && slices.Contains([]string{"ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"}, category)
@@ -73,11 +73,12 @@ func Start(cmd *exec.Cmd) (wait func() error, err error) {
 	cmd.WaitDelay = time.Second // for pipes that a stray descendant holds open
 	outcomes := make(chan error, 2)
 	go func() {
-		// To Linux the parent is this thread, which another goroutine must not take and end.
+		// Linux kills the child when the thread that started it ends, so this goroutine keeps that thread until then.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := cmd.Start()
-		if outcomes <- err; err == nil {
+		outcomes <- err
+		if err == nil {
 			outcomes <- cmd.Wait()
 		}
 	}()

@@ -4,5 +4,5 @@ package child
 
 import "syscall"
 
-// dieWithParent is beyond these systems.
+// dieWithParent does nothing, because only Linux can end a process along with its parent.
 func dieWithParent(*syscall.SysProcAttr) {}

@@ -16,10 +16,10 @@ import (
 const (
 	// censusInterval is well under the 200 ms for which Go retries when it cannot make a thread.
 	censusInterval = 40 * time.Millisecond
-	// A job with crowd processes and threads gets the lowest priority, or it would starve the watch and Sayso.
-	crowd = 128
-	// A job with fewer than few is not the reason why the container is full.
-	few = 24
+	// A job with manyThreads gets the lowest priority, or it would starve the watch and Sayso.
+	manyThreads = 128
+	// A job with under fewThreads is not the reason why a container is full, and is spared.
+	fewThreads = 24
 )
 
 // A process is what /proc/PID/stat says of one.
@@ -32,7 +32,8 @@ type process struct {
 // readProcess returns the zero process for one that is gone.
 func readProcess(pid int) process {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])) // from the third, after the name
+	// The second field is the name, in brackets, which may hold spaces. The fields are numbered as in proc(5).
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) < 22 {
 		return process{}
 	}
@@ -56,7 +57,7 @@ func (p process) throughLiveThread() process {
 	return p
 }
 
-// A census finds the descendants of this process, again and again.
+// A census finds and measures the descendants of this process. It is made for being repeated.
 type census struct {
 	host *host
 	// ours remembers which processes descend from this one. That never changes,
@@ -66,9 +67,11 @@ type census struct {
 
 func (h *host) newCensus(int) *census { return &census{host: h} }
 
+// processes yields the descendants that live now.
 func (c *census) processes() iter.Seq[process] {
 	return func(yield func(process) bool) {
 		pids := numberedEntries("/proc")
+		// A number that is gone is forgotten, since the kernel may give it to another process.
 		known := c.ours
 		c.ours = make(map[int]bool, len(pids))
 		for _, pid := range pids {
@@ -81,15 +84,15 @@ func (c *census) processes() iter.Seq[process] {
 				continue
 			}
 			// A process that is being reaped has no group, and a signal to group 0 would hit this one.
-			if p := readProcess(pid); c.place(p) && p.group > 0 && !yield(p.throughLiveThread()) {
+			if p := readProcess(pid); c.isOurs(p) && p.group > 0 && !yield(p.throughLiveThread()) {
 				return
 			}
 		}
 	}
 }
 
-// place reports whether p descends from this process. If an ancestor has just exited, it decides next time.
-func (c *census) place(p process) bool {
+// isOurs reports whether p descends from this process. If an ancestor has just exited, it decides next time.
+func (c *census) isOurs(p process) bool {
 	if p.pid == 0 {
 		return false
 	}
@@ -100,7 +103,7 @@ func (c *census) place(p process) bool {
 	case p.parent <= 1:
 		ours, known = false, true
 	case !known:
-		ours = c.place(readProcess(p.parent))
+		ours = c.isOurs(readProcess(p.parent))
 		_, known = c.ours[p.parent]
 	}
 	if known {
@@ -115,18 +118,21 @@ func (c *census) exceeds(b Budget) Resource {
 	var threads int
 	var resident int64
 	for p := range c.processes() {
-		all, threads, resident = append(all, p), threads+p.threads, resident+p.resident
-		if threads >= crowd {
+		all = append(all, p)
+		threads += p.threads
+		resident += p.resident
+		if threads >= manyThreads {
 			_ = unix.Setpriority(unix.PRIO_PGRP, p.group, 19)
 		}
 		if b.Processes > 0 && threads > b.Processes {
 			return Processes
 		}
 	}
-	if threads >= few && c.host.nearlyFull() {
+	if threads >= fewThreads && c.host.nearlyFull() {
 		return SharedProcesses
 	}
 	// Resident memory counts shared pages many times over, but is cheap to read.
+	// The exact figure is worked out only once this one is over the limit.
 	if b.Memory == 0 || resident <= b.Memory {
 		return ""
 	}
@@ -168,7 +174,8 @@ func (c *census) namelessBytes() (total int64) {
 				continue
 			}
 			if id := (identity{uint64(file.Dev), file.Ino}); !seen[id] { //nolint:unconvert // the type differs between processors
-				seen[id], total = true, total+file.Blocks*512
+				seen[id] = true
+				total += file.Blocks * 512
 			}
 		}
 	}

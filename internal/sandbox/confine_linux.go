@@ -62,12 +62,13 @@ func (v view) start(cmd *exec.Cmd) error {
 	})
 }
 
-// onSpareThread runs f on a thread that ends with it.
+// onSpareThread runs f on a thread that ends with it, so that no other goroutine inherits what f did to that thread.
 func onSpareThread(f func() error) error {
 	done := make(chan error)
 	go func() {
 		runtime.LockOSThread()
-		if unix.Gettid() == unix.Getpid() { // the main thread never ends: occupy it, and take another
+		// Go never ends the main thread. While this goroutine holds it, the next one gets another.
+		if unix.Gettid() == unix.Getpid() {
 			defer runtime.UnlockOSThread()
 			done <- onSpareThread(f)
 			return

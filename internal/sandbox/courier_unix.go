@@ -17,7 +17,7 @@ const courierFD = 3
 // A courier hands open files to a running supervisor, over a socket.
 type courier struct{ socket int }
 
-// connect comes before cmd is started, and release after.
+// connect gives cmd its end of the socket. Call release once cmd has started.
 func (c *courier) connect(cmd *exec.Cmd) (release func(), err error) {
 	syscall.ForkLock.RLock() // so that no other child inherits the sockets
 	defer syscall.ForkLock.RUnlock()

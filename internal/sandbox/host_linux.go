@@ -35,9 +35,15 @@ func newHost() *host {
 	h := &host{ceilings: findCeilings("/sys/fs/cgroup", "/proc/self/cgroup")}
 	h.ownScore, _ = os.ReadFile("/proc/self/oom_score_adj")
 	h.oomScore, _ = os.OpenFile("/proc/self/oom_score_adj", os.O_WRONLY, 0)
-	// This process's memory holds other jobs' secrets, and for a moment one of its threads is a job's equal.
+	// This process's memory holds the secrets of earlier jobs, so no job may read it. Landlock
+	// alone would allow that for a moment, as the thread that starts a job shares its confinement.
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
+	startSpareThreads()
+	return h
+}
 
+// startSpareThreads holds several threads at once, which makes Go create them. It keeps them afterwards.
+func startSpareThreads() {
 	var locked, released sync.WaitGroup
 	locked.Add(spareThreads)
 	for range spareThreads {
@@ -49,7 +55,6 @@ func newHost() *host {
 		})
 	}
 	released.Wait()
-	return h
 }
 
 // launch starts a job so that it, and not Sayso, is the one to suffer from a shortage.
@@ -64,19 +69,19 @@ func (h *host) launch(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
 	// All of a user's processes count against one limit, so the job's is set lower than Sayso's.
 	var limit unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur != unix.RLIM_INFINITY {
-		most := limit.Cur - min(limit.Cur/8, maxReserve)
+		most := forJobs(limit.Cur)
 		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most}, nil)
 	}
 	return nil
 }
 
-// maxReserve bounds the eighth of a shared limit on processes that is kept for Sayso.
-const maxReserve = 256
+// forJobs is the part of a shared limit on processes that jobs may use. An eighth, up to 256, is kept for Sayso.
+func forJobs[N int | uint64](limit N) N { return limit - min(limit/8, 256) }
 
-// nearlyFull reports whether the container or service has started on the processes that are kept for Sayso.
+// nearlyFull reports whether the container or service has begun to use the processes that are kept for Sayso.
 func (h *host) nearlyFull() bool {
 	for _, c := range h.ceilings {
-		if readNumber(filepath.Join(c.dir, "pids.current")) > c.max-min(c.max/8, maxReserve) {
+		if readNumber(filepath.Join(c.dir, "pids.current")) > forJobs(c.max) {
 			return true
 		}
 	}

@@ -2,25 +2,17 @@ package sandbox
 
 import (
 	"context"
-	"encoding/gob"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/sayso/sayso/internal/child"
 )
 
 const (
 	// maxIdle supervisors are kept for idleTime, which spans a model's thinking between two commands.
 	maxIdle  = 2
 	idleTime = 2 * time.Minute
-	// stopTime is how long a supervisor gets to end its job and clear up, before it is killed.
-	stopTime = 3 * time.Second
 )
 
 // A Pool runs jobs, and keeps their supervisors for a while to run more. The
@@ -76,19 +68,18 @@ func (p *Pool) assign(o order, files [3]*os.File) (*supervisor, error) {
 	for {
 		s := p.take()
 		fresh := s == nil
-		var err error
 		if fresh {
+			var err error
 			if s, err = startSupervisor(); err != nil {
 				return nil, err
 			}
 		}
-		if o.Handles, err = s.courier.send(s.cmd.Process, files); err == nil {
-			err = s.orders.Encode(o)
-		}
+		err := s.send(o, files)
 		if err == nil {
 			return s, nil
 		}
-		s.stop() // one that was killed while it was idle gives way to the next
+		// An idle supervisor may have been killed, so only the failure of a fresh one is final.
+		s.stop()
 		if fresh {
 			return nil, err
 		}
@@ -108,6 +99,7 @@ func (p *Pool) take() *supervisor {
 	return s
 }
 
+// keep lets a supervisor wait for the next job, or stops it if enough are waiting.
 func (p *Pool) keep(s *supervisor) {
 	p.mu.Lock()
 	room := len(p.idle) < maxIdle
@@ -121,6 +113,7 @@ func (p *Pool) keep(s *supervisor) {
 	}
 }
 
+// expire stops a supervisor, unless a job has taken it just now.
 func (p *Pool) expire(s *supervisor) {
 	p.mu.Lock()
 	i := slices.Index(p.idle, s)
@@ -131,79 +124,4 @@ func (p *Pool) expire(s *supervisor) {
 	if i >= 0 {
 		s.stop()
 	}
-}
-
-// A supervisor is Sayso's hold on one supervising process.
-type supervisor struct {
-	cmd      *exec.Cmd
-	lifeline io.Closer
-	orders   *gob.Encoder
-	reports  *gob.Decoder
-	courier  courier
-	expiry   *time.Timer
-	stopped  sync.Once
-}
-
-func startSupervisor() (*supervisor, error) {
-	self, err := child.Self()
-	if err != nil {
-		return nil, err
-	}
-	s := &supervisor{cmd: exec.Command(self, superviseFlag)}
-	// Its threads count against the same limits as Sayso's, so it keeps to a few.
-	s.cmd.Env = append(child.Environ(os.Environ()), "GOMAXPROCS=2")
-	child.Detach(s.cmd)
-	release, err := s.courier.connect(s.cmd)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	lifeline, inErr := s.cmd.StdinPipe()
-	answers, outErr := s.cmd.StdoutPipe()
-	// Start comes even after a failure, since it is what closes the pipe that did open.
-	if err := errors.Join(inErr, outErr, s.cmd.Start()); err != nil {
-		s.courier.close()
-		if s.cmd.Process != nil {
-			_, _ = s.cmd.Process.Kill(), s.cmd.Wait()
-		}
-		return nil, err
-	}
-	s.lifeline, s.orders, s.reports = lifeline, gob.NewEncoder(lifeline), gob.NewDecoder(answers)
-	return s, nil
-}
-
-// await returns the last report on the current job.
-func (s *supervisor) await() (report, error) {
-	for leader := 0; ; {
-		var r report
-		if err := s.reports.Decode(&r); err != nil {
-			killOrphan(leader)
-			return report{}, errors.New("the command was killed from outside")
-		}
-		if r.Started == 0 {
-			return r, nil
-		}
-		leader = r.Started
-	}
-}
-
-// killOrphan ends the process group of a job whose supervisor is gone. A leader of 0 never started.
-func killOrphan(leader int) {
-	if leader == 0 {
-		return
-	}
-	if process, err := os.FindProcess(leader); err == nil {
-		_, _ = child.Kill(process), process.Release()
-	}
-}
-
-// stop ends the supervisor with its job, and waits for that.
-func (s *supervisor) stop() {
-	s.stopped.Do(func() {
-		_ = s.lifeline.Close()
-		overdue := time.AfterFunc(stopTime, func() { _ = s.cmd.Process.Kill() })
-		defer overdue.Stop()
-		_ = s.cmd.Wait()
-		s.courier.close()
-	})
 }

@@ -6,8 +6,8 @@
 // A supervisor runs one job at a time, so every process below it belongs to
 // that job. It then waits for the next, because starting this binary costs
 // more than most commands do. Its standard input carries the jobs and stays
-// open. The end of that input is the signal to stop, and the one signal that
-// kill -9 cannot suppress.
+// open. The end of that input tells it to stop, which also works when Sayso is
+// killed and can send nothing.
 package sandbox
 
 import "io"
@@ -40,7 +40,7 @@ type Limits struct {
 	// Bare is for running this binary itself. It gets no temporary folder, and
 	// of the system's files only the shared libraries.
 	Bare bool
-	// MaxABI, if set, forgoes what later versions of Landlock offer.
+	// MaxABI, if set, is the newest version of Landlock to use. Tests set it to act as an older kernel.
 	MaxABI int
 }
 

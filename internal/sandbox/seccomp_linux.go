@@ -18,11 +18,11 @@ const (
 	unsupported = unix.SECCOMP_RET_ERRNO | uint32(unix.EOPNOTSUPP)
 )
 
-// newFilter closes what Landlock of that version leaves open. Call it on the thread that will install it.
+// newFilter closes what the given version of Landlock leaves open. Call it on the thread that will install it.
 func newFilter(abi int, network bool) filter {
 	f := filter{
 		load(archOffset), jump(unix.BPF_JEQ, auditArch, 1, 0), ret(unix.SECCOMP_RET_KILL_PROCESS),
-		// Calls newer than this list, and the x32 numbers, are unknown quantities.
+		// Calls that are newer than this filter could do anything, so they appear not to exist. That covers the x32 calls too.
 		load(numberOffset), jump(unix.BPF_JGT, unix.SYS_FCHMODAT2, 0, 1), ret(absent),
 	}
 	f.guardFiles(abi)
@@ -76,7 +76,7 @@ func (f *filter) guardProcesses(abi int) {
 	if abi < abiScopes {
 		aimed = append(aimed, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO)
 		f.always(absent, unix.SYS_PIDFD_SEND_SIGNAL)
-		// A file's owner is sent SIGIO.
+		// These name a process as a file's owner, and the kernel then sends that process SIGIO.
 		const fioSetOwn = 0x8901
 		f.when(deny, unix.SYS_FCNTL, 1, whole, unix.F_SETOWN)
 		f.when(deny, unix.SYS_IOCTL, 1, whole, fioSetOwn, unix.SIOCSPGRP)

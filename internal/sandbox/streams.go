@@ -33,7 +33,8 @@ func openStreams(job Job, fail func(error)) (*streams, error) {
 	var errs [3]error
 	s.files[0], errs[0] = s.input(job.Input)
 	s.files[1], errs[1] = s.output(job.Output, fail)
-	if s.files[2] = s.files[1]; job.Errors != job.Output {
+	s.files[2] = s.files[1]
+	if job.Errors != job.Output {
 		s.files[2], errs[2] = s.output(job.Errors, fail)
 	}
 	if err := errors.Join(errs[:]...); err != nil {
@@ -92,6 +93,7 @@ func (s *streams) output(to io.Writer, fail func(error)) (*os.File, error) {
 func (d *drain) copy(to io.Writer) error {
 	const pipeSize = 1 << 20 // the most that a pipe can hold when the job ends
 	buffer := make([]byte, 32<<10)
+	// A process that escaped could write for ever, so the bytes that come after the job's end are counted.
 	for late := 0; late <= pipeSize; {
 		n, err := d.pipe.Read(buffer)
 		if n > 0 {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -17,10 +18,11 @@ import (
 // superviseFlag is the supervisor's only argument.
 const superviseFlag = "-sayso-supervise"
 
-// cannotStart is the status with which shells report the same.
+// cannotStart is the exit status for a program that could not be started, as in shells.
 const cannotStart = 126
 
-// A supervisor turns off here, so that any program that imports this package can be one.
+// init turns the process into a supervisor if it was started as one, and then never returns.
+// So any program that imports this package can run jobs, test binaries included.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == superviseFlag {
 		supervise()
@@ -39,13 +41,7 @@ func supervise() {
 	orders := make(chan order, 1)
 	go func() {
 		defer orphaned()
-		for input := gob.NewDecoder(os.Stdin); ; {
-			var o order
-			if input.Decode(&o) != nil {
-				return
-			}
-			orders <- o
-		}
+		readOrders(os.Stdin, orders)
 	}()
 	output := gob.NewEncoder(os.Stdout)
 	send := func(r report) { _ = output.Encode(r) }
@@ -72,12 +68,24 @@ func supervise() {
 	}
 }
 
-// run sees one job through, and returns its last report.
+// readOrders returns when the input ends, which means that Sayso has died or wants this supervisor to stop.
+func readOrders(input io.Reader, orders chan<- order) {
+	decoder := gob.NewDecoder(input)
+	for {
+		var o order
+		if decoder.Decode(&o) != nil {
+			return
+		}
+		orders <- o
+	}
+}
+
+// run runs one job to its end, and returns its last report.
 func (h *host) run(ctx context.Context, o order, files [3]*os.File, send func(report)) (last report, err error) {
 	if err := adoptDescendants(o.Budget); err != nil {
 		return last, err
 	}
-	// The program is looked up in this process's PATH, and inherits the rest.
+	// This process takes on the job's environment, because exec.Command looks the program up in its own PATH.
 	os.Clearenv()
 	for _, entry := range o.Env {
 		name, value, _ := strings.Cut(entry, "=")

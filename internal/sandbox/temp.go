@@ -88,7 +88,7 @@ func Sweep() {
 
 func abandoned(outer string) bool {
 	if _, err := os.Lstat(filepath.Join(outer, "tmp")); err != nil {
-		// It is being made or removed at this moment, unless it has been so for long.
+		// Its owner is making or removing it at this moment, unless it has looked like this for an hour.
 		info, err := os.Lstat(outer)
 		return err == nil && time.Since(info.ModTime()) > time.Hour
 	}

@@ -95,6 +95,7 @@ func newGauge(dir string, limit int64) gauge {
 	if dir == "" || limit == 0 {
 		return gauge{}
 	}
+	// What the folder holds already is unknown, so a small growth of the disk leads to the first measurement.
 	return gauge{dir: dir, limit: limit, free: freeBytes(dir), left: limit / 1024, next: time.Now().Add(time.Second)}
 }
 
@@ -123,6 +124,7 @@ func (g *gauge) over(ctx context.Context, extra int64) bool {
 		}
 		return nil
 	})
+	// Measuring by the clock takes at most a fiftieth of the time.
 	g.next = time.Now().Add(max(time.Second, 50*time.Since(began)))
 	return g.left < 0
 }
@@ -136,6 +138,7 @@ func openFolder(top, path string, mode fs.FileMode) {
 	// The job may swap the folder for a link at any moment, and a root follows none that leads out.
 	if root, err := os.OpenRoot(top); err == nil {
 		name, _ := filepath.Rel(top, path)
-		_, _ = root.Chmod(name, mode|0o500), root.Close()
+		_ = root.Chmod(name, mode|0o500)
+		_ = root.Close()
 	}
 }

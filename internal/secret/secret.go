@@ -11,7 +11,7 @@ import (
 // Mark is what stands in the place of a hidden secret.
 const Mark = "[secret]"
 
-// shortest spares placeholders such as "none" or "ollama", which are ordinary words.
+// shortest is the fewest bytes in a secret. It spares placeholders such as "none" or "ollama", which are ordinary words.
 const shortest = 8
 
 // A Set is the secrets that Sayso was given. Its copies share them, and may be
@@ -28,11 +28,15 @@ func NewSet(values ...string) Set {
 
 // Add puts more secrets in a set that NewSet made, and so in every copy of it.
 func (s Set) Add(values ...string) {
-	for s.shared != nil {
+	if s.shared == nil {
+		return
+	}
+	for {
 		old := s.shared.Load()
 		all := slices.DeleteFunc(slices.Concat(*old, values), func(v string) bool { return len(v) < shortest })
 		slices.Sort(all)
-		if all = slices.Compact(all); s.shared.CompareAndSwap(old, &all) {
+		all = slices.Compact(all)
+		if s.shared.CompareAndSwap(old, &all) {
 			return
 		}
 	}
@@ -83,8 +87,8 @@ func occurrences(values []string, text string) (spans []Span) {
 	return spans
 }
 
-// hide gives text[from:to] without its secrets. A mark that was given earlier
-// stands for the bytes before from. End is past to if the last secret is.
+// hide gives text[from:to] without its secrets. The bytes before from belong to a secret
+// whose mark has been given already. End is to, or later if the last secret reaches past it.
 func hide(values []string, text string, from, to int) (hidden string, end int) {
 	var b strings.Builder
 	for _, span := range occurrences(values, text) {

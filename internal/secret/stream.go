@@ -9,12 +9,12 @@ import (
 // leaves out an ending that could be the start of a secret.
 func (s Set) HideSoFar(text string) string {
 	values := s.values()
-	hidden, _ := hide(values, text, 0, settled(values, text))
+	hidden, _ := hide(values, text, 0, safeLength(values, text))
 	return hidden
 }
 
-// settled gives the length of text without the longest ending that could grow into a secret.
-func settled(values []string, text string) int {
+// safeLength gives the length of text without the longest ending that could grow into a secret.
+func safeLength(values []string, text string) int {
 	length := len(text)
 	for _, v := range values {
 		for i := max(len(text)-len(v)+1, 0); i < length; i++ {
@@ -41,7 +41,7 @@ func (s Set) Writer(w io.Writer) *Writer { return &Writer{set: s, to: w} }
 // Write passes on all of p but an ending that could be the start of a secret.
 func (w *Writer) Write(p []byte) (int, error) {
 	values, text := w.set.values(), w.held+string(p)
-	if err := w.pass(values, text, settled(values, text)); err != nil {
+	if err := w.pass(values, text, safeLength(values, text)); err != nil {
 		return 0, err
 	}
 	return len(p), nil

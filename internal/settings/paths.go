@@ -93,7 +93,7 @@ func (s Settings) absolute(path, start string) (string, error) {
 
 var errMissing = errors.New("does not exist; create it, or remove the setting")
 
-// WithoutMissingPaths is an error of Load, less its complaints about paths that do not exist.
+// WithoutMissingPaths returns an error of Load without its complaints about paths that do not exist.
 func WithoutMissingPaths(err error) error {
 	all, joined := err.(interface{ Unwrap() []error })
 	if !joined {

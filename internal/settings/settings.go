@@ -131,6 +131,7 @@ func unwrap(value string) string {
 	return value
 }
 
+// fold gives the form of a variable's name by which it is looked up. Windows ignores its case.
 func fold(name string) string {
 	if runtime.GOOS == "windows" {
 		return strings.ToUpper(name)
@@ -178,10 +179,7 @@ func (s Settings) Proxy() func(*http.Request) (*url.URL, error) {
 
 func (s Settings) proxy() *httpproxy.Config {
 	either := func(name string) string {
-		if value := s.Getenv(name); value != "" {
-			return value
-		}
-		return s.Getenv(strings.ToLower(name))
+		return cmp.Or(s.Getenv(name), s.Getenv(strings.ToLower(name)))
 	}
 	all := either("ALL_PROXY")
 	return &httpproxy.Config{HTTPProxy: cmp.Or(either("HTTP_PROXY"), all), HTTPSProxy: cmp.Or(either("HTTPS_PROXY"), all), NoProxy: either("NO_PROXY")}

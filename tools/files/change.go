@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/diff"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/tools"
 )
@@ -40,8 +38,8 @@ type change struct {
 	to             string   // where name moves to, if it does
 	written        bool     // name gets content
 	content        []byte
-	apply          func() error
-	report         string // the model's result; all that there is to a change with no apply
+	apply          func() error // nil if there is nothing to change
+	report         string       // the model's result
 }
 
 func (c change) proposal() tools.Proposal {
@@ -64,8 +62,8 @@ func (c change) proposal() tools.Proposal {
 	return p
 }
 
-// changer makes a tool that changes files. Only the call that has sent to turn
-// may write, so that no chat slips between another's check and its write.
+// changer makes a tool that changes files. Turn is a lock that all these tools share, so that
+// no chat writes between another's check and its write. It is a channel so that waiting can be cancelled.
 func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.Context, workspace, A) (change, error)) tools.Tool {
 	spec.Tier, spec.Members = approval.HighRisk, true
 	return tools.Define(spec, func(ctx context.Context, env tools.Env, args A) (tools.Proposal, error) {
@@ -74,7 +72,7 @@ func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.C
 			return c.proposal(), cmp.Or(context.Cause(ctx), err)
 		})
 		shown := p.Fingerprint()
-		env.Earlier = nil // by the time this call runs, they are on the disk
+		env.Earlier = nil // By the time this call runs, the earlier changes on its card are on the disk.
 		p.Execute = func(ctx context.Context, _ bool) (tools.Result, error) {
 			select {
 			case turn <- struct{}{}:
@@ -97,6 +95,7 @@ func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.C
 	})
 }
 
+// commit makes a change, and returns its result with the record that takes it back.
 func (w workspace) commit(c change) (tools.Result, error) {
 	if c.apply == nil {
 		return tools.Result{Text: c.report}, nil
@@ -146,75 +145,4 @@ func (w workspace) followsEarlier(name string) bool {
 // overlap reports whether two names are the same, or one is inside the other.
 func overlap(a, b string) bool {
 	return textfile.Inside(a, b) || textfile.Inside(b, a)
-}
-
-// listing gives a line for each entry, as if the snapshot stood at top.
-func listing(sign, top string, entries []entry) string {
-	var b strings.Builder
-	for _, e := range entries {
-		fmt.Fprintln(&b, sign+describe(top+string(e.Below), e.Mode, e.size, string(e.Data)))
-	}
-	return b.String()
-}
-
-type moveArgs struct {
-	Path string `json:"path"`
-	To   string `json:"to" jsonschema:"the whole new path, name included"`
-}
-
-func (a moveArgs) path() string { return a.Path }
-
-func planMove(_ context.Context, w workspace, args moveArgs) (change, error) {
-	c, err := w.existing("Move", args.Path)
-	if err != nil {
-		return c, err
-	}
-	if c.to, err = w.locate(args.To); err != nil {
-		return c, fmt.Errorf("cannot move it to %s: %w", clip.Name(args.To), err)
-	}
-	if w.followsEarlier(c.to) {
-		return c, errDependent
-	}
-	if _, err := w.Lstat(c.to); err == nil || strings.HasSuffix(args.To, "/") {
-		return c, fmt.Errorf("%s exists or is a folder; give the whole new path, or delete what is there first", clip.Name(args.To))
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return c, fmt.Errorf("cannot move it to %s: %s", clip.Name(args.To), cause(err).Error())
-	}
-	if strings.HasPrefix(c.to, c.name+"/") {
-		return c, errors.New("it cannot move into itself")
-	}
-	top := c.before.entries[:1]
-	c.detail = listing("-", c.name, top) + listing("+", c.to, top)
-	if inside := c.before.entries[1:]; len(inside) > 0 {
-		c.detail += "# With all that it holds:\n" + listing(" ", c.to, inside)
-	}
-	if c.before.crowded {
-		c.detail += fmt.Sprintf("# These are only the first %d entries.\n", maxEntries)
-	}
-	c.apply = func() error { return w.move(c.name, c.to) }
-	c.report = fmt.Sprintf("Moved %s to %s.", w.label(c.name), w.label(c.to))
-	return c, nil
-}
-
-type deleteArgs struct {
-	Path string `json:"path"`
-}
-
-func (a deleteArgs) path() string { return a.Path }
-
-func planDelete(ctx context.Context, w workspace, args deleteArgs) (change, error) {
-	c, err := w.existing("Delete", args.Path)
-	if err != nil {
-		return c, err
-	}
-	if c.before.crowded {
-		return c, fmt.Errorf("it holds over %d entries, too many to show; delete it in parts, or with a command", maxEntries)
-	}
-	c.detail = listing("-", c.name, c.before.entries)
-	if text, _, err := c.before.text(""); err == nil && text != "" {
-		c.detail = w.preview(ctx, clip.Name(c.name), diff.Nowhere, text, "")
-	}
-	c.apply = func() error { return w.remove(c.name) }
-	c.report = fmt.Sprintf("Deleted %s.", w.label(c.name))
-	return c, nil
 }

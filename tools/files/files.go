@@ -9,7 +9,7 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-// Config is what the file tools can do without.
+// Config holds the optional settings of the file tools.
 type Config struct {
 	// CacheDir is a folder for the PDF reader's compiled code. With none, PDFs are read more slowly.
 	CacheDir string

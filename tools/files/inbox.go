@@ -27,7 +27,7 @@ const (
 	maxNamesakes = 10_000
 )
 
-// inInbox ignores case, as some file systems do.
+// inInbox reports whether a name is in the inbox. It ignores case, as some file systems do.
 func inInbox(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	return strings.EqualFold(top, inbox)
@@ -73,7 +73,7 @@ func Receive(dir, name string, content io.Reader) (relativePath string, err erro
 	})
 }
 
-// hasInbox accepts no link: saving and pruning need no tap, so they must not reach other folders.
+// hasInbox reports whether the inbox is a real folder. Saving and pruning need no tap, so no link may lead them elsewhere.
 func (w workspace) hasInbox() bool {
 	info, err := w.Lstat(inbox)
 	return err == nil && info.IsDir()
@@ -129,7 +129,7 @@ func (d *download) isAt(w workspace, name string) bool {
 	return err == nil && bytes.Equal(hash.Sum(nil), d.sum)
 }
 
-// safeName keeps what is readable, and harmless to file systems and inside quotes.
+// safeName splits the name that a sender gave a file, and replaces what could harm a file system or break out of quotes.
 func safeName(name string) (stem, extension string) {
 	name = strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune(" .-+,()", r) {

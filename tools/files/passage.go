@@ -16,8 +16,8 @@ const (
 	maxIndent     = 200     // characters of an indent that is worked out
 )
 
-// findReindented finds the one passage of text that is from but for its
-// indentation, and gives it to, indented as the file is.
+// findReindented finds the one passage of text that differs from the passage from only in
+// its indentation. It returns a replacement by the text to, indented in the file's way.
 func findReindented(text, from, to string) (replacement, error) {
 	if strings.Count(text, "\n") > maxLooseLines {
 		return replacement{}, errNotFound
@@ -45,13 +45,14 @@ func findReindented(text, from, to string) (replacement, error) {
 		place.start += len(found[0].indent) + column
 	}
 	last, lastWanted := found[len(found)-1], wanted[len(wanted)-1]
-	if place.end = last.start; lastWanted.body != "" {
+	place.end = last.start
+	if lastWanted.body != "" {
 		place.end += len(last.indent) + len(lastWanted.body)
 	}
 	if len(wanted) == 1 {
 		place.end += column
 	}
-	known := map[string]string{}
+	known := map[string]string{} // the file's indent for each of the model's
 	for i, line := range wanted {
 		if line.isBlank() || i == 0 && lead == "" {
 			continue
@@ -115,8 +116,9 @@ func newIndenter(known map[string]string) func(indent string) string {
 	}
 	sorted := slices.SortedFunc(maps.Keys(known), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 	low, high := sorted[0], sorted[len(sorted)-1]
+	// Theirs is the character with which the model indents, and ours is the file's.
 	theirs, ours := cmp.Or(high, " ")[:1], cmp.Or(known[high], high, " ")[:1]
-	// For each step of so many characters in the model's text, the file has so many.
+	// For each theirStep characters of indent in the model's text, the file has ourStep.
 	theirStep, ourStep := len(high)-len(low), len(known[high])-len(known[low])
 	if theirStep == 0 && theirs != ours {
 		theirStep, ourStep = len(high), len(known[high])

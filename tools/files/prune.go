@@ -26,11 +26,14 @@ const (
 // draftLife is how long nothing must have been written to a draft before it counts as abandoned.
 const draftLife = 10 * time.Minute
 
-// noteReceived may fail, which only means that the file is never pruned.
+// noteReceived adds a file to the list. It may fail, which only means that the file is never pruned.
 func (w workspace) noteReceived(name string) {
 	info, err := w.Lstat(name)
-	if list, missing := w.Lstat(received); err != nil || missing == nil && !list.Mode().IsRegular() {
+	if err != nil {
 		return
+	}
+	if list, err := w.Lstat(received); err == nil && !list.Mode().IsRegular() {
+		return // A command may have put a link or a pipe there.
 	}
 	if list, err := w.OpenFile(received, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
 		fmt.Fprintln(list, info.ModTime().UnixNano(), path.Base(name))

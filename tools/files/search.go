@@ -73,16 +73,20 @@ func describe(name string, mode fs.FileMode, size int64, target string) string {
 	return clip.Name(name) + " (pipe, socket or device)"
 }
 
-// findings gathers lines up to a limit, and owns up to what it left out.
+// findings gathers lines up to a limit, and keeps track of what it left out.
 type findings struct {
-	most, size, skipped int
-	lines, passed       []string
-	cut                 bool
+	most    int // lines
+	lines   []string
+	size    int      // bytes of the lines
+	cut     bool     // a limit ended the search
+	skipped int      // files and folders that could not be searched
+	passed  []string // the names of folders that were not entered
 }
 
 func (f *findings) add(line string) {
 	f.size += len(line) + 1
-	if f.cut = len(f.lines) == f.most || f.size > maxShown; !f.cut {
+	f.cut = len(f.lines) == f.most || f.size > maxShown
+	if !f.cut {
 		f.lines = append(f.lines, line)
 	}
 }

@@ -29,7 +29,7 @@ type workspace struct {
 	readPath bool
 }
 
-// located is the arguments of a call that is about one path.
+// located is implemented by the arguments of every call that is about one path.
 type located interface{ path() string }
 
 // within runs do in the call's workspace, and words its error as being about subject.
@@ -120,7 +120,7 @@ func cause(err error) error {
 }
 
 // resolve names what p leads to, so that a card shows the file that will
-// really change. It is the root, not this, that keeps access inside.
+// really change. Keeping access inside the workspace is the job of os.Root.
 func (w workspace) resolve(p string) (string, error) {
 	return w.relative(p, textfile.FollowLinks(w.absolute(p)))
 }

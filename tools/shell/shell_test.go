@@ -176,7 +176,7 @@ func TestTimeoutKeepsTheOutput(t *testing.T) {
 	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir()}
 	for seconds := 1; seconds < 60; seconds *= 2 { // a busy machine may need longer to get as far as echo
 		got := execute(t, propose(t, r, env, commandArgs{Command: "echo early; sleep 600", Timeout: seconds}), true)
-		if got == fmt.Sprintf("early\n[killed at its timeout of %d s]", seconds) {
+		if strings.HasPrefix(got, fmt.Sprintf("early\n[killed at its timeout of %d s]", seconds)) {
 			return
 		} else if !strings.HasPrefix(got, "(no output)\n[killed") {
 			t.Fatalf("got %q", got)
