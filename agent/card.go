@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/tools"
@@ -46,6 +47,7 @@ func (r *run) offer(ctx context.Context, tasks ...*task) error {
 	return cmp.Or(r.record(ctx, entries...), errWaiting)
 }
 
+// coverage says what a checkpoint would leave out, or why none can be made.
 func (r *run) coverage(ctx context.Context, t *task) (uncovered string, err error) {
 	switch {
 	case t.unrecordable != nil:
@@ -73,17 +75,17 @@ func (r *run) gather(ctx context.Context, first *task, rest []journal.Open, s Se
 	return tasks
 }
 
-// beginCheckpoint returns "" where the call needs none.
+// beginCheckpoint records the workspace before the call. The mark is "" if the call needs no checkpoint.
 func (t *task) beginCheckpoint(ctx context.Context) (mark string, err error) {
-	switch r := t.run; {
+	checkpoints := t.run.cfg.Checkpoints
+	switch {
 	case !t.checkpointed:
 		return "", nil
-	case r.cfg.Checkpoints == nil:
+	case checkpoints == nil:
 		return "", errNoCheckpoints
-	default:
-		begun, err := r.cfg.Checkpoints.Begin(ctx, r.job.Workspace)
-		return string(begun), err
 	}
+	begun, err := checkpoints.Begin(ctx, t.run.job.Workspace)
+	return string(begun), err
 }
 
 // endCheckpoint gives result what undoes its call. A stop does not cut it short, as undoing matters most then.
@@ -92,13 +94,10 @@ func (r *run) endCheckpoint(ctx context.Context, mark string, result *tools.Resu
 		return
 	}
 	undo, err := r.cfg.Checkpoints.End(context.WithoutCancel(ctx), r.job.Workspace, []byte(mark))
-	switch {
-	case err != nil && result.Notice != "":
-		result.Notice += "\n"
-		fallthrough
-	case err != nil:
-		result.Notice += "⚠️ /undo cannot take back the last command: " + err.Error() + "."
-	case undo != nil:
+	if err != nil {
+		warning := "⚠️ /undo cannot take back the last command: " + err.Error() + "."
+		result.Notice = strings.TrimPrefix(result.Notice+"\n"+warning, "\n")
+	} else if undo != nil {
 		result.Undo = undo
 	}
 }

@@ -55,7 +55,8 @@ func (r *run) ending(ctx context.Context, end Ending, unread []Input) (Step, err
 			return Step{}, err
 		}
 		var cut tools.Result
-		if r.endCheckpoint(ctx, call.Checkpoint, &cut); call.Checkpoint != "" {
+		r.endCheckpoint(ctx, call.Checkpoint, &cut)
+		if call.Checkpoint != "" {
 			step.show(cut)
 		}
 		text := "Not run: the run ended first."

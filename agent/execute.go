@@ -16,7 +16,7 @@ import (
 
 const (
 	maxParallel = 10
-	// shutdownGrace lets a mutating tool finish, which beats an unknown outcome.
+	// shutdownGrace is how long a call that changes something may go on, so that its outcome is known.
 	shutdownGrace = 5 * time.Second
 )
 
@@ -41,8 +41,13 @@ func (r *run) work(ctx context.Context, open []journal.Open) error {
 	case !first.harmless():
 		return r.mutate(ctx, first)
 	}
+	return r.readTogether(ctx, first, open[1:], s)
+}
+
+// readTogether executes first, and the harmless calls that directly follow it, side by side.
+func (r *run) readTogether(ctx context.Context, first *task, rest []journal.Open, s Settings) error {
 	batch := []*task{first}
-	for _, call := range open[1:min(len(open), maxParallel)] {
+	for _, call := range rest[:min(len(rest), maxParallel-1)] {
 		if call.Name == spawnName {
 			break
 		}
@@ -89,11 +94,11 @@ func (r *run) mutate(ctx context.Context, t *task) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case err != nil && !t.approved: // An allowance holds only for what can be undone.
+	case err != nil && !t.approved: // The task's allowance covers only what can be undone, so this call needs a card.
 		t.unrecordable = err
 		return r.settle(ctx, t.needsPerson())
-	case err != nil && t.call.Approved == "" && r.cfg.Checkpoints != nil && !r.cfg.Volatile && !r.warnedOfUndo: // No card has said so.
-		step.Notices, r.warnedOfUndo = []string{"⚠️ /undo cannot take back what these commands do: " + err.Error() + "."}, true
+	case err != nil && t.call.Approved == "": // A card would have said that /undo cannot help, but this call had none.
+		step.Notices = r.undoWarning(err)
 	}
 	what := t.headline()
 	step.Entries = []journal.Entry{{Kind: journal.Started, Call: t.call.ID, Text: what, Checkpoint: mark}}
@@ -101,6 +106,7 @@ func (r *run) mutate(ctx context.Context, t *task) error {
 	if err := r.commit(ctx, step); err != nil {
 		return err
 	}
+	// A shutdown gives the call a few seconds to finish, but /stop ends it at once.
 	working, cancel := wait.Linger(ctx, shutdownGrace)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
@@ -114,6 +120,15 @@ func (r *run) mutate(ctx context.Context, t *task) error {
 	}
 	r.endCheckpoint(ctx, mark, &t.result)
 	return r.settle(ctx, t)
+}
+
+// undoWarning tells the chat, once in a stretch of work, that no checkpoint could be made where one is expected.
+func (r *run) undoWarning(cause error) []string {
+	if r.cfg.Checkpoints == nil || r.cfg.Volatile || r.warnedOfUndo {
+		return nil
+	}
+	r.warnedOfUndo = true
+	return []string{"⚠️ /undo cannot take back what these commands do: " + cause.Error() + "."}
 }
 
 // execute gives the task its result, or a sign-in to wait for. An error means that it has neither.

@@ -5,13 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/sayso/sayso/agent/internal/coerce"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/tools"
 )
@@ -33,7 +30,7 @@ type task struct {
 	checkpointed bool
 	unrecordable error
 
-	done   bool
+	done   bool // it has its result
 	denied bool // because nobody could be asked
 	result tools.Result
 	record journal.Result
@@ -45,7 +42,7 @@ func (t *task) fail(text string) *task {
 }
 
 // harmless reports whether the task may run beside others, and again after a
-// crash. What a person approved never is, whatever a classifier says of it now.
+// crash. A call that a person approved may not, even if the classifier now finds it read-only.
 func (t *task) harmless() bool {
 	return t.done || t.card == nil && !t.approved && t.proposal.Tier == approval.ReadOnly
 }
@@ -53,7 +50,7 @@ func (t *task) harmless() bool {
 // failWith makes err the call's result, unless the user can mend it by signing in.
 func (t *task) failWith(err error) *task {
 	signIn, ok := errors.AsType[*tools.SignInError](err)
-	if job := t.run.job; !ok || job.Unattended || !job.owner() {
+	if !ok || t.run.job.Unattended || !t.run.job.owner() {
 		return t.fail("Error: " + err.Error())
 	}
 	t.card = &journal.Proposal{SignIn: signIn, Request: approval.Request{Tool: t.call.Name, Tier: approval.ReadOnly, Action: "Sign in to", Target: signIn.Server}}
@@ -88,20 +85,30 @@ func (t *task) prepare(ctx context.Context, s Settings) *task {
 	if err := t.propose(ctx, s); err != nil {
 		return t.failWith(err)
 	}
+	return t.judge(s.Gate)
+}
+
+// judge decides whether the proposal may run, and whether with the wider rights of an approved call.
+func (t *task) judge(gate approval.Gate) *task {
 	p := t.proposal
-	by, allowed := s.Gate.Allows(p.Request)
+	by, allowed := gate.Allows(p.Request)
+	onlyAllowance := gate.OnlyTask(p.Request)
 	switch {
 	case t.call.Approved == p.Fingerprint():
-		// A tap that allows the task promises no network, and that holds for the call on its own card too.
-		underTask := t.call.Proposal.Request.Contained && s.Gate.OnlyTask(p.Request)
-		t.verdict, t.approved = "approved by "+t.call.ApprovedBy, !underTask
+		t.verdict = "approved by " + t.call.ApprovedBy
+		// The button that allows the task promises no network, and that holds for the call on its own card too.
+		t.approved = !t.call.Proposal.Request.Contained || !onlyAllowance
 	case allowed && p.Question == nil:
-		_, byPolicy := approval.Gate{Policy: s.Gate.Policy}.Allows(p.Request)
-		t.verdict, t.approved = "allowed by "+by, (p.Tier == approval.HighRisk || !byPolicy) && !s.Gate.OnlyTask(p.Request)
+		t.verdict = "allowed by " + by
+		// A call that runs only because it was judged harmless is confined as if the judgement could be wrong.
+		_, byPolicy := approval.Gate{Policy: gate.Policy}.Allows(p.Request)
+		judgedHarmless := byPolicy && p.Tier != approval.HighRisk
+		t.approved = !judgedHarmless && !onlyAllowance
 	default:
 		return t.needsPerson()
 	}
-	t.checkpointed = p.Checkpoint && (t.approved || p.Tier == approval.HighRisk) // Any other call cannot write.
+	mayWrite := t.approved || p.Tier == approval.HighRisk
+	t.checkpointed = p.Checkpoint && mayWrite
 	return t
 }
 
@@ -136,7 +143,9 @@ func (t *task) propose(ctx context.Context, s Settings) (err error) {
 	if p.Execute == nil {
 		p.Execute = func(ctx context.Context, _ bool) (tools.Result, error) { return t.executeOwn(ctx, arguments) }
 	}
-	p.Tool, p.Tier, p.Action = tool.Name, cmp.Or(p.Tier, tool.Tier, approval.HighRisk), cmp.Or(p.Action, tool.Name)
+	p.Tool = tool.Name
+	p.Tier = cmp.Or(p.Tier, tool.Tier, approval.HighRisk)
+	p.Action = cmp.Or(p.Action, tool.Name)
 	p.Contained = p.Contained && confinement != nil && confinement() == nil
 	return nil
 }
@@ -168,7 +177,8 @@ func (t *task) env(s Settings) tools.Env {
 }
 
 func (t *task) classify(ctx context.Context, system, prompt string) (string, error) {
-	if t.earlier != nil { // This is no file change, so the proposal will be dropped, and is not worth paying for.
+	// Only file changes join a shared card, and they need no classifier. So this proposal will be dropped, and is not worth paying for.
+	if t.earlier != nil {
 		return "", errors.New("the call is judged when its turn comes")
 	}
 	helper, err := t.run.helper(ctx)
@@ -176,45 +186,4 @@ func (t *task) classify(ctx context.Context, system, prompt string) (string, err
 		return "", err
 	}
 	return t.run.aside(ctx, helper, ForClassifier, system, prompt)
-}
-
-func (r *run) readOutside() bool {
-	return r.memo().Outside || r.parent != nil && r.parent.readOutside()
-}
-
-// quoted reports whether a person or a page wrote url, rather than a model. A
-// sub-agent's task and answer are a model's words, and so is a result's echo of its arguments.
-func (r *run) quoted(url string) bool {
-	// Mentions lets the scheme, the fragment and a final slash differ, so an echo may lack them too.
-	core, _, _ := strings.Cut(url, "#")
-	core = strings.TrimSuffix(strings.TrimPrefix(core, "https://"), "/")
-	echoes := map[string]bool{}
-	for _, e := range r.log.Entries {
-		switch {
-		case e.Kind == journal.Assistant:
-			for _, call := range e.Reply.Calls {
-				echoes[call.ID] = call.Name == spawnName || call.Name == retrieveName || strings.Contains(decoded(call.Arguments), core)
-			}
-		case e.Kind == journal.User && r.parent == nil, e.Kind == journal.Finished && e.Outside && !echoes[e.Call]:
-			if r.cfg.Mentions(r.text(e), url) {
-				return true
-			}
-		}
-	}
-	return r.parent != nil && r.parent.quoted(url)
-}
-
-// decoded gives arguments without JSON's escapes.
-func decoded(arguments string) string {
-	var value any
-	_ = json.Unmarshal([]byte(arguments), &value)
-	return fmt.Sprint(value)
-}
-
-// text is an entry's whole text, or "" if that is gone.
-func (r *run) text(e journal.Entry) string {
-	if e.Result != nil && e.Result.Saved {
-		return string(r.blob(window.BlobName(e.Seq)))
-	}
-	return e.Text
 }

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	meltdownWindow   = 10 // calls
-	meltdownDistinct = 4  // fewer than this in the window is a meltdown
+	// A meltdown is fewer than meltdownDistinct different calls among the last meltdownWindow.
+	meltdownWindow   = 10
+	meltdownDistinct = 4
 	meltdownOpening  = "[You keep repeating the same calls."
 	meltdownAdvice   = meltdownOpening + " Take a different approach, or stop and sum up for the user what you have and what blocks you.]"
 
@@ -62,7 +63,7 @@ func repetitionAdvice(log journal.Log) string {
 
 // recentCalls lists the run's last calls since its last meltdown, newest first.
 func recentCalls(log journal.Log) (calls []madeCall) {
-	failed := map[string]bool{} // by the id of a call in the reply that comes next
+	failed := map[string]bool{} // by call id; going backward, results come before their calls
 	for _, e := range slices.Backward(log.Entries) {
 		switch {
 		case e.Kind == journal.Ended, e.Kind == journal.Advice && strings.HasPrefix(e.Text, meltdownOpening):
@@ -71,7 +72,8 @@ func recentCalls(log journal.Log) (calls []madeCall) {
 			failed[e.Call] = e.Result.Failed
 		case e.Kind == journal.Assistant:
 			for _, call := range slices.Backward(e.Reply.Calls) {
-				if calls = append(calls, madeCall{call.Name, canonical(call.Arguments), failed[call.ID]}); len(calls) == meltdownWindow {
+				calls = append(calls, madeCall{call.Name, canonical(call.Arguments), failed[call.ID]})
+				if len(calls) == meltdownWindow {
 					return calls
 				}
 			}

@@ -26,7 +26,7 @@ func hideRequest(s secret.Set, req providers.Request) providers.Request {
 	for i := range req.Tools {
 		t := &req.Tools[i]
 		t.Description = s.Hide(t.Description)
-		if hidden := s.Hide(string(t.Schema)); hidden != string(t.Schema) { // otherwise all requests share one copy
+		if hidden := s.Hide(string(t.Schema)); hidden != string(t.Schema) { // A schema without a secret is not copied for each request.
 			t.Schema = []byte(hidden)
 		}
 	}
@@ -36,9 +36,9 @@ func hideRequest(s secret.Set, req providers.Request) providers.Request {
 func hideStep(s secret.Set, step *Step) {
 	for i := range step.Entries {
 		e := &step.Entries[i]
-		if e.Text = s.Hide(e.Text); e.Proposal != nil {
-			e.Proposal.Request, e.Proposal.Question = hideCard(s, e.Proposal.Request), hideQuestion(s, e.Proposal.Question)
-			hideEach(s, &e.Proposal.Uncovered)
+		e.Text = s.Hide(e.Text)
+		if p := e.Proposal; p != nil {
+			p.Request, p.Question, p.Uncovered = hideCard(s, p.Request), hideQuestion(s, p.Question), s.Hide(p.Uncovered)
 		}
 	}
 	for i := range step.Spawned {

@@ -148,12 +148,14 @@ func (p *Profile) set(key string, node yaml.Node) (err error) {
 	if node.Decode(&value) != nil {
 		return errors.New("it must be one line of text")
 	}
-	switch value = strings.TrimSpace(value); key {
+	value = strings.TrimSpace(value)
+	switch key {
 	case "name": // Other agents' files have one. Here the file's name counts.
 	case "description":
 		p.Description = clip.Line(value, maxDescription)
 	case "model":
-		if p.Model = value; !strings.Contains(strings.Trim(value, "/"), "/") {
+		p.Model = value
+		if !strings.Contains(strings.Trim(value, "/"), "/") {
 			return fmt.Errorf("%q is not written as provider/model", value)
 		}
 	case "reasoning":

@@ -12,7 +12,7 @@ import (
 	"github.com/sayso/sayso/providers"
 )
 
-// maxProbes bounds the calls that look for what a provider refuses. It finds one among 200.
+// maxProbes bounds the calls that look for what a provider refuses. That is enough to find one result among 200.
 const maxProbes = 18
 
 // A suspect is a picture or a text that a provider may have refused.
@@ -55,7 +55,7 @@ type refusalSearch struct {
 	run    *run
 	req    *request
 	probes int
-	// out is what the last request that was taken left out, and answer what it got.
+	// out is what the last accepted request left out, and answer is the reply to that request.
 	out    []suspect
 	answer *answer
 }
@@ -63,10 +63,14 @@ type refusalSearch struct {
 // askWithout repeats a refused request without what offends. If that cannot be found, it returns refusal.
 func (r *run) askWithout(ctx context.Context, req *request, refusal error) (*answer, error) {
 	cause, ok := errors.AsType[*providers.Error](refusal)
-	if !ok || cause.Blame == "" && (cause.Kind != providers.BadRequest || cause.Setting != "") {
+	if !ok {
 		return nil, refusal
 	}
-	// What is new since the last reply comes first. Another model may object to something older.
+	unexplained := cause.Kind == providers.BadRequest && cause.Setting == ""
+	if cause.Blame == "" && !unexplained {
+		return nil, refusal
+	}
+	// The offender is most likely new since the last reply. It can be older after a change of model.
 	q := refusalSearch{run: r, req: req}
 	recent, all := r.suspects(cause.Blame, r.log.LastReply().Seq), r.suspects(cause.Blame, 0)
 	found, err := q.try(ctx, recent)
@@ -91,7 +95,8 @@ func (r *run) askWithout(ctx context.Context, req *request, refusal error) (*ans
 
 // try reports whether the provider takes the request without out.
 func (q *refusalSearch) try(ctx context.Context, out []suspect) (taken bool, err error) {
-	if q.probes++; q.probes > maxProbes || len(out) == 0 && q.out == nil {
+	q.probes++
+	if q.probes > maxProbes || len(out) == 0 && q.out == nil {
 		return false, nil
 	}
 	q.req.view.Refused = nil
@@ -124,6 +129,7 @@ func (q *refusalSearch) restore(ctx context.Context, group []suspect) {
 	}
 }
 
+// split tries to put back each half of a group that holds an offender.
 func (q *refusalSearch) split(ctx context.Context, group []suspect) {
 	if len(group) > 1 && q.probes < maxProbes {
 		q.restore(ctx, group[:len(group)/2])

@@ -25,7 +25,7 @@ func (r *run) newRequest(m model, s *Settings, iteration, attempts int) *request
 		CacheKey: r.job.Conversation, Notice: budgetNotice(iteration, r.limit), MustAnswer: iteration >= r.limit}}
 	var guide string
 	req.guide, guide = r.guide(s.Folder)
-	req.System = r.system(*s, window.Part(guide, m.Window/2, "")) // At 4 bytes a token, that is an eighth of the window.
+	req.System = r.system(*s, window.Part(guide, m.Window/8*bytesPerToken, ""))
 	if iteration == 1 && r.cacheIsCold(m.Info) {
 		req.view.Early, req.view.Relock = true, true
 	}
@@ -62,6 +62,6 @@ func (r *run) send(ctx context.Context, req *request) (*answer, error) {
 		return nil, err
 	}
 	a.record.Model, a.record.Guide, a.record.Omitted = req.model.Name, req.guide, req.history.Omitted
-	a.record.Omitted.Refused = req.view.Refused // Earlier replies hold the rest.
+	a.record.Omitted.Refused = req.view.Refused // What was refused before is on record with earlier replies.
 	return a, nil
 }

@@ -46,7 +46,7 @@ func (s *Step) show(result tools.Result) {
 	}
 }
 
-// instructions are those of the groups whose first tools are among added.
+// instructions gives what a group has to say when added holds the first of its tools to be unlocked.
 func (r *run) instructions(before, added []string) string {
 	if len(added) == 0 {
 		return ""
@@ -77,12 +77,15 @@ func (r *run) resultEntry(t *task, seq int) journal.Entry {
 	for _, image := range t.result.Images[:min(len(t.result.Images), maxResultImages)] {
 		images = append(images, providers.Image(image))
 	}
-	if r.attach(&e, images); len(e.Images) < len(t.result.Images) {
+	r.attach(&e, images)
+	if len(e.Images) < len(t.result.Images) {
 		text += fmt.Sprintf("\n[Only %d of its %d pictures could be kept.]", len(e.Images), len(t.result.Images))
 	}
 	text = window.Part(text, tools.MaxResult, "")
-	record.Tool, record.Size, record.Keep, record.Pictured = t.call.Name, len(text), t.result.Keep, len(e.Images) > 0
-	if e.Text = text; !window.Offloads(&record) {
+	record.Tool, record.Size = t.call.Name, len(text)
+	record.Keep, record.Pictured = t.result.Keep, len(e.Images) > 0
+	e.Text = text
+	if !window.Offloads(&record) {
 		return e
 	}
 	if !r.cfg.Volatile {
@@ -94,7 +97,15 @@ func (r *run) resultEntry(t *task, seq int) journal.Entry {
 		r.cfg.Log.Warn("a result could not be saved", "tool", t.call.Name, "error", err)
 	}
 	if len(text) > window.Whole {
-		e.Text = window.Part(text, window.Whole-100, "") // With its note of the gap, it is not cut again.
+		e.Text = window.Part(text, window.Whole-100, "") // This leaves room for the note of the gap, so the view does not cut it again.
 	}
 	return e
+}
+
+// text is an entry's whole text, or "" if that is gone.
+func (r *run) text(e journal.Entry) string {
+	if e.Result != nil && e.Result.Saved {
+		return string(r.blob(window.BlobName(e.Seq)))
+	}
+	return e.Text
 }

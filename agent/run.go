@@ -33,7 +33,7 @@ type run struct {
 	parent *run
 	spawn  spawnArgs
 
-	// fallback counts the models that have failed during this stretch.
+	// fallback counts the models that have failed during this stretch, and so is the place in chain of the one in use.
 	fallback      int
 	warnedOfUndo  bool
 	makeWorkspace sync.Once
@@ -72,6 +72,23 @@ func (r *run) builtin(name string) (tools.Tool, bool) {
 		}
 	}
 	return tools.Tool{}, false
+}
+
+// settings are the host's, with the run's profile laid over them.
+func (r *run) settings(ctx context.Context) (Settings, error) {
+	if r.broken != nil {
+		return Settings{}, failf("I cannot go on: %v. Mend its file, or pick another /agent.", r.broken)
+	}
+	if r.parent != nil {
+		s, err := r.parent.settings(ctx)
+		s.Model = cmp.Or(r.spawn.Model, s.Model)
+		return r.profile.over(s, true), err
+	}
+	s, err := r.host.Settings(ctx)
+	if err != nil {
+		return s, cmp.Or(context.Cause(ctx), failf("%v", err))
+	}
+	return r.profile.over(s, s.Strict || !r.job.owner()), nil
 }
 
 // resume works until the run ends or waits.
@@ -121,7 +138,7 @@ func (r *run) record(ctx context.Context, entries ...journal.Entry) error {
 	return r.commit(ctx, Step{Entries: entries})
 }
 
-// seal makes a step ready for the host.
+// seal makes a step ready for the host: it numbers and dates the entries, and hides secrets.
 func (r *run) seal(step Step) Step {
 	step.Conversation, step.Child = r.job.Conversation, r.parent != nil
 	r.log.Number(step.Entries)
@@ -174,7 +191,7 @@ func (r *run) observe(e Event) {
 	r.host.Observe(e)
 }
 
-// blob treats what cannot be read as gone: the model is told to re-run the tool.
+// blob returns what is saved beside the journal. What cannot be read counts as gone, so the model is told to re-run the tool.
 func (r *run) blob(name string) []byte {
 	data, err := r.cfg.Store.Blob(r.job.Conversation, name)
 	if err != nil {

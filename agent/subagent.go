@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
-	"sync"
 
 	"github.com/sayso/sayso/agent/internal/coerce"
 	"github.com/sayso/sayso/agent/journal"
@@ -27,7 +25,7 @@ type spawnArgs struct {
 	Model string `json:"model,omitempty" jsonschema:"provider/model; yours by default"`
 }
 
-// childName follows from the call, so that a tap or a crash leads back to the same sub-agent.
+// childName names a sub-agent's conversation after its call, so that a tap or a crash leads back to the same sub-agent.
 func childName(parent string, call journal.Open) string {
 	return fmt.Sprintf("%s/%d.%d", parent, call.Reply, call.Index)
 }
@@ -71,7 +69,7 @@ func (r *run) adopt() (err error) {
 	}
 	r.tools = r.profile.narrow(r.parent.tools.Filter(func(s tools.Spec) bool { return s.Name != spawnName }))
 	if r.spawn.Model == "" && r.profile.Model == "" {
-		r.fallback = r.parent.lastFallback() // An outage need not be found out twice.
+		r.fallback = r.parent.lastFallback() // It skips the models that have already failed its parent.
 	}
 	return nil
 }
@@ -114,7 +112,8 @@ func (r *run) delegate(ctx context.Context, open []journal.Open, s Settings) err
 		}
 		ended = append(ended, t)
 	}
-	switch pending = pending[:min(len(pending), maxSubAgents)]; {
+	pending = pending[:min(len(pending), maxSubAgents)]
+	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case len(ended) > 0:
@@ -136,21 +135,24 @@ func (t *task) collect(ctx context.Context) (SubAgent, error) {
 	r := t.run
 	child := SubAgent{Conversation: childName(r.job.Conversation, t.call), Task: args.Task, Profile: args.Agent}
 	log, err := r.cfg.Store.Log(child.Conversation)
+	if err != nil {
+		return child, err
+	}
 	switch end := log.Newest(); {
-	case err != nil:
-	case log.Last == 0:
+	case log.Last == 0: // It has yet to start.
 		if err := r.checkSpawn(ctx, args); err != nil {
 			t.fail("Error: " + err.Error())
 		}
-	case end.Kind != journal.Ended:
+	case end.Kind != journal.Ended: // It is still at work.
 	case end.Outcome != journal.Answered:
-		t.fail("Error: the sub-agent failed: " + end.Text).record.Mutated = true
+		t.fail("Error: the sub-agent failed: " + end.Text)
+		t.record.Mutated = true
 	default:
 		answer := log.Entries[len(log.Entries)-2]
 		t.done, t.result = true, tools.Result{Text: answer.Text, Outside: log.Memo(log.Last).Outside}
 		t.record.Mutated = true // It may have changed something, so its stub must not invite a repeat.
 	}
-	return child, err
+	return child, nil
 }
 
 // checkSpawn says why a sub-agent cannot start.
@@ -159,91 +161,13 @@ func (r *run) checkSpawn(ctx context.Context, args spawnArgs) error {
 		return errors.New("the task is empty")
 	}
 	profile, err := r.agent.profile(args.Agent)
-	if err != nil || args.Model == "" || profile.Model != "" || r.cfg.DailyCap == nil {
+	chosenByModel := args.Model != "" && profile.Model == ""
+	if err != nil || !chosenByModel || r.cfg.DailyCap == nil {
 		return err
 	}
-	m, err := r.openModel(ctx, args.Model, attemptsBefore)
+	m, err := r.openModel(ctx, args.Model, fewAttempts)
 	if err == nil && m.Unpriced {
 		return fmt.Errorf("the price of %s is not known, so the daily cost cap could not count it; leave model out", m.Name)
 	}
 	return err
-}
-
-// drive runs sub-agents side by side for a host that does not. Such a host
-// takes one card at a time, and only as the last step before Run returns.
-func (r *run) drive(ctx context.Context, pending []SubAgent) error {
-	children := make([]*run, len(pending))
-	hosts := make([]sharedHost, len(pending))
-	var turn sync.Mutex
-	for i, p := range pending {
-		hosts[i] = sharedHost{Host: r.host, turn: &turn}
-		child, err := r.openChild(p.Conversation, &hosts[i])
-		if err != nil {
-			return err
-		}
-		if undecided(child.log.OpenCalls()) {
-			return errWaiting
-		}
-		children[i] = child
-	}
-	errs := make([]error, len(children))
-	var running sync.WaitGroup
-	for i, child := range children {
-		running.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil { // The host cannot recover on this goroutine.
-					errs[i] = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-				}
-			}()
-			event := Event{Type: ToolStart, Tool: spawnName, Call: pending[i].Conversation,
-				Text: approval.Request{Action: "Sub-agent:", Target: r.cfg.Secrets.Hide(pending[i].Task)}.Headline()}
-			r.observe(event)
-			errs[i] = child.resume(ctx)
-			event.Type = ToolEnd
-			r.observe(event)
-		})
-	}
-	running.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	for _, h := range hosts {
-		if h.card != nil { // The others propose theirs again once this one is decided.
-			return cmp.Or(r.host.Commit(ctx, *h.card), errWaiting)
-		}
-	}
-	return nil
-}
-
-func (r *run) openChild(conversation string, host Host) (*run, error) {
-	job := r.job
-	job.Conversation, job.Parent = conversation, job.Conversation
-	child, err := r.agent.open(job, host)
-	if err == nil {
-		child.extras = r.extras
-	}
-	return child, err
-}
-
-// A sharedHost lets sub-agents take turns at their parent's host, and holds back their cards.
-type sharedHost struct {
-	Host
-	turn *sync.Mutex
-	card *Step
-}
-
-func (h *sharedHost) Settings(ctx context.Context) (Settings, error) {
-	h.turn.Lock()
-	defer h.turn.Unlock()
-	return h.Host.Settings(ctx)
-}
-
-func (h *sharedHost) Commit(ctx context.Context, step Step) error {
-	if len(step.Entries) > 0 && step.Entries[0].Kind == journal.Proposed {
-		h.card = &step
-		return nil
-	}
-	h.turn.Lock()
-	defer h.turn.Unlock()
-	return h.Host.Commit(ctx, step)
 }

@@ -53,7 +53,8 @@ func Tools() []tools.Tool {
 
 func own[A any](spec tools.Spec, action string, target func(A) string) tools.Tool {
 	return tools.Define(spec, func(_ context.Context, _ tools.Env, args A) (p tools.Proposal, _ error) {
-		if p.Action = action; target != nil {
+		p.Action = action
+		if target != nil {
 			p.Target = target(args)
 		}
 		return p, nil

@@ -188,7 +188,7 @@ func (r Registry) load(ctx context.Context, wanted func(Group) bool) (loaded []T
 	return slices.DeleteFunc(loaded, func(t Tool) bool { return !r.keeps(t.Spec) }), err
 }
 
-// rank sorts the matching deferred tools, and drops those far behind the best.
+// rank sorts the matching deferred tools, and drops those with less than a third of the best score.
 func rank(tools []Tool, words []string) []Tool {
 	best := 1
 	for _, t := range tools {

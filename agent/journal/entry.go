@@ -90,7 +90,8 @@ type Reply struct {
 	// Cut is what the model is told, after the results, of one more call that the output limit cut off.
 	Cut string `json:"cut,omitempty"`
 
-	// What the request left out stays out of later ones, and its guide stays for the run.
+	// Omitted is what the request left out, and so what later ones leave out too.
+	// Guide is the AGENTS.md that it had, which the rest of the run keeps.
 	Omitted Omissions `json:"omitted,omitzero"`
 	Guide   Guide     `json:"guide,omitzero"`
 }
@@ -129,7 +130,8 @@ type Proposal struct {
 type Decision struct {
 	Approved bool   `json:"approved,omitempty"`
 	By       string `json:"by"`
-	// Covered says that the task's allowance took the card's place. The call passes the gate anew, and gains nothing that a tap would give.
+	// Covered says that the card was closed because the whole task was allowed on another.
+	// The call then passes the gate anew, with the allowance's rights and not those of a tap.
 	Covered bool `json:"covered,omitempty"`
 }
 

@@ -111,7 +111,9 @@ func (o *Open) note(e Entry) {
 			o.Approved, o.ApprovedBy = "", ""
 		}
 	case Decided:
-		if o.Decided = &e; e.Decision != nil && e.Decision.Approved && !e.Decision.Covered && o.Proposal != nil && o.Proposal.SignIn == nil {
+		o.Decided = &e
+		tapped := e.Decision != nil && e.Decision.Approved && !e.Decision.Covered
+		if tapped && o.Proposal != nil && o.Proposal.SignIn == nil {
 			o.Approved, o.ApprovedBy = o.Proposal.Fingerprint, e.Decision.By
 		}
 	case Started:
@@ -212,7 +214,7 @@ func (m *Memo) note(e Entry) {
 	}
 }
 
-// including leaves list's array alone, since a stored summary may share it.
+// including adds s to list if it is new. It copies the list first, since a stored summary may share it.
 func including(list []string, s string) []string {
 	if slices.Contains(list, s) {
 		return list

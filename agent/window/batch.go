@@ -9,8 +9,8 @@ import (
 // Every change to what was sent before costs the provider's cache from there on.
 // So old results leave in batches, and each batch makes room for many steps.
 const (
-	windowShare = 4 // Earlier results take at most this fraction of the window.
-	batchShare  = 3 // A batch leaves this fraction of their budget.
+	windowShare = 4 // Earlier results take at most a quarter of the window.
+	batchShare  = 3 // A batch leaves a third of their budget.
 	// bytesPerToken is fixed, so that a batch does not depend on what a Counter has learnt.
 	bytesPerToken = 4
 )
@@ -22,7 +22,8 @@ func (v View) omissions(log journal.Log) journal.Omissions {
 	o := log.Omissions()
 	o.Refused = slices.Concat(o.Refused, v.Refused)
 	live := LiveCycle(log)
-	if v.Early || v.fitsFrom(log, o.Results, live, v.budget()) > o.Results {
+	overBudget := v.fitsFrom(log, o.Results, live, v.budget()) > o.Results
+	if v.Early || overBudget {
 		o.Results = v.fitsFrom(log, o.Results, live, v.budget()/batchShare)
 	}
 	for _, e := range log.Entries {
@@ -35,13 +36,14 @@ func (v View) omissions(log journal.Log) journal.Omissions {
 
 // fitsFrom returns the lowest Seq, no less than from, from which the large results before end fit in room tokens.
 func (v View) fitsFrom(log journal.Log, from, end, room int) int {
+	// A picture counts for so much that a batch comes before maxImages is reached.
+	// That limit drops one picture at a time, which would spoil the cache at each step.
+	pictureTokens := max(imageTokens, v.budget()/(maxImages-2))
 	for _, e := range slices.Backward(log.Entries) {
 		if e.Seq < from || e.Seq >= end || e.Kind != journal.Finished || !Offloads(e.Result) {
 			continue
 		}
-		// A picture counts for so much that a batch comes before maxImages is reached.
-		// That limit drops one picture at a time, which would spoil the cache at each step.
-		room -= min(e.Result.Size, Whole)/bytesPerToken + len(e.Images)*max(imageTokens, v.budget()/(maxImages-2))
+		room -= min(e.Result.Size, Whole)/bytesPerToken + len(e.Images)*pictureTokens
 		if room < 0 {
 			return e.Seq + 1
 		}

@@ -20,7 +20,8 @@ const (
 	gapNote = 60       // about what the note on a cut takes
 )
 
-// LiveCycle is the Seq of the newest reply with calls, whose results are shown in full.
+// LiveCycle is the Seq of the newest reply with calls. A cycle is such a reply and
+// its results, and those of the live one are never stubs.
 func LiveCycle(log journal.Log) int {
 	for _, e := range slices.Backward(log.Entries) {
 		if e.Kind == journal.Assistant && len(e.Reply.Calls) > 0 {
@@ -80,7 +81,8 @@ func (r rendering) result(call providers.Call, e journal.Entry, limit int) provi
 	return m
 }
 
-// limit divides a cycle's share among its results. Small ones leave their room to the large.
+// limit is the most bytes that one result of a cycle may show. The results divide
+// the cycle's room evenly, and small ones leave what they do not need to the large.
 func (v View) limit(cycle []journal.Entry) int {
 	var sizes []int
 	for _, e := range cycle {
@@ -127,6 +129,7 @@ func (v View) text(e journal.Entry, limit int) string {
 	return text
 }
 
+// pointer is the call that fetches an entry again, or "" if the model cannot.
 func (v View) pointer(seq int, saved bool) string {
 	if !saved || !v.Retrievable {
 		return ""

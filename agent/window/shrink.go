@@ -39,7 +39,8 @@ func (h History) Trim(size Sizer, keep, most int) int {
 	wanted, first, turns := h.fitting(size, keep), 0, 0
 	for i, b := range slices.Backward(h.Blocks) {
 		if b.Opens || i == 0 {
-			if turns++; turns <= sparedTurns || i >= wanted {
+			turns++
+			if turns <= sparedTurns || i >= wanted {
 				first = i
 			}
 		}
@@ -53,7 +54,8 @@ func (h History) Trim(size Sizer, keep, most int) int {
 // fitting returns the lowest index from which the blocks fit in room tokens.
 func (h History) fitting(size Sizer, room int) int {
 	for i, b := range slices.Backward(h.Blocks) {
-		if room -= size(b.Messages); room < 0 {
+		room -= size(b.Messages)
+		if room < 0 {
 			return i + 1
 		}
 	}

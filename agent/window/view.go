@@ -54,8 +54,10 @@ type History struct {
 type rendering struct {
 	view    View
 	omitted journal.Omissions
-	// shown holds the pictures that fit, by blob, and unlocked the tools whose place has been marked.
-	shown, unlocked map[string]bool
+	// shown holds the blobs of the pictures that the request has room for.
+	shown map[string]bool
+	// unlocked holds the tools that an earlier message has unlocked, so that no later one does so again.
+	unlocked map[string]bool
 	// leaving is the Seq from which large results are whole in this request, but likely to be stubs in the next.
 	leaving int
 }

@@ -47,12 +47,14 @@ func main() {
 		if err != nil {
 			return err
 		}
-		if chosen = slices.DeleteFunc(chosen, func(t task) bool { return !pattern.MatchString(t.name) }); len(chosen) == 0 {
+		chosen = slices.DeleteFunc(chosen, func(t task) bool { return !pattern.MatchString(t.name) })
+		if len(chosen) == 0 {
 			return errors.New("no task has such a name; docs/evaluation.md lists them")
 		}
 		return nil
 	})
-	if flag.Parse(); o.model == "" || flag.NArg() > 0 || o.timeout <= 0 || o.calls <= 0 {
+	flag.Parse()
+	if o.model == "" || flag.NArg() > 0 || o.timeout <= 0 || o.calls <= 0 {
 		fmt.Fprintln(os.Stderr, "Usage: go run ./internal/eval -model PROVIDER/MODEL [flags]")
 		flag.PrintDefaults()
 		os.Exit(2)

@@ -132,7 +132,8 @@ func (s *server) start(path string, args ...string) {
 	alive, exited := context.WithCancel(context.Background())
 	go func() { _ = cmd.Wait(); exited() }()
 	s.t.Cleanup(func() {
-		if <-alive.Done(); s.t.Failed() {
+		<-alive.Done()
+		if s.t.Failed() {
 			s.t.Logf("%s wrote:\n%s", s.program, clip.Tail(log.String(), 4000))
 		}
 	})
@@ -141,7 +142,8 @@ func (s *server) start(path string, args ...string) {
 	defer cancel()
 	for client := (http.Client{Timeout: time.Second}); wait.Sleep(ctx, 50*time.Millisecond) == nil; {
 		if resp, err := client.Get("http://" + s.address + path); err == nil {
-			if resp.Body.Close(); resp.StatusCode == http.StatusOK {
+			resp.Body.Close()
+			if resp.StatusCode == http.StatusOK {
 				return
 			}
 		}

@@ -39,7 +39,8 @@ type Service struct {
 }
 
 func (s *Service) lock() (unlock func()) {
-	if s.mu.Lock(); s.grants == nil {
+	s.mu.Lock()
+	if s.grants == nil {
 		s.grants, s.counts, s.answers = map[string]url.Values{}, map[string]int{}, make(chan json.RawMessage, 1)
 	}
 	return s.mu.Unlock
@@ -97,7 +98,8 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			"registration_endpoint": issuer + "/register", "authorization_response_iss_parameter_supported": true})
 	case "POST " + issuer + "/register":
 		defer s.lock()()
-		if s.counts["register"]++; s.Preset != "" {
+		s.counts["register"]++
+		if s.Preset != "" {
 			reply(w, http.StatusForbidden, object{"error": "access_denied"})
 			return
 		}

@@ -129,8 +129,8 @@ func (d *Directory) Run(ctx context.Context) {
 // Secrets lists the values of all keys, tokens and secret headers.
 func (d *Directory) Secrets() []string { return slices.Clone(d.secrets) }
 
-// Providers lists those that are set up. Ollama also is when it answers at its
-// default address. llama.cpp's is not tried unasked, as any program may be there.
+// Providers lists those that are set up. Ollama counts too if it answers at its default
+// address. The default address of llama.cpp is not tried, as any program may listen there.
 func (d *Directory) Providers(ctx context.Context) (names []string) {
 	for _, at := range d.sites {
 		if at.set || at.Protocol == table.OllamaChat && running(ctx, at) != nil {
@@ -243,7 +243,8 @@ func catalogued(m catalog.Model) wire.Spec {
 	return wire.Spec{Info: m.Info, MaxOutput: m.MaxOutput, Controls: (*table.Controls)(m.Controls), Released: m.Released}
 }
 
-// newestChatModels goes by name too, since sources give embedding models the same fields as chat models.
+// newestChatModels sorts models from the newest, and drops those whose names show that they
+// do not chat. Sources give embedding models the same fields as chat models.
 func newestChatModels(specs []wire.Spec) []wire.Spec {
 	specs = slices.DeleteFunc(specs, func(s wire.Spec) bool {
 		return s.Is("embed", "rerank", "whisper", "transcribe", "-tts", "tts-", "dall-e", "-image", "moderation", "-realtime", "prompt-guard")

@@ -53,6 +53,18 @@ type costEntry struct {
 	CacheWrite *float64 `json:"cache_write"`
 }
 
+// price charges cached tokens as ordinary input unless they have a price. It is nil if a price is missing or below zero.
+func (c costEntry) price() *providers.Price {
+	if c.Input == nil || c.Output == nil {
+		return nil
+	}
+	p := providers.Price{Input: *c.Input, Output: *c.Output, CacheRead: *cmp.Or(c.CacheRead, c.Input), CacheWrite: *cmp.Or(c.CacheWrite, c.Input)}
+	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 {
+		return nil
+	}
+	return &p
+}
+
 func readProvidersFile(path string) (file providersFile, err error) {
 	data, err := textfile.Read(os.OpenFile, path, largestFile)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {
@@ -69,7 +81,6 @@ func readProvidersFile(path string) (file providersFile, err error) {
 
 // fault says what is wrong with the entry, or is "".
 func (m modelEntry) fault() string {
-	c := m.Cost
 	switch {
 	case m.Context != 0 && m.Context < smallestWindow:
 		return fmt.Sprintf(`"context" must be a number of tokens from %d up, such as 32768`, smallestWindow)
@@ -77,7 +88,7 @@ func (m modelEntry) fault() string {
 		return `"output" must be a number of tokens, such as 8192`
 	case slices.ContainsFunc(m.Efforts, func(effort string) bool { return !slices.Contains(table.Efforts(), effort) }):
 		return `"efforts" must list some of ` + strings.Join(table.Efforts(), ", ")
-	case c != nil && (c.Input == nil || c.Output == nil || min(*c.Input, *c.Output, *cmp.Or(c.CacheRead, c.Input), *cmp.Or(c.CacheWrite, c.Input)) < 0):
+	case m.Cost != nil && m.Cost.price() == nil:
 		return `"cost" must have "input" and "output", in US dollars for a million tokens, and nothing below 0`
 	}
 	return ""
@@ -90,8 +101,8 @@ func (m modelEntry) apply(s wire.Spec) wire.Spec {
 		s.Reasons, s.Controls = true, &table.Controls{Efforts: m.Efforts}
 	}
 	s.Tools, s.Vision, s.Reasons = *cmp.Or(m.Tools, &s.Tools), *cmp.Or(m.Vision, &s.Vision), *cmp.Or(m.Reasoning, &s.Reasons)
-	if c := m.Cost; c != nil {
-		s.Price = &providers.Price{Input: *c.Input, Output: *c.Output, CacheRead: *cmp.Or(c.CacheRead, c.Input), CacheWrite: *cmp.Or(c.CacheWrite, c.Input)}
+	if m.Cost != nil {
+		s.Price = m.Cost.price()
 	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	ceiling = 15 * time.Minute
+	longestCall = 15 * time.Minute
 	// largestReply, in bytes of text and reasoning, is for servers that are sent no output limit.
 	largestReply  = 1 << 20
 	bytesPerToken = 4
@@ -50,7 +50,7 @@ func (g *guarded) Stream(ctx context.Context, req providers.Request, emit func(p
 	idle := g.idle()
 	silence := giveUp(idle, providers.Overload, "the model sent nothing for %.0f minutes")
 	defer silence.Stop()
-	defer giveUp(ceiling, providers.Runaway, "the reply had not ended after %.0f minutes").Stop()
+	defer giveUp(longestCall, providers.Runaway, "the reply had not ended after %.0f minutes").Stop()
 
 	var pieces, size int
 	reply, err := g.stream(call, req, func(event providers.Event) {
@@ -58,7 +58,8 @@ func (g *guarded) Stream(ctx context.Context, req providers.Request, emit func(p
 			silence.Reset(idle)
 			pieces++
 		}
-		if size += len(event.Text); size > largestReply && call.Err() == nil {
+		size += len(event.Text)
+		if size > largestReply && call.Err() == nil {
 			cancel(g.endpoint.Fail(providers.Runaway, "the reply had not ended after "+clip.Size(largestReply)))
 		}
 		if emit != nil {
@@ -72,7 +73,7 @@ func (g *guarded) Stream(ctx context.Context, req providers.Request, emit func(p
 	case call.Err() != nil:
 		err = context.Cause(call)
 	}
-	if providers.KindOf(err) == providers.Runaway { // it was paid for, but its usage never came
+	if providers.KindOf(err) == providers.Runaway { // The reply was paid for, but its usage never came.
 		reply.Usage.Input = cmp.Or(reply.Usage.Input, textSize(req)/bytesPerToken)
 		reply.Usage.Output = max(reply.Usage.Output, pieces, size/bytesPerToken)
 	}
@@ -100,7 +101,8 @@ func (g *guarded) stream(ctx context.Context, req providers.Request, emit func(p
 	req.Tools = wire.MendTools(g.spec, req.Tools)
 	reply, err := g.adapter.Stream(ctx, req, emit)
 	// A signature may be bound to the conversation before it, which offloading and compaction change.
-	if wire.Refused(err, "signature", "thinking` block", "thinking block", "encrypted content", "encrypted_content", "'reasoning'") && slices.ContainsFunc(req.Messages, g.wrote) {
+	badReplay := wire.Refused(err, "signature", "thinking` block", "thinking block", "encrypted content", "encrypted_content", "'reasoning'")
+	if badReplay && slices.ContainsFunc(req.Messages, g.wrote) {
 		req.Messages = slices.Clone(req.Messages)
 		for i := range req.Messages {
 			req.Messages[i].Replay = nil
@@ -108,12 +110,13 @@ func (g *guarded) stream(ctx context.Context, req providers.Request, emit func(p
 		reply, err = g.adapter.Stream(ctx, req, emit)
 		reply.StaleReplay = err == nil
 	}
-	if req.MustAnswer && len(reply.Calls) > 0 { // not every server has, or heeds, a tool choice
+	if req.MustAnswer && len(reply.Calls) > 0 { // Not every server can be told to make no calls, or obeys.
 		reply.Calls, reply.Replay = nil, nil
 	}
 	return reply, err
 }
 
+// wrote reports whether m has replay data from this very model.
 func (g *guarded) wrote(m providers.Message) bool {
 	return m.Replay != nil && m.Replay.Model == g.spec.Name
 }

@@ -86,7 +86,8 @@ func (m listed) spec(provider string) wire.Spec {
 		s.Window = window
 	}
 	s.MaxOutput = cmp.Or(m.MaxTokens, m.MaxCompletion)
-	if s.Released = m.CreatedAt; m.Created > 0 {
+	s.Released = m.CreatedAt
+	if m.Created > 0 {
 		s.Released = time.Unix(m.Created, 0).UTC().Format(time.DateTime)
 	}
 	features := slices.Concat(m.Parameters, m.Architecture.Input, m.Tags)

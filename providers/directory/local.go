@@ -21,7 +21,8 @@ const detectTime = 500 * time.Millisecond
 func running(ctx context.Context, at *site) *wire.Endpoint {
 	for _, address := range []string{at.URL, at.OtherURL} {
 		e := at.Endpoint
-		if e.URL = address; address != "" && answers(ctx, &e) {
+		e.URL = address
+		if address != "" && answers(ctx, &e) {
 			return &e
 		}
 	}
@@ -117,7 +118,8 @@ func describeStudio(ctx context.Context, e *wire.Endpoint, s wire.Spec) wire.Spe
 // describeServed asks a compatible server that has listed a model without its
 // window. Each kind of server tells that in a place of its own.
 func describeServed(ctx context.Context, e *wire.Endpoint, s wire.Spec) wire.Spec {
-	if s = describeStudio(ctx, e, s); s.Window != providers.GuessedWindow {
+	s = describeStudio(ctx, e, s)
+	if s.Window != providers.GuessedWindow {
 		return s
 	}
 	if described, _ := describeLlama(ctx, e, s.ID(), false); described.Listed {

@@ -51,7 +51,7 @@ func (r *entryReader) site(name string, entry providerEntry) *site {
 	if name == "" || len(name) > longestProvider || clip.Slug(name) != name {
 		r.bad("the name", fmt.Sprintf("up to %d letters, digits, - and _", longestProvider))
 	} else if slices.Contains(ProviderNames(), name) {
-		r.bad("the name", "another than that of a built-in provider, whose own variables can move it")
+		r.bad("the name", "different from those of the built-in providers, whose addresses are set by their own variables")
 	}
 	at := &site{set: true, models: map[string]modelEntry{}, Endpoint: wire.Endpoint{Provider: r.provider(name, entry.API), Moved: true}}
 	at.URLVariable = fmt.Sprintf(`the "base_url" of %s in %s`, name, fileSetting)
@@ -103,14 +103,14 @@ func (r *entryReader) header(entries map[string]string) http.Header {
 	header := http.Header{}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		r.values = nil
-		words := strings.Fields(r.expand(entries[name])) // pasted from a web page, it may hold no-break spaces
+		words := strings.Fields(r.expand(entries[name])) // Pasted from a web page, it may hold no-break spaces.
 		name, value := http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.Join(words, " ")
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			r.bad(`"headers"`, "names without spaces or colons, and values without control characters")
 		}
 		header.Set(name, value)
 		if len(words) > 0 && !slices.Contains(public, name) {
-			r.keepSecret(append(r.values, value, words[len(words)-1])...) // a token may be echoed without its "Bearer"
+			r.keepSecret(append(r.values, value, words[len(words)-1])...) // A token may be echoed without its "Bearer".
 		}
 	}
 	return header
@@ -118,11 +118,12 @@ func (r *entryReader) header(entries map[string]string) http.Header {
 
 // query counts a value as a secret only if its name suggests one, since most values are versions.
 func (r *entryReader) query(entries map[string]string) url.Values {
+	hints := []string{"key", "token", "secret", "pass", "sig", "code", "auth"}
 	query := url.Values{}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		value := r.expand(entries[name])
 		query.Set(name, value)
-		if slices.ContainsFunc([]string{"key", "token", "secret", "pass", "sig", "code", "auth"}, func(hint string) bool { return strings.Contains(strings.ToLower(name), hint) }) {
+		if slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(strings.ToLower(name), hint) }) {
 			r.keepSecret(value, url.QueryEscape(value))
 		}
 	}

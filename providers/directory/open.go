@@ -66,7 +66,8 @@ func (d *Directory) Open(ctx context.Context, name string) (providers.Model, pro
 func (d *Directory) join(name string, local bool) (l *lookup, previous *guarded, mine bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if l = d.opened[name]; l != nil {
+	l = d.opened[name]
+	if l != nil {
 		select {
 		case <-l.done:
 			if time.Now().Before(l.expires) && (local || l.catalog == d.catalog.Version()) {
@@ -85,9 +86,10 @@ func (d *Directory) join(name string, local bool) (l *lookup, previous *guarded,
 	return l, previous, true
 }
 
+// look carries out a lookup. Previous is the model that the last one found, if any.
 func (d *Directory) look(ctx context.Context, l *lookup, previous *guarded, at *site, id string) {
 	defer close(l.done)
-	l.abandoned = true // until it has come to an end
+	l.abandoned = true // This stays if the caller leaves, so that another one looks again.
 	limit, fresh := lookupTime, hostedFresh
 	if at.Local {
 		limit = listTime
@@ -112,7 +114,7 @@ func (d *Directory) look(ctx context.Context, l *lookup, previous *guarded, at *
 	}
 	l.model, l.expires = at.model(e, at.complete(spec)), time.Now().Add(fresh)
 	if previous != nil && previous.endpoint.URL == e.URL && reflect.DeepEqual(previous.spec, l.model.spec) {
-		l.model = previous // with what it has learnt of its server
+		l.model = previous // It knows which features its server has refused.
 	}
 	if err != nil {
 		d.log.Debug("the provider's listing of models failed", "provider", at.Name, "error", err)
@@ -167,7 +169,7 @@ func (at *site) complete(s wire.Spec) wire.Spec {
 	return s
 }
 
-// withWritePrice is for models that charge a quarter more to write their cache, which some sources leave out.
+// withWritePrice corrects the price of models that charge a quarter more to write their cache, which some sources leave out.
 func withWritePrice(price *providers.Price) *providers.Price {
 	if price == nil || price.CacheWrite != price.Input {
 		return price
@@ -180,8 +182,8 @@ func withWritePrice(price *providers.Price) *providers.Price {
 	return &p
 }
 
-// guess assumes tools, without which Sayso is of little use. It assumes sight
-// only by the name, since a picture that is refused costs a call.
+// guess describes a model that no source knows. It assumes tools, without which Sayso is
+// of little use. It assumes sight only by the name, since a picture that is refused costs a call.
 func guess(name string) wire.Spec {
 	s := wire.Spec{Info: providers.Info{Name: name, Window: providers.GuessedWindow, Tools: true}}
 	s.Vision = s.Is("claude", "gemini", "gpt-4o", "gpt-4.1", "gpt-5", "gpt-6", "-vl", "vision", "llava", "pixtral")

@@ -73,12 +73,12 @@ func (s *settings) first(names ...string) (name, value string) {
 	return names[0], ""
 }
 
-// bad leaves the value out: a key pasted into the wrong variable must not reach the log.
+// bad reports a setting without its value, since a key pasted into the wrong variable must not reach the log.
 func (s *settings) bad(name, takes string) {
 	s.faults = append(s.faults, errors.New(name+" must be "+takes))
 }
 
-// key reads a variable that holds a key. One that is overruled is a secret too.
+// key returns the first of names that is set. The keys in the others are not used, but are secrets too.
 func (s *settings) key(names ...string) (name, key string) {
 	for _, name := range names {
 		if _, key := s.first(name); key != "" {
@@ -101,7 +101,8 @@ func (s *settings) site(p table.Provider) *site {
 	at := &site{Endpoint: wire.Endpoint{Provider: p}}
 	at.KeyVariable, at.Key = s.key(keyVariables(p)...)
 	var address string
-	if at.URLVariable, address = s.first(urlVariables(p)...); address != "" {
+	at.URLVariable, address = s.first(urlVariables(p)...)
+	if address != "" {
 		at.URL, at.OtherURL = s.address(p, at.URLVariable, address), ""
 		at.Moved = at.URL != p.URL
 	}
@@ -114,7 +115,8 @@ func (s *settings) site(p table.Provider) *site {
 		}
 	case table.Responses:
 		protocol := s.protocol()
-		if at.chatFirst = at.Moved && protocol == ""; protocol == "chat" {
+		at.chatFirst = at.Moved && protocol == ""
+		if protocol == "chat" {
 			at.Protocol = table.ChatCompletions
 		}
 	}
@@ -167,7 +169,7 @@ func (s *settings) protocol() string {
 	return value
 }
 
-// window is zero unless it is set. Ollama itself takes 0 for its default.
+// window reads OLLAMA_CONTEXT_LENGTH. Zero stands for the default, as it does to Ollama itself.
 func (s *settings) window() int {
 	_, value := s.first(ollamaWindow)
 	n, err := strconv.Atoi(cmp.Or(value, "0"))

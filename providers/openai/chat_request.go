@@ -64,7 +64,7 @@ func (m *chat) request(req providers.Request) *chatRequest {
 	if e.Has(table.CacheOption) {
 		r.extras.ProviderOptions = json.RawMessage(`{"gateway":{"caching":"auto"}}`)
 	}
-	// Even for a model that is not known to reason: what comes in tags could not be sent back.
+	// This is asked even of a model that is not known to reason, since reasoning in tags could not be sent back.
 	r.extras.ReasoningSplit = e.Has(table.SplitReasoning)
 	if m.spec.Reasons {
 		m.steer(r, req.Reasoning)

@@ -42,14 +42,14 @@ func (s *server) recall() (offer, time.Time) {
 	return file.offer, file.Listed
 }
 
-// recallOnce is called with s.mu held.
+// recallOnce takes up the saved offer unless one is known. s.mu is held.
 func (s *server) recallOnce() {
 	if s.known.Tools == nil {
 		s.known, s.listed = s.recall()
 	}
 }
 
-// remember is called with s.mu held.
+// remember keeps an offer that has just been listed, and saves it if it is new or the saved one is old. s.mu is held.
 func (s *server) remember(listed offer) {
 	if time.Since(s.listed) < fresh && reflect.DeepEqual(listed, s.known) {
 		return

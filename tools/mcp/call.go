@@ -85,7 +85,8 @@ func (c *connection) track(active *activeCall) (done func()) {
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if delete(c.calls, active.token); c.retired && len(c.calls) == 0 {
+		delete(c.calls, active.token)
+		if c.retired && len(c.calls) == 0 {
 			c.end()
 		}
 	}
@@ -95,7 +96,8 @@ func (c *connection) track(active *activeCall) (done func()) {
 func (c *connection) retire() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.retired = true; len(c.calls) == 0 {
+	c.retired = true
+	if len(c.calls) == 0 {
 		c.end()
 	}
 }
@@ -126,7 +128,8 @@ func (c *connection) progressed(fields map[string]any) {
 func (c *activeCall) setAsking(asking bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.asking = asking; asking {
+	c.asking = asking
+	if asking {
 		c.timer.Stop()
 	} else if c.life.Err() == nil {
 		c.timer.Reset(c.timeout)

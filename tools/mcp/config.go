@@ -159,8 +159,8 @@ func (e *entry) signsIn() bool {
 	return e.URL != "" && !e.OAuth.off && err == nil && address.User == nil
 }
 
-// noteSecret goes by the name, since hiding every value would blank paths and
-// regions in all results. It also looks inside URLs.
+// noteSecret counts a value as a secret if its name suggests one, since hiding every
+// value would blank paths and regions in all results. It also looks inside URLs.
 func (e *entry) noteSecret(name, value string) {
 	if address, err := url.Parse(value); err == nil && address.Host != "" {
 		if password, ok := address.User.Password(); ok {
@@ -176,7 +176,7 @@ func (e *entry) noteSecret(name, value string) {
 		return
 	}
 	if _, err := os.Stat(value); err == nil {
-		return // where a key is kept, not the key
+		return // This is the path of a file that holds a key, not the key.
 	}
 	if _, token, ok := strings.Cut(value, " "); ok && name == "authorization_" {
 		value = token

@@ -42,14 +42,14 @@ type connection struct {
 	retired bool
 }
 
-// connect tries the ways that old servers need, too.
+// connect dials the server, and then again in an older way if its failure suggests that it needs one.
 func (s *server) connect(ctx context.Context) (*connection, error) {
 	c, err := s.dial(ctx, s.entry.Type)
 	switch {
 	case err == nil || ctx.Err() != nil:
 	case s.entry.Type == "" && errors.Is(err, transport.ErrLegacySSEServer):
 		return s.dial(ctx, overSSE)
-	case errors.Is(err, errExited): // some crash at the question of which versions they speak
+	case errors.Is(err, errExited): // Some servers crash when they are asked which versions they speak.
 		return s.dial(ctx, overStdio, client.WithProtocolVersion(protocol.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
 	return c, err
@@ -85,9 +85,10 @@ func (s *server) dial(ctx context.Context, kind string, options ...client.Client
 	})
 	err = c.do(ctx, func(ctx context.Context) error {
 		// An SSE server may never answer the request that opens its stream, which only the connection's end interrupts.
-		started := context.AfterFunc(ctx, c.end)
+		stopWatching := context.AfterFunc(ctx, c.end)
 		err := c.client.Start(c.life)
-		if started(); err != nil {
+		stopWatching()
+		if err != nil {
 			return err
 		}
 		hello := protocol.InitializeParams{ClientInfo: protocol.Implementation{Name: "sayso", Version: "1"}}

@@ -109,7 +109,8 @@ type oauth struct {
 
 // UnmarshalJSON also takes true and false.
 func (o *oauth) UnmarshalJSON(data []byte) error {
-	if o.off = string(data) == "false"; o.off || string(data) == "true" {
+	o.off = string(data) == "false"
+	if o.off || string(data) == "true" {
 		return nil
 	}
 	type fields oauth

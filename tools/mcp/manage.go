@@ -203,7 +203,8 @@ func (s *server) withTier(tool string, tier approval.Tier) (tiers, error) {
 	}
 	changed := tiers{s.chosen.Tier, map[string]approval.Tier{}}
 	maps.Copy(changed.Tiers, s.chosen.Tiers)
-	if changed.Tiers[known[i].Name] = tier; tier == "" {
+	changed.Tiers[known[i].Name] = tier
+	if tier == "" {
 		delete(changed.Tiers, known[i].Name)
 	}
 	return changed, nil

@@ -40,9 +40,9 @@ func (s *server) start(c *connection) (*process, error) {
 	lines, stderr := &boundedLines{to: pipe, overflow: c.end}, new(tail)
 	cmd.Stdout, cmd.Stderr = lines, stderr
 	stdin, err := cmd.StdinPipe()
-	var wait func() error
+	var awaitExit func() error
 	if err == nil {
-		wait, err = child.Start(cmd)
+		awaitExit, err = child.Start(cmd)
 	}
 	if err != nil {
 		release()
@@ -54,12 +54,12 @@ func (s *server) start(c *connection) (*process, error) {
 	p := &process{stdin: stdin, stdout: stdout, gone: make(chan struct{})}
 	s.workers.Go(func() {
 		<-c.life.Done()
-		_ = stdout.Close() // Wait would wait for output that nobody reads
+		_ = stdout.Close() // Otherwise the process could not be awaited while it has output that nobody reads.
 	})
 	s.workers.Go(func() {
 		defer release()
-		_ = wait()
-		_ = child.Kill(cmd.Process) // whatever it left behind
+		_ = awaitExit()
+		_ = child.Kill(cmd.Process) // This ends any process that it left behind.
 		said := secret.NewSet(s.entry.secrets...).Hide(string(*stderr))
 		p.exit = fmt.Errorf("%w (%s) %s", errExited, cmd.ProcessState, strings.TrimSpace(clip.Tail(said, 500)))
 		if lines.length > maxMessage {
@@ -87,7 +87,8 @@ type boundedLines struct {
 }
 
 func (b *boundedLines) Write(p []byte) (int, error) {
-	if b.length += len(p); b.length > maxMessage {
+	b.length += len(p)
+	if b.length > maxMessage {
 		b.overflow()
 		return 0, errTooLong()
 	}

@@ -128,8 +128,8 @@ func wantsSignIn(err error) bool {
 	return ok
 }
 
-// connected returns a connection that has just listed its tools. That finds a
-// crash or a lapsed session before a call is sent, which could not be repeated.
+// connected returns a connection that has just listed its tools. A crash or a lapsed
+// session thus shows in a request that is safe to repeat, and not in the call itself.
 func (s *server) connected(parent context.Context) (*connection, error) {
 	ctx, cancel := context.WithTimeoutCause(parent, s.entry.timeout, errTimeout)
 	defer cancel()
@@ -159,7 +159,8 @@ func (s *server) connected(parent context.Context) (*connection, error) {
 	return nil, err
 }
 
-// list asks over the present connection, and then over a new one. A stop by the caller spares the connection. It holds the turn.
+// list asks for the tools over the present connection, and if that fails over a new one. If the
+// caller has merely stopped, the connection is kept for the other chats. s.turn is held.
 func (s *server) list(ctx, caller context.Context) (listed offer, err error) {
 	s.mu.Lock()
 	renew := s.renew

@@ -69,7 +69,8 @@ func (s *Servers) reload() error {
 	return nil
 }
 
-// addedEntry expands no variables: only the file can give a server one of Sayso's secrets.
+// addedEntry makes the entry of a server that was added in a chat. It expands no variables,
+// since only the file can give a server one of Sayso's secrets.
 func addedEntry(address string) (entry, error) {
 	e := entry{URL: address}
 	e.noteSecret("", address)
@@ -115,7 +116,8 @@ func (m memory) SetValue(scope, key, value string) error {
 	if m[scope] == nil {
 		m[scope] = map[string]string{}
 	}
-	if m[scope][key] = value; value == "" {
+	m[scope][key] = value
+	if value == "" {
 		delete(m[scope], key)
 	}
 	return nil

@@ -58,7 +58,7 @@ func appendTools(known []remoteTool, page []protocol.Tool) []remoteTool {
 	return known
 }
 
-// localName adds a hash to a name that is too long or could be another tool's:
+// localName is the name that the model sees. It adds a hash to a name that is too long or could be another tool's:
 // a grant for one tool must never cover a second.
 func (s *server) localName(remote string, all []remoteTool) string {
 	plain := clip.Slug(remote)
@@ -77,7 +77,8 @@ func (s *server) localName(remote string, all []remoteTool) string {
 func (s *server) tier(t remoteTool) (tier approval.Tier, own bool) {
 	for _, from := range []tiers{s.chosen, s.entry.tiers} {
 		single := cmp.Or(from.Tiers[t.Name], from.Tiers[s.localName(t.Name, s.known.Tools)])
-		if tier = cmp.Or(single, from.Tier); tier != "" {
+		tier = cmp.Or(single, from.Tier)
+		if tier != "" {
 			return tier, single != ""
 		}
 	}
@@ -90,7 +91,7 @@ func (s *server) claimsReadOnly(tool string) bool {
 	return slices.ContainsFunc(s.known.Tools, func(t remoteTool) bool { return t.Name == tool && t.ReadOnly })
 }
 
-// tools is called with s.mu held.
+// tools wraps the known tools that the entry does not hide. s.mu is held.
 func (s *server) tools() (offered []tools.Tool) {
 	for _, t := range s.known.Tools {
 		if s.entry.hides(t.Name) {
@@ -99,7 +100,7 @@ func (s *server) tools() (offered []tools.Tool) {
 		name := s.localName(t.Name, s.known.Tools)
 		tier, own := s.tier(t)
 		if own && tier == approval.HighRisk {
-			t.ReadOnly = false // An owner does not believe the claim.
+			t.ReadOnly = false // An owner has raised this very tool, so a grant for read-only tools must not cover it.
 		}
 		offered = append(offered, tools.Tool{
 			Spec:   tools.Spec{Name: name, Description: t.Description, Tier: tier, Deferred: true},

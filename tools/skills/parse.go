@@ -45,7 +45,8 @@ func parse(text, folder string) (doc document, err error) {
 	return doc, nil
 }
 
-// manual takes any unclear value as true, since the author meant to hold something back.
+// manual reports whether only a person may start the skill. Any unclear value counts as true,
+// since the author meant to hold something back.
 func (d document) manual() bool {
 	switch strings.ToLower(strings.TrimSpace(d.Manual)) {
 	case "", "false", "no", "off", "0":

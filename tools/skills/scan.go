@@ -88,7 +88,8 @@ func skillFolders(top string) (found []string, complete bool) {
 	for range maxDepth + 1 {
 		var next []string
 		for _, folder := range level {
-			if searched++; searched > maxFolders {
+			searched++
+			if searched > maxFolders {
 				return found, false
 			}
 			entries, _ := os.ReadDir(folder) // One that cannot be read holds no skill that could be.
@@ -109,7 +110,7 @@ func skillFolders(top string) (found []string, complete bool) {
 	return found, true
 }
 
-// add takes a skill that is named after its folder so far. A second copy within one collection is passed over.
+// add reads and lists a skill, which until then has its folder's name. A second copy within one collection is passed over.
 func (s *listing) add(found skill, collection string) error {
 	doc, err := found.document()
 	if err != nil {

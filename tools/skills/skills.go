@@ -65,7 +65,7 @@ func OpenWith(config Config) *Library {
 	return l
 }
 
-// rescan is called with l.changing held, so that an older search cannot replace a newer one.
+// rescan searches the folder again. l.changing is held, so that an older search cannot replace a newer one.
 func (l *Library) rescan() { l.listing.Store(scan(l.config.Dir)) }
 
 func (l *Library) named(name string) (skill, error) {

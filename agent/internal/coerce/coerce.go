@@ -63,7 +63,8 @@ func (m mender) choices(schema any, nesting int) (all []choice) {
 		branches = append(branches, only[0])
 	}
 	for _, branch := range branches {
-		if all = append(all, m.choices(branch, nesting+1)...); slices.ContainsFunc(all, func(c choice) bool { return c.kind == "" }) {
+		all = append(all, m.choices(branch, nesting+1)...)
+		if slices.ContainsFunc(all, func(c choice) bool { return c.kind == "" }) {
 			break
 		}
 	}
@@ -114,7 +115,8 @@ func fits(value any, kind string) bool {
 	case object:
 		is = "object"
 	case json.Number:
-		if is = "number"; kind == "integer" {
+		is = "number"
+		if kind == "integer" {
 			return !strings.ContainsAny(string(v), ".eE")
 		}
 	}

@@ -172,7 +172,8 @@ func fromXML(text string) []providers.Call {
 	text, opened := strings.CutPrefix(text, "<function=")
 	text, closed := strings.CutSuffix(text, "</function>")
 	name, body, _ := strings.Cut(text, ">")
-	if body = strings.TrimSpace(body); !opened || !closed || name == "" {
+	body = strings.TrimSpace(body)
+	if !opened || !closed || name == "" {
 		return nil
 	}
 	if isObject(body) {

@@ -38,7 +38,8 @@ func (e *Events) Next() ([]byte, error) {
 		switch string(field) {
 		case "", "event", "id", "retry":
 		case "data":
-			if data = bytes.TrimSpace(data); len(data) > 0 && e.lines.Err() == nil {
+			data = bytes.TrimSpace(data)
+			if len(data) > 0 && e.lines.Err() == nil {
 				e.stray = nil
 				return data, nil
 			}

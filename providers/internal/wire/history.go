@@ -65,7 +65,7 @@ type mender struct {
 
 func goOn() providers.Message { return providers.Message{Role: providers.User, Text: "(continue)"} }
 
-// last counts an empty history as the assistant's turn, since a user must begin.
+// last is the role of the newest message. An empty history counts as the assistant's, since a user must begin.
 func (m *mender) last() providers.Role {
 	if len(m.out) == 0 {
 		return providers.Assistant
@@ -185,7 +185,7 @@ func (m *mender) callID(id string, own bool) string {
 	if m.strict {
 		ok = len(id) == strictCallID && !strings.Contains(clip.Slug(id), "_") && !strings.Contains(id, "-")
 	}
-	for stored, n := id, 0; !ok || m.used[id]; n++ {
+	for stored, n := id, 0; !ok || m.used[id]; n++ { // The same history always derives the same id.
 		sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %d", stored, len(m.used), n))
 		id, ok = fmt.Sprintf("%x", sum[:5])[:strictCallID], true
 	}

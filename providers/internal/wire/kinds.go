@@ -14,8 +14,8 @@ type wording string
 
 func (w wording) says(fragments ...string) bool { return containsAny(string(w), fragments...) }
 
-// kindOf needs the wording too, because providers agree on few statuses: a
-// spent account may be a 400, a 403 or a 429. Inside a stream, status is zero.
+// kindOf reads the wording as well as the status, because providers agree on few statuses:
+// a spent account may be a 400, a 403 or a 429. Inside a stream, status is zero.
 func kindOf(status int, w wording) providers.Kind {
 	switch {
 	case status == http.StatusUnauthorized:
@@ -107,7 +107,8 @@ func Affordable(failure *providers.Error) int {
 	return numberIn(failure.Message, `can only afford ([\d,]+)`)
 }
 
-// numberIn compiles its pattern at each call: such errors are rare, and the start should not pay.
+// numberIn returns the number that a pattern captures, or zero. The pattern is compiled
+// at each call, since such errors are rare and compiling at the start would slow it.
 func numberIn(text, pattern string) int {
 	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
 	if match == nil {

@@ -60,10 +60,13 @@ type Parser struct {
 	told    int    // how much of it was reported
 	held    []byte // what may be the start of a tag
 
-	inside, thinking bool // between tags; between ThinkingStart and ThinkingComplete
-	answered, tagged bool // text has more than white space; a tag was seen
-	apart            bool // the provider has set reasoning apart
-	inCode, inFence  bool
+	inside   bool // between an opening and a closing tag
+	thinking bool // between ThinkingStart and ThinkingComplete
+	answered bool // text has more than white space
+	tagged   bool // a tag has been seen
+	apart    bool // the provider has set reasoning apart
+	inCode   bool // between backticks, which includes inFence
+	inFence  bool // between lines of three backticks
 }
 
 // NewParser returns the parser for one reply of a model.
@@ -168,6 +171,7 @@ func (p *Parser) discard() {
 	p.answered, p.tagged = false, true
 }
 
+// cross passes an opening or a closing tag.
 func (p *Parser) cross() {
 	p.report()
 	if p.inside {
@@ -179,6 +183,7 @@ func (p *Parser) cross() {
 	p.held, p.thought, p.told = p.held[:0], p.thought[:0], 0
 }
 
+// keep adds a byte that is no part of a tag to the reasoning or to the answer.
 func (p *Parser) keep(b byte) {
 	if p.inside {
 		p.thought = append(p.thought, b)
@@ -201,6 +206,7 @@ func (p *Parser) keep(b byte) {
 	p.answered = p.answered || !blank
 }
 
+// report emits what has been kept since it was last called.
 func (p *Parser) report() {
 	if p.answered && p.sent < len(p.text) {
 		p.complete()

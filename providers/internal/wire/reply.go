@@ -70,7 +70,8 @@ func Weave(m providers.Message) []Piece {
 		case p.Reasoning != nil:
 		case p.Length > 0:
 			n := min(p.Length, len(text))
-			if p.Text, text = text[:n], text[n:]; isBlank(p.Text) {
+			p.Text, text = text[:n], text[n:]
+			if isBlank(p.Text) {
 				return
 			}
 		case len(calls) > 0:

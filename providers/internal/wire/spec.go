@@ -50,7 +50,11 @@ func (s Spec) Version(family string) int {
 	if len(numbers) == 0 || numbers[0] > 9 { // Azure writes GPT-3.5 as gpt-35
 		return 0
 	}
-	return numbers[0]*10 + min(append(numbers, 0)[1], 9)
+	major, minor := numbers[0], 0
+	if len(numbers) > 1 {
+		minor = min(numbers[1], 9)
+	}
+	return major*10 + minor
 }
 
 // CachesAtBreakpoints reports whether the model is a GPT that caches only at

@@ -119,7 +119,8 @@ func browse(ctx context.Context, page string) (next string, err error) {
 		return "", err
 	}
 	defer response.Body.Close()
-	if next = response.Header.Get("Location"); next == "" {
+	next = response.Header.Get("Location")
+	if next == "" {
 		return "", errors.New("the sign-in page answered " + response.Status)
 	}
 	return next, nil

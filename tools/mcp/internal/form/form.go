@@ -118,7 +118,8 @@ func (a Asker) overview(ctx context.Context, text string, fields []field) (done 
 		text, options = text+"\n", []string{fillIn, decline}
 	}
 	for _, f := range fields {
-		if text += "\n• " + a.text(f.label(), maxLabel); f.Default != nil {
+		text += "\n• " + a.text(f.label(), maxLabel)
+		if f.Default != nil {
 			text += ": " + a.text(f.show(f.Default), maxHint)
 		}
 	}

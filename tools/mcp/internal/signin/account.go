@@ -124,7 +124,8 @@ func (a *Account) hide(r record) {
 	}
 }
 
-// lock is needed because a refresh token may be good for one use, and a second use may revoke the whole grant.
+// lock keeps other goroutines and processes from changing the account.
+// It is needed because a refresh token may be good for one use, and a second use may revoke the whole grant.
 func (a *Account) lock(ctx context.Context) (unlock func(), err error) {
 	select {
 	case a.turn <- struct{}{}:

@@ -84,7 +84,8 @@ func (a *Account) prepare(ctx context.Context, c Challenge, session, pending rec
 	if len(r.Scopes) > 0 && slices.Contains(provider.ScopesSupported, offline) {
 		r.Scopes = union(r.Scopes, []string{offline})
 	}
-	// A provider may have forgotten an older registration, which only its page would tell.
+	// A provider may have forgotten an old registration, and would say so only on its sign-in page.
+	// So the session's is used again only while its token still works.
 	known := session.Client
 	if session.Token == nil || !c.MoreScope || session.Redirect != r.Redirect {
 		known = pending.Client

@@ -114,7 +114,8 @@ func (a *Account) session(ctx context.Context, refusedToken string) (record, err
 	return r, a.write(sessionKey, r)
 }
 
-// refresh returns no token if the grant has ended. A provider that is only out of order costs no sign-in.
+// refresh gets a new token. If the grant has ended it returns none, so that the user signs in again.
+// If the provider is only out of order it returns an error, and the sign-in is kept.
 func (a *Account) refresh(ctx context.Context, r record) (token *transport.Token, err error) {
 	if r.Token.RefreshToken == "" {
 		return token, err
