@@ -165,3 +165,10 @@ func TestRunsShareAWorkspace(t *testing.T) {
 	}
 	runs.Wait()
 }
+
+func TestCardsWarnOnlyOfFoldersWherePeopleKeepFiles(t *testing.T) {
+	d := newDesk(t, tree{"rust/Cargo.toml": "", "rust/target/a": "", "web/package.json": "", "web/dist/a": ""})
+	uncovered, err := d.store.Check(t.Context(), d.dir)
+	d.check(err)
+	d.equal(uncovered, "/undo will not cover web/dist/.")
+}

@@ -111,13 +111,16 @@ func (w *scanner) names(dir *os.Root) ([]string, error) {
 
 // subfolder returns "" for a folder that is left out.
 func (w *scanner) subfolder(ctx context.Context, parent *os.Root, name string, r role, siblings []string) (string, error) {
-	if r == work && IsCache(path.Base(name)) {
+	base := path.Base(name)
+	built := r == work && isBuilt(name, siblings)
+	// Cards warn of build, dist and vendor, where people do keep files. Cargo, Maven and sbt have target to themselves.
+	if r == work && IsCache(base) || built && base == "target" {
 		return "", nil
 	}
-	if r == work && isBuilt(name, siblings) || strings.Count(name, "/") >= maxDepth {
+	if built || strings.Count(name, "/") >= maxDepth {
 		return w.leaveOut(name + "/")
 	}
-	dir, err := parent.OpenRoot(path.Base(name))
+	dir, err := parent.OpenRoot(base)
 	if err != nil {
 		return w.leaveOut(name + "/")
 	}

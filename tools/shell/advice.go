@@ -39,7 +39,7 @@ func (r *Runner) advise(env tools.Env, l launch, end ending, output string) []st
 // ownComplaints keeps the lines in which a program of the command speaks for itself, as in
 // "cat: x: Permission denied". The rest is what it read, and a log is full of other programs' errors.
 func ownComplaints(output string, argv []string) string {
-	speakers := append(strings.FieldsFunc(strings.Join(argv, " "), isSeparator), "fatal", "error", "warning") // git uses these three
+	speakers := append(strings.FieldsFunc(strings.Join(argv, " "), isSeparator), "fatal", "error", "warning", "grep") // as git and egrep speak
 	var complaints strings.Builder
 	for line := range strings.Lines(output) {
 		if speaker, _, ok := strings.Cut(line, ": "); ok && slices.Contains(speakers, speaker) {
@@ -121,9 +121,8 @@ func (d diagnosis) neededNetwork(explained bool) bool {
 	case !d.end.failed():
 		return false
 	}
-	const fewLines = 3 // too few to show what went wrong
-	silent := strings.Count(d.output, "\n") < fewLines && !explained
-	return silent || d.says("network", "socket", "unreachable", "download", "fetch", "offline", "localhost", "127.0.0.1")
+	terse := !explained && !strings.Contains(d.output, "\n") // One line may well leave out the cause.
+	return terse || d.says("network", "socket", "unreachable", "download", "fetch", "offline", "localhost", "127.0.0.1")
 }
 
 func (d diagnosis) mayHaveNeededToWrite() bool {

@@ -15,6 +15,7 @@ func TestAProbeOfTheNetworkIsNotBlamed(t *testing.T) {
 	for output, blamed := range map[string]bool{
 		`A.java:1: error: ';' expected\nint a\n     ^\n1 error`:                          false,
 		`Exception in thread main\nSocketException: Operation not permitted\nat A\nat B`: true,
+		`Error: Could not find or load main class B\nCaused by: ClassNotFoundException`:  false,
 		`Could not get the data.`: true,
 	} {
 		got := runAs(t, r, env, underTask, probe+`printf "`+output+`"; exit 1`)
