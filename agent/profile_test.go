@@ -22,6 +22,8 @@ func TestProfilesAreReadAsPeopleWriteThem(t *testing.T) {
 	each(t, map[string][2]string{
 		"a line":        {"---\ndescription: Reads: a lot\ntools: look, mcp_*\n---\nRULE", "Reads: a lot    [look mcp_*] RULE"},
 		"a list":        {"\uFEFF---\r\nname: x\r\ntools:\r\n  - look\r\n  - a*\r\n---\r\nRULE\r\n", "[look a*] RULE"},
+		"a star first":  {"---\ntools: *_file, grep\n---", "[*_file grep]"},
+		"starred item":  {"---\ntools:\n  - *_file\n  - grep\n---", "[*_file grep]"},
 		"all fields":    {"---\nmodel: a/b\nreasoning: low\npolicy: read-only\n---", "a/b low read-only"},
 		"misspelt":      {"---\ntool: look\n---", "p.md: tool: it is not one of"},
 		"bad policy":    {"---\npolicy: safe\n---", `p.md: policy: "safe" is not one of`},

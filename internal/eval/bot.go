@@ -93,6 +93,14 @@ func (b *bot) environ(o options) []string {
 		family, _, _ := strings.Cut(name, "_")
 		return slices.Contains([]string{"SAYSO", "TELEGRAM", "DISCORD"}, family) && !slices.Contains(kept, name)
 	})
+	for i, entry := range environ {
+		// The program starts in the task's folder, where a relative path would lead nowhere.
+		if path, ok := strings.CutPrefix(entry, "SAYSO_PROVIDERS_CONFIG="); ok && path != "" && !strings.HasPrefix(path, "~") {
+			if absolute, err := filepath.Abs(path); err == nil {
+				environ[i] = "SAYSO_PROVIDERS_CONFIG=" + absolute
+			}
+		}
+	}
 	return append(environ,
 		"HOME="+b.dir, "XDG_CONFIG_HOME="+b.dir, "AppData="+b.dir, // where sayso.env would be found
 		"SAYSO_DATA_DIR="+b.path("data"), "SAYSO_WORKSPACE="+b.path("work"),

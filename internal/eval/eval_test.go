@@ -126,3 +126,11 @@ func TestWordsAlonePassNoTaskThatNeedsADeed(t *testing.T) {
 		}
 	}
 }
+
+func TestAProvidersFileIsFoundFromWhereTheCommandRan(t *testing.T) {
+	here, err := os.Getwd()
+	environ := (&bot{dir: t.TempDir(), api: new(httptest.Server)}).environ(options{environ: []string{"SAYSO_PROVIDERS_CONFIG=providers.json"}})
+	if want := "SAYSO_PROVIDERS_CONFIG=" + filepath.Join(here, "providers.json"); err != nil || environ[0] != want {
+		t.Errorf("got %s, %v; want %s", environ[0], err, want)
+	}
+}

@@ -29,21 +29,27 @@ func Parse(text string, fields any) (body string, err error) {
 		return "", errors.New("a line --- must follow the fields")
 	}
 	if err := yaml.Unmarshal([]byte(strings.Join(lines[:end], "\n")), fields); err != nil {
-		if yaml.Unmarshal([]byte(quoteProse(lines[:end])), fields) != nil {
+		if yaml.Unmarshal([]byte(addQuotes(lines[:end])), fields) != nil {
 			return "", fmt.Errorf("%s; write each field as key: value, and indent with spaces", clip.Line(err.Error(), 200))
 		}
 	}
 	return strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil
 }
 
-// quoteProse mends the commonest slip: a colon or brackets in an unquoted field that holds prose.
-func quoteProse(lines []string) string {
+// addQuotes mends the commonest slips: a colon or brackets in an unquoted field that
+// holds prose, and a glob whose first star YAML would take for a reference.
+func addQuotes(lines []string) string {
 	lines = slices.Clone(lines)
 	for i, line := range lines {
+		if indent, item, ok := strings.Cut(line, "- *"); ok && strings.TrimSpace(indent) == "" {
+			lines[i] = indent + "- " + strconv.Quote("*"+strings.TrimSpace(item))
+			continue
+		}
 		key, value, _ := strings.Cut(line, ":")
 		value = strings.TrimSpace(value)
 		plain := value != "" && !strings.ContainsAny(value[:1], `"'|>`)
-		if plain && slices.Contains([]string{"description", "argument-hint", "when_to_use", "compatibility"}, key) {
+		prose := slices.Contains([]string{"description", "argument-hint", "when_to_use", "compatibility"}, key)
+		if plain && (prose || value[0] == '*') {
 			lines[i] = key + ": " + strconv.Quote(value)
 		}
 	}
