@@ -213,7 +213,7 @@ func (r *restorer) moveBack(m move) error {
 	}
 	if err == nil {
 		textfile.SyncFolder(r.root, m.From)
-		r.done.MovedBack = append(r.done.MovedBack, m)
+		r.done.noteMovedBack(m)
 	}
 	return r.noteFailure(m.To, err)
 }

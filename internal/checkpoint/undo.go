@@ -153,6 +153,18 @@ func byName(changes []change) []change {
 	return changes
 }
 
+// noteMovedBack also renames what has been noted so far, so that people are told where each file is now.
+func (u *Undone) noteMovedBack(m move) {
+	u.MovedBack = append(u.MovedBack, m)
+	for _, names := range [][]string{u.Restored, u.Left, u.Kept} {
+		for i, name := range names {
+			if textfile.Inside(name, m.To) {
+				names[i] = m.From + strings.TrimPrefix(name, m.To)
+			}
+		}
+	}
+}
+
 // tidy puts the names in order, and names a folder only if nothing in it is named.
 func (u *Undone) tidy() {
 	for _, names := range []*[]string{&u.Restored, &u.Removed, &u.Left, &u.Lost} {

@@ -194,3 +194,12 @@ func TestACacheStaysBesideSomeoneElsesFile(t *testing.T) {
 	d.undo()
 	d.equal(d.read("util/mine.py")+d.read("util/__pycache__/u.pyc"), "minecompiled")
 }
+
+func TestUndoNamesFilesWhereTheyAreNow(t *testing.T) {
+	d := newDesk(t, tree{"shop/a": "old", "shop/b": "old"})
+	d.toolWrites("shop/a", "new")
+	d.toolMoves("shop", "store")
+	d.command(func() { d.fill(tree{"store/a": "newer", "store/b": "new"}) })
+	d.write("store/b", "mine")
+	d.equal(d.undo(), "Restored shop/a.\nMoved store back to shop.\nChanged since by someone else, so those changes stay: shop/b.")
+}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/sayso/sayso/internal/textfile"
@@ -27,13 +28,16 @@ func Load(dir, path string, limit int64) ([]byte, error) {
 }
 
 // Folder checks that p, taken from env.Folder, is a folder of the workspace,
-// and returns it in the form of Env.Folder. "/" and "~" are the workspace itself.
+// and returns it in the form of Env.Folder. "/" and "~" stand for the workspace's top.
 func Folder(env tools.Env, p string) (string, error) {
 	if p == "/" || p == "~" {
 		return "", nil
 	}
 	return within(env, p, func(w workspace) (string, error) {
 		name, err := w.resolve(p)
+		if err != nil {
+			name, err = w.fromTop(p)
+		}
 		if err != nil {
 			return "", errOutside // without the advice that is meant for a model
 		} else if name == "." {
@@ -49,6 +53,19 @@ func Folder(env tools.Env, p string) (string, error) {
 		}
 		return name, nil
 	})
+}
+
+// fromTop resolves "/docs" or "~/docs" as the docs at the workspace's top, if there is one.
+func (w workspace) fromTop(p string) (string, error) {
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(p, "~"), "/")
+	if !ok {
+		return "", errOutside
+	}
+	name, err := w.resolve(filepath.Join(w.Name(), rest))
+	if err == nil {
+		_, err = w.Stat(name)
+	}
+	return name, err
 }
 
 // Subfolders returns the first folders in env.Folder by name, at most limit of

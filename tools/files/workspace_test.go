@@ -19,12 +19,12 @@ func TestPathsStartInTheChatsFolder(t *testing.T) {
 	if p, _ := d.propose("delete_file", args{"path": "new"}); p.Target != "site/new" {
 		t.Errorf("the card names %q", p.Target)
 	}
-	for typed, want := range map[string]string{"css": "site/css", "..": "", "/": "", d.at("site"): "site"} {
+	for typed, want := range map[string]string{"css": "site/css", "..": "", "/": "", "/site/css": "site/css", "~/site": "site", d.at("site"): "site"} {
 		if got, err := Folder(*d.env, typed); got != want || err != nil {
 			t.Errorf("%q gave %q, %v", typed, got, err)
 		}
 	}
-	for typed, want := range map[string]string{"a": "a file", "none": "no such folder", "../..": "outside", "../out": "outside"} {
+	for typed, want := range map[string]string{"a": "a file", "none": "no such folder", "../..": "outside", "../out": "outside", "/etc": "outside", "/out": "outside", "~/..": "outside"} {
 		if _, err := Folder(*d.env, typed); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", typed, err)
 		}
