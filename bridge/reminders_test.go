@@ -227,3 +227,21 @@ func TestAZoneIsAskedForOnceAndFollowsItsPerson(t *testing.T) {
 		w.has(host.as(partner).ask("/tz", "the server's").text, "12:0")
 	})
 }
+
+func TestAReminderIsReadAgainOnceTheZoneIsKnown(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		// It is noon on the server, and four in the morning in Los Angeles.
+		w.has(w.me.ask("/remind today 9:00 school", "No reminder was set").text, "server's clock", "/tz")
+		w.me.ask("/remind 9:00 school", "Sat 13 Mar 09:00 UTC")
+		w.script("gym", calls("set_reminder", `{"text":"gym","when":"fri 10:00"}`), answer("Set."))
+		w.has(w.me.ask("/tz los angeles", "Moved").text, "Fri 12 Mar 09:00: school")
+		w.me.ask("hello", "echo: hello")
+		w.lacks(w.heard(), "asked for their time zone")
+
+		// In Auckland it is Saturday already.
+		other := w.private(partner)
+		other.ask("/remind tomorrow 9:00 rent", "Sat 13 Mar 09:00 UTC")
+		other.ask("gym", "Set.")
+		w.has(other.ask("/tz auckland", "Moved").text, "Sun 14 Mar 09:00: rent", "Fri 19 Mar 10:00: gym")
+	})
+}

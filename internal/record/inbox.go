@@ -63,8 +63,11 @@ type Alarm struct {
 	// Cron repeats the alarm by the clocks of Zone.
 	Cron string `json:"cron,omitempty"`
 	Zone string `json:"zone,omitempty"`
-	// Floating says that Due is a time of day by the server's clock, for want of its author's zone.
-	Floating bool `json:"floating,omitempty"`
+	// Floating says that Due was worked out by the server's clock, because its author had set no zone.
+	// Once they do, it is worked out again from Words, the time as they wrote it at Written.
+	Floating bool      `json:"floating,omitempty"`
+	Words    string    `json:"words,omitempty"`
+	Written  time.Time `json:"written,omitzero"`
 
 	// Check is a command that decides whether the model is needed.
 	Check   string `json:"check,omitempty"`

@@ -36,7 +36,7 @@ func remind(_ context.Context, c call) (Reply, error) {
 	if err != nil {
 		return say("No reminder was set: %s.", card.Prose(err.Error())), nil
 	}
-	alarm.Due, alarm.Floating = when.Due, when.ByClock && zone == ""
+	when.Set(&alarm)
 	r := say("⏰ Set for %s: %s", card.Prose(schedule.Timing(alarm, zone)), card.Prose(alarm.Text))
 	r.Change.Alarms = []record.Alarm{alarm}
 	if alarm.Floating {
@@ -139,7 +139,7 @@ func chooseZone(_ context.Context, c call) (Reply, error) {
 	}
 	zone := schedule.FindZone(c.arg)
 	if zone == nil {
-		return say("I do not know the zone %s. Try a capital city that has your time. %s", markup.Code(clip.Line(c.arg, 60)), example), nil
+		return say("I do not know the zone %s. Try a large city that has your time. %s", markup.Code(clip.Line(c.arg, 60)), example), nil
 	}
 	r := say("Time zone: %s, where it is %s.", markup.Escape(zone.String()), time.Now().In(zone).Format("15:04"))
 	var err error
@@ -154,8 +154,11 @@ func chooseZone(_ context.Context, c call) (Reply, error) {
 	if others := len(r.Change.Rearmed) - listed; others > 0 {
 		r.Text += "\nMoved " + Plural(others, "other reminder") + " of yours to fit."
 	}
-	if record.ForGuests(c.Chat.Key) {
-		return r, err
-	}
-	return r.with(func(chat *record.Chat) { chat.Zone = zone.String() }), err
+	return r.with(func(chat *record.Chat) {
+		if !record.ForGuests(chat.Key) {
+			chat.Zone = zone.String()
+		}
+		// The model must not go on asking for a zone that has been given.
+		chat.News = slices.DeleteFunc(chat.News, func(n record.News) bool { return n.Text == schedule.ZoneAsked })
+	}), err
 }

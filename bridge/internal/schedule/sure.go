@@ -26,10 +26,12 @@ todo toda hoje amanha manha noite segunda terca quarta quinta sexta
 ogni tutti tutte oggi domani dopodomani mattina sera stasera settimana mese lunedi martedi mercoledi giovedi venerdi sabato domenica
 elke iedere dagelijks vandaag vanavond overmorgen maandag dinsdag woensdag donderdag vrijdag zaterdag zondag
 varje hver idag imorgon imorgen morgon dagligen codziennie co jutro dzisiaj rano wieczorem setiap besok malam pagi
+first third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth
+seventeenth eighteenth nineteenth twentieth thirtieth
 tonite nite arvo eve weds wkday wkdays workday schooldays fortnight quarterly monthend often regularly constantly forever
-twice thrice first third within between past ahead prior early late dawn dusk sunrise sunset
+twice thrice mwf tth during within between past ahead prior early late dawn dusk sunrise sunset
 bedtime lunchtime dinnertime eod eow hr hrs min mins sec secs forty fifty sixty ninety plus minus couple except unless
-pt ct mt jst kst hkt sgt nzt nzst nzdt aedt acst awst msk eet eest brt zulu central mountain local timezone zone uk
+et pt ct mt mez mesz hst akst sast wib pht pkt jst kst hkt sgt nzt nzst nzdt aedt acst awst msk eet eest brt zulu central mountain local timezone zone uk
 london paris berlin york nyc tokyo sydney
 jeder taglich ubermorgen frueh fruh vormittags stuendlich woechentlich monatlich stunde stunden minuten tage tagen halb viertel naechste naechsten
 jours jour heure heures demie prochain prochaine midi minuit dias dia horas hora media meia proximo proxima pasado madrugada
@@ -41,17 +43,30 @@ maine diseara zilnic holnap minden naponta pojutrze lusa esok kesho kila bukas k
 const timeStems = `tomor tomoz tommor tmrr tmro tonig everyd everye everym everyn everyw dail weekl monthl morg wochen montag dienstag mittwoch donnerstag freitag samstag sonntag
 quotidi diari poniedzial wtor czwart piat sobot niedziel maanantai tiistai keskiviik torstai perjantai lauantai sunnuntai`
 
-// looseTimes matches times that people also write for something else than they say: 5:30 for the
-// afternoon, and 18.30h or 1800 hrs for a time of day.
-var looseTimes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|\s)[1-5]:\d\d,?(\s*$|\s+[^ap\s]|\s+[ap][^m])|(\d\.\d\d|\d{4})\s*h`)
-})
+// looseTimes matches the times that people also write when they mean something else.
+var looseTimes = anyOf(
+	`(^|\s)[1-5]:\d\d,?($|\s+[^ap\s]|\s+[ap][^m])`,            // 5:30, for the afternoon
+	`(\d\.\d\d|\d{4})\s*h`,                                    // 18.30h or 1800 hrs, for a time of day
+	`^(me\s+)?(1[3-9]|2[0-3])h,?$`,                            // 18h, likewise
+	`^(me\s+)?([2-9]|\d\d+)\s+(second|minute|hour|day|week)$`, // the length of a "10 minute walk"
+)
+
+// timePhrases matches what bears on a time although none of its words does alone.
+var timePhrases = anyOf(
+	`\b(at|by|with|around)\s+(breakfast|lunch|dinner|supper)\b`,
+	`\b(m|mo|di|tu|mi|sa)\s*[-/]\s*(f|fr|th|do|sa|so|su)\b`, // M-F, Mo-Fr
+)
+
+// anyOf returns a function that compiles the patterns, when it is first called, into one that ignores case.
+func anyOf(patterns ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + strings.Join(patterns, "|")) })
+}
 
 // ReadReminder reads a time and then a reminder's text. Unless it has surely
 // understood all that bears on the time, it returns ErrUnclear.
 func ReadReminder(text string, now time.Time) (When, error) {
 	when, err := parseWhen(text, now)
-	if when.hourGuessed || mayBearOnTime(when.Rest) || looseTimes().MatchString(strings.TrimSuffix(strings.TrimSpace(text), when.Rest)) {
+	if when.hourGuessed || looseTimes().MatchString(when.words) || mayBearOnTime(when.Rest) {
 		return When{}, ErrUnclear
 	}
 	return when, err
@@ -68,5 +83,5 @@ func mayBearOnTime(text string) bool {
 			return true
 		}
 	}
-	return false
+	return timePhrases().MatchString(text)
 }

@@ -77,7 +77,7 @@ func (s *Scheduler) resolve(env tools.Env, args reminderArgs) (record.Alarm, err
 	if err == nil && when.Rest != "" {
 		err = fmt.Errorf("cannot read %q; write when like %s", when.Rest, whenForms)
 	}
-	a.Due, a.Floating = when.Due, when.ByClock && env.Zone == ""
+	when.Set(&a)
 	return a, err
 }
 

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/sayso/sayso/internal/record"
 )
 
 const (
@@ -22,15 +24,26 @@ var ErrUnclear = errors.New("the time is unclear; write it like " + whenForms)
 type When struct {
 	Due  time.Time
 	Rest string // of the text
-	// ByClock says that a day or a time of day was named, so that the zone matters.
-	ByClock bool
+
+	words string // that named the time
+	// byClock says that a day or a time of day was named, so that the zone matters.
+	byClock bool
 	// hourGuessed says that only a day was named.
 	hourGuessed bool
 }
 
+// Set makes an alarm due at this time.
+func (w When) Set(a *record.Alarm) {
+	a.Due = w.Due
+	if w.byClock && a.Zone == "" {
+		a.Floating, a.Words, a.Written = true, w.words, time.Now()
+	}
+}
+
 // parseWhen reads a time from the start of text, by the clocks of now's zone.
 func parseWhen(text string, now time.Time) (when When, err error) {
-	in := words(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	in := words(text)
 	in.skip("me")
 	relative := in.skip("in")
 	if span, ok := in.span(); ok {
@@ -40,10 +53,13 @@ func parseWhen(text string, now time.Time) (when When, err error) {
 	} else if when, err = in.moment(now); err != nil {
 		return When{}, err
 	}
+	when.words = strings.TrimSpace(strings.TrimSuffix(text, string(in)))
 	in.skip("to")
 	when.Rest = string(in)
-	switch {
-	case !when.Due.After(now):
+	switch passed := !when.Due.After(now); {
+	case passed && when.byClock && now.Location() == time.Local:
+		return when, fmt.Errorf("%s has passed by the server's clock; /tz sets your own time zone", Format(when.Due, now.Location()))
+	case passed:
 		return when, fmt.Errorf("%s has passed", Format(when.Due, now.Location()))
 	case when.Due.Sub(now) > furthestDue:
 		return when, errors.New("that is over ten years away")
@@ -76,16 +92,23 @@ func (w *words) skip(word string) (found bool) {
 // span reads "1h30m", "2d", "1h 30m" or "10 minutes". Its units must fall, as "30m 5 min plank" is not for 35 minutes.
 func (w *words) span() (total time.Duration, found bool) {
 	below := furthestDue
-	for n := 1; n <= 2; n++ {
-		text, rest := w.peek(n)
-		if d, unit := parseSpan(text, below); unit > 0 {
-			total, below, found, *w, n = total+d, unit, true, rest, 0
+	for {
+		text, rest := w.peek(1)
+		d, unit := parseSpan(text, below)
+		if unit == 0 { // the amount and its unit may be two words
+			text, rest = w.peek(2)
+			d, unit = parseSpan(text, below)
 		}
+		if unit == 0 {
+			return total, found
+		}
+		*w = rest
+		total, below, found = total+d, unit, true
 	}
-	return total, found
 }
 
-// parseSpan also returns the last of text's units, or 0 unless text is a span whose units fall from below a given one.
+// parseSpan returns the length of a span such as "1h30m", and its last unit. Each unit must be
+// smaller than the one before it, and the first smaller than below. For any other text the unit is 0.
 func parseSpan(text string, below time.Duration) (total, last time.Duration) {
 	for text != "" {
 		digits := strings.TrimLeft(text, "0123456789.")
@@ -108,7 +131,8 @@ func parseSpan(text string, below time.Duration) (total, last time.Duration) {
 		if err != nil || unit == 0 || unit >= below {
 			return 0, 0
 		}
-		total, last, below = time.Duration(min(float64(total)+amount*float64(unit), float64(2*furthestDue))), unit, unit
+		total = time.Duration(min(float64(total)+amount*float64(unit), float64(2*furthestDue))) // a huge amount must not overflow
+		last, below = unit, unit
 	}
 	return total, last
 }
@@ -135,7 +159,7 @@ func (w *words) moment(now time.Time) (When, error) {
 	if !due.After(now) {
 		due = onClocks(again.Add(clock), now.Location())
 	}
-	return When{Due: due, ByClock: true, hourGuessed: !timed}, nil
+	return When{Due: due, byClock: true, hourGuessed: !timed}, nil
 }
 
 // day returns the midnight, as a wall time, of the day that is named (else of
@@ -174,7 +198,7 @@ func namesWeekday(word string, day time.Weekday) bool {
 	return word == name || word == name[:3] || slices.Contains([]string{"tues", "thur", "thurs"}, word) && strings.HasPrefix(name, word)
 }
 
-// onDate is the first year, from year on, that has day's date: 29 February may take a while.
+// onDate returns day's date in the given year or, for 29 February, in the next year that has one.
 func onDate(day time.Time, year int) time.Time {
 	for day.AddDate(year, 0, 0).Day() != day.Day() {
 		year++

@@ -71,6 +71,8 @@ func TestReadReminderIsSureOrSaysSo(t *testing.T) {
 		"me in 2 hours to stretch": "Fri 12 14:00", "fri 8pm film": "Fri 12 20:00", "12 April 7:30 dentist": "Mon 12 07:30",
 		"5:30 pm pick up Tom": "Fri 12 17:30", "5:30am airport": "Sat 13 05:30", "05:30 airport": "Sat 13 05:30", "1 hour 30 min roast": "Fri 12 13:30",
 		"9:00 Frida calls": "Sat 13 09:00", "thurs 9:00 bins": "Thu 18 09:00", "18:00 Mama anrufen": "Fri 12 18:00", "1.5h tea 🍵": "Fri 12 13:30",
+		"in 18h tea": "Sat 13 06:00", "8h tea": "Fri 12 20:00", "24h tea": "Sat 13 12:00", "1 hour tea": "Fri 12 13:00", "in 10 minute tea": "Fri 12 12:10",
+		"12:30 lunch": "Fri 12 12:30", "9:00 MOT for the car": "Sat 13 09:00", "10m look at the oven": "Fri 12 12:10",
 	} {
 		if when, err := ReadReminder(text, friday); err != nil || when.Due.Format("Mon 2 15:04") != want {
 			t.Errorf("%q: got %s (%v), want %s", text, when.Due, err, want)
@@ -86,6 +88,8 @@ func TestReadReminderIsSureOrSaysSo(t *testing.T) {
 		"18:00 jeden Tag Tee", "9:00 morgen Zahnarzt", "in einer halben Stunde Tee", "18.30h Tee", "8:00 wochentags Brot", "7:00 morgenabend Kino",
 		"9:00 mañana pan", "8:00 de la noche cine", "18h30 dentiste", "9:00 demain pain", "8:00 di sera cena", "9:00 amanha pao", "8:00 elke dag pil",
 		"9:00 huomenna leipa", "9:00 maanantaina sali", "9:00 yarin ekmek", "9:00 w poniedzialek", "9:00 завтра хлеб", "9:00 明天", "9:00 غدا خبز",
+		"18h dentiste", "10 minute walk", "2 hour meeting with Sam", "9:00 ET standup", "9:00 SAST call", "18:00 MESZ Anruf", "9:00 M-F standup",
+		"7:00 Mo-Fr Brot", "7:00 MWF gym", "9:00 rent on the fifth", "9:00 rent on the twentieth", "30 min run at lunch", "20m nap during the break",
 	} {
 		if when, err := ReadReminder(text, friday); !errors.Is(err, ErrUnclear) {
 			t.Errorf("%q: got %s, %v", text, when.Due, err)
@@ -95,14 +99,42 @@ func TestReadReminderIsSureOrSaysSo(t *testing.T) {
 
 func TestDescribeCron(t *testing.T) {
 	for line, want := range map[string]string{
-		"0 9 1-7 * 1": "Repeats at 09:00, on Mon, and also on day 1-7 of the month",
-		"0 9 ? * 7":   "Repeats at 09:00, on Sun",
-		"*/5 * * * *": "Repeats every 5 minutes",
-		"*/7 * * * *": "Repeats every hour, at minute */7 (* is every)",
-		"30 * * 6 *":  "Repeats every hour, at minute 30, in month 6",
+		"0 9 1-7 * 1":       "Repeats at 09:00, on Mon, and also on day 1-7 of the month",
+		"0 9 ? * 7":         "Repeats at 09:00, on Sun",
+		"*/5 * * * *":       "Repeats every 5 minutes",
+		"*/7 * * * *":       "Repeats every hour, at minute */7 (* is every)",
+		"30 * * 6 *":        "Repeats every hour, at minute 30, in Jun",
+		"0 8,20 * * *":      "Repeats at 08:00 and 20:00",
+		"0,30 7 * * 1,3,5":  "Repeats at 07:00 and 07:30, on Mon, Wed, Fri",
+		"0 */2 * * *":       "Repeats every 2 hours, at minute 0",
+		"0 */5 * * *":       "Repeats at minute 0 of hour */5 (* is every)",
+		"*/15 9-17 * * 1-5": "Repeats every 15 minutes, from 09:00 to 17:59, on Mon-Fri",
+		"0 9 1 1,10-12 *":   "Repeats at 09:00, on day 1 of the month, in Jan, Oct-Dec",
 	} {
 		if got := describeCron(line); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestFindZone(t *testing.T) {
+	for typed, want := range map[string]string{
+		"berlin": "Europe/Berlin", "america/new york": "America/New_York", "utc": "UTC", "São Paulo": "America/Sao_Paulo", "Zürich": "Europe/Zurich",
+		"EST": "America/New_York", "pst": "America/Los_Angeles", "Pacific": "America/Los_Angeles", "CEST": "CET",
+		"Beijing": "Asia/Shanghai", "New Delhi": "Asia/Kolkata", "Washington": "America/New_York",
+		"Mars": "", "Local": "", "UTC+2": "", "../etc/passwd": "",
+	} {
+		got := ""
+		if zone := FindZone(typed); zone != nil {
+			got = zone.String()
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", typed, got, want)
+		}
+	}
+	for typed, name := range zoneAliases() {
+		if zone := FindZone(typed); zone == nil || zone.String() != name {
+			t.Errorf("%q: got %v, want %s", typed, zone, name)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package schedule
 import (
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/sayso/sayso/internal/record"
@@ -24,8 +23,8 @@ func (*Scheduler) ZoneTag(user, zone string) map[string]string {
 	return map[string]string{zoneTag + user: zone}
 }
 
-// SetZone returns the change that gives a person a time zone. Those of their alarms keep their
-// time of day that were set without a zone, wherever that was, or that repeat in this chat.
+// SetZone returns the change that gives a person a time zone. Two kinds of their alarms move to
+// fit it: those that were set without a zone, in any chat, and those that repeat in this chat.
 func (s *Scheduler) SetZone(chat, user string, zone *time.Location) (record.Change, error) {
 	c := record.Change{Tags: s.ZoneTag(user, zone.String())}
 	alarms, err := s.cfg.Store.NextAlarms(record.PlatformOf(user), math.MaxInt32)
@@ -34,7 +33,8 @@ func (s *Scheduler) SetZone(chat, user string, zone *time.Location) (record.Chan
 			continue
 		}
 		if due, moves := dueIn(zone, a); moves {
-			a.Zone, a.Due, a.Floating = zone.String(), due, false
+			a.Zone, a.Due = zone.String(), due
+			a.Floating, a.Words, a.Written = false, "", time.Time{}
 			c.Rearmed = append(c.Rearmed, a)
 		}
 	}
@@ -48,8 +48,13 @@ func dueIn(zone *time.Location, a record.Alarm) (due time.Time, moves bool) {
 		due, err := nextDue(a.Cron, now, zone)
 		return due, err == nil
 	}
+	// The words are read again, because "tomorrow" may be another day there than on the server.
+	if when, err := parseWhen(a.Words, a.Written.In(zone)); err == nil && when.Due.After(now) {
+		return when.Due, true
+	}
+	// That time has passed where they are, so the alarm rings when their clocks next show it.
 	wall := wallTime(a.Due.In(tools.Location(a.Zone)))
-	for !onClocks(wall, zone).After(now) { // nobody asks for a time that has passed where they are
+	for !onClocks(wall, zone).After(now) {
 		wall = wall.AddDate(0, 0, 1)
 	}
 	return onClocks(wall, zone), true
@@ -66,24 +71,4 @@ func (s *Scheduler) AskZone(user string) (question string, tags map[string]strin
 	}
 	return fmt.Sprintf("That is by my server's clock, where it is now %s. What is your time zone? Send it like /tz Berlin, and I will move this to fit.",
 		time.Now().Format("15:04")), map[string]string{zoneAskedTag + user: "yes"}
-}
-
-// FindZone takes an IANA name in any case, or just its city. It returns nil for anything else.
-func FindZone(name string) *time.Location {
-	titled := []rune(strings.ToLower(strings.Join(strings.Fields(name), "_")))
-	for i := range titled {
-		if i == 0 || strings.ContainsRune("/_-", titled[i-1]) {
-			titled[i] = []rune(strings.ToUpper(string(titled[i])))[0]
-		}
-	}
-	candidates := []string{name, string(titled), strings.ToUpper(name)}
-	for _, region := range []string{"Europe", "America", "Asia", "Africa", "Australia", "Pacific", "Atlantic", "Indian"} {
-		candidates = append(candidates, region+"/"+string(titled))
-	}
-	for _, candidate := range candidates {
-		if zone, err := time.LoadLocation(candidate); err == nil && zone != time.Local {
-			return zone
-		}
-	}
-	return nil
 }
