@@ -49,6 +49,7 @@ func TestEachSubAgentHasItsOwnCard(t *testing.T) {
 		w.script("the left half", write("left.txt", "L"))
 		w.script("the right half", slow(5*time.Second, write("right.txt", "R")))
 		w.me.say("split up")
+		w.has(w.me.sees("↳ the right half").text, "↳ the left half\n› Waiting for you")
 		left, right := w.me.cardWith("left.txt"), w.me.cardWith("right.txt")
 		w.has(left.text, "Asked by a sub-agent: the left half")
 		w.has(right.text, "Asked by a sub-agent: the right half")
@@ -225,6 +226,15 @@ func TestChatPicksAProfile(t *testing.T) {
 		w.me.ask("hello", "pick another /agent")
 		w.me.ask("/agent none", "no profile now")
 		w.me.card("pay up")
+	})
+}
+
+func TestTheOperatorsProfileCannotBeLeft(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.cfg.Profile = "reader"
+		w.withProfiles()
+		w.me.ask("/agent none", "back on reader")
+		w.me.ask("/status", "Agent: reader")
 	})
 }
 

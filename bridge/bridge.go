@@ -131,7 +131,7 @@ func (b *Bridge) start(ctx context.Context, a *agent.Agent) *running {
 		Secrets: cfg.Secrets, Log: cfg.Log, SendFailed: cfg.Meter.SendFailed})
 	r.commands = command.New(command.Config{Store: b.store, Models: cfg.Models, Agent: a, Files: r.sender,
 		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: b.checkpoints, Secrets: cfg.Secrets, Servers: cfg.Servers, Skills: cfg.Skills,
-		People: b.people, Platforms: b.platforms, DailyCap: cfg.DailyCap, Confinement: cfg.Confinement, Volatile: cfg.Volatile})
+		People: b.people, Platforms: b.platforms, Profile: cfg.Profile, DailyCap: cfg.DailyCap, Confinement: cfg.Confinement, Volatile: cfg.Volatile})
 	chats := chat.Config{
 		Defaults:        chat.Defaults{Model: cfg.Model, Reasoning: cfg.Reasoning, Policy: cfg.Policy, Profile: cfg.Profile, AutoApprove: cfg.AutoApprove},
 		ApprovalTimeout: cfg.ApprovalTimeout, DailyCap: cfg.DailyCap, Workspace: cfg.workspace,

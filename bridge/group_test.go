@@ -114,6 +114,7 @@ func TestAGroupInPrivacyMode(t *testing.T) {
 		host.reply(question, "green")
 		host.rests()
 		w.has(w.heard(), "The user answered", "green")
+		equal(w, "times that the model read the answer", strings.Count(w.heard(), "green"), 1)
 
 		elsewhere := chat{w: w, tg: w.tg.Group(-200, 0, visitor)}
 		elsewhere.tg.AddBot()
@@ -210,6 +211,7 @@ func TestCorrections(t *testing.T) {
 		card := w.me.offered("Approve")
 		pass(time.Second)
 		w.me.edit(id, "/new")
+		w.me.sees("Editing a command changes nothing")
 		w.me.edit(id, "pay half")
 		w.me.tap(card, "Approve")
 		w.me.rests()

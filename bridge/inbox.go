@@ -65,11 +65,8 @@ func (in *inbox) admit(e Event) (a Arrival, admitted bool, err error) {
 	if in.servers != nil {
 		e = withoutCallback(in.servers, e)
 	}
-	switch {
-	case e.Overheard:
+	if e.Overheard {
 		return a, false, in.talk.Hear(e)
-	case e.Edited && e.Command != "": // a command is not carried out again
-		return a, false, nil
 	}
 	if err := in.people.Redeem(e); err != nil {
 		return a, false, err

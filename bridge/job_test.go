@@ -130,17 +130,44 @@ func TestJobThatARestartEndedIsReportedOnce(t *testing.T) {
 	})
 }
 
-func TestJobThatEndsBehindACardDoesNotAnswerIt(t *testing.T) {
-	onTelegram(t, func(w *world) {
+func TestJobThatEndsBehindACardIsToldOfAndDoesNotAnswerIt(t *testing.T) {
+	onBoth(t, func(w *world) {
 		w.withLauncher()
 		w.script("build", launch(time.Minute), pay())
 		card := w.me.card("build")
 		pass(2 * time.Minute)
+		notice := w.me.sees("has ended")
+		w.has(notice.text, "exit status 2", "make all", "2 errors", "card is settled")
+		equal(w, "the notice rings", notice.rings, true)
 		w.crash()
+		pass(time.Minute)
+		equal(w, "notices", w.me.count("has ended"), 1)
+		w.lacks(w.me.text(), apiKey)
 		equal(w, "the note", w.me.tap(card, "Approve"), "")
-		w.me.sees("2 errors")
+		w.me.sees("echo: [Background job")
 		equal(w, "payments", w.paid.Load(), 1)
 		w.lacks(w.me.text(), "interrupted")
+	})
+}
+
+func TestJobThatEndsJustBeforeACardIsToldOf(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		w.withLauncher()
+		w.script("build", launch(time.Second), slow(time.Minute, pay()))
+		w.me.card("build")
+		w.me.sees("has ended")
+	})
+}
+
+func TestRemovingAnOwnerStopsTheirJobs(t *testing.T) {
+	onBoth(t, func(w *world) {
+		jobs := w.withLauncher()
+		w.script("serve", launch(time.Hour), answer("Serving."))
+		w.me.ask("serve", "Serving.")
+		w.admit(relative, "owner").ask("serve", "Serving.")
+		w.expel()
+		equal(w, "jobs at work", jobs.running.Load(), 1)
+		w.has(w.me.ask("/jobs", "Background jobs").text, "make all")
 	})
 }
 

@@ -163,6 +163,9 @@ func TestPeopleShowsSpendAndWhoKnocked(t *testing.T) {
 		w.has(knocked, "(5), Fri 12 Mar 12:00")
 		equal(w, "what the stranger sees", w.chatOf(friend).text(), "")
 
+		w.chatOf(friend + 1).say("/help")
+		w.has(w.me.ask("/people", "People").text, "(6), Fri 12 Mar")
+
 		w.expel()
 		w.crash()
 		member.isShutOut()

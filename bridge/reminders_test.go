@@ -30,7 +30,7 @@ func TestRemindNeedsNoModel(t *testing.T) {
 func TestRemindersAreLimitedAndPaged(t *testing.T) {
 	onTelegram(t, func(w *world) {
 		for i := range 50 {
-			w.me.say(fmt.Sprintf("/remind %dh item%d", i+1, i+1))
+			w.me.say(fmt.Sprintf("/remind in %dh item%d", i+1, i+1))
 		}
 		w.me.ask("/remind 1h more", "has its 50 reminders")
 		w.me.tap(w.me.ask("/reminders", "Reminders"), "Page 1 of 10")

@@ -56,8 +56,7 @@ func (l *listener) interacted(ctx context.Context, i interaction) job {
 	case i.Type != discordgo.InteractionApplicationCommand:
 		return nil
 	case !l.in.Admits(e):
-		l.refuse(ctx, i, e)
-		return nil
+		return l.refuse(ctx, i, e)
 	case e.Command == "":
 		return l.asked(ctx, i, e)
 	}
@@ -75,13 +74,14 @@ func (l *listener) interacted(ctx context.Context, i interaction) job {
 	}
 }
 
-func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) {
-	l.refusals.Do(func() { l.log.Info("refused a Discord command from a stranger", "user", e.From.ID, "chat", e.At.Chat) })
+// refuse answers a stranger's command. Its job lets the inbox note who tried, for the log and for /people.
+func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) job {
 	note := strangerNote
 	if l.in.PairingCode() != "" {
 		note = unpairedNote
 	}
 	l.acknowledge(ctx, i, newToken(i), saying(note, true))
+	return func(ctx context.Context) { l.accept(ctx, withoutContent(e)) }
 }
 
 func (l *listener) tapped(ctx context.Context, i interaction, e bridge.Event) job {

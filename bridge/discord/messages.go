@@ -138,11 +138,15 @@ func (l *listener) converse(ctx context.Context, c channel, e bridge.Event, star
 	if !l.accept(ctx, e) {
 		return errStopped
 	}
-	// The command is left out of this question, or a wrong pairing code would count as a second guess.
-	if l.in.Admits(bridge.Event{At: e.At, From: e.From, Within: e.Within}) {
+	if l.in.Admits(withoutContent(e)) {
 		id := parseSnowflake(e.ID)
 		l.cursors.follow(e.At.Chat, id)
 		l.cursors.follow(c.ID, id)
 	}
 	return nil
+}
+
+// withoutContent keeps only who wrote and where. If the inbox were shown a wrong code again, that would count as another guess.
+func withoutContent(e bridge.Event) bridge.Event {
+	return bridge.Event{ID: e.ID, At: e.At, From: e.From, Within: e.Within}
 }

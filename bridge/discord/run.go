@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/wait"
 )
@@ -29,8 +27,6 @@ type listener struct {
 	queue chan job
 	tasks tasks
 	apps  chan string // the application's id, after each READY
-	// refusals keeps strangers from filling the log.
-	refusals rate.Sometimes
 
 	// The worker owns the rest.
 	places  places
@@ -48,8 +44,7 @@ func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
 
 	l := &listener{
 		Bot: b, in: in, log: b.cfg.Log, queue: make(chan job, maxQueued), apps: make(chan string, 1),
-		refusals: rate.Sometimes{First: 10, Interval: time.Minute},
-		places:   newPlaces(b.api), cursors: cursors{in: in, log: b.cfg.Log, byChat: map[string]*cursor{}},
+		places: newPlaces(b.api), cursors: cursors{in: in, log: b.cfg.Log, byChat: map[string]*cursor{}},
 	}
 	l.tasks.start(func() { l.work(grace, ctx.Done()) })
 	l.tasks.start(func() { l.introduce(ctx) })

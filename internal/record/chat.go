@@ -109,7 +109,7 @@ type Run struct {
 	Compact bool `json:"compact,omitempty"`
 	// Allowed says that somebody tapped "Allow for this task".
 	Allowed bool `json:"allowed,omitempty"`
-	// Told is the newest arrival whose sender has heard that it must wait.
+	// Told is the newest arrival of which the chat has been told that it must wait.
 	Told int64 `json:"told,omitempty"`
 	// Replied is the newest arrival that has settled a card, and so cannot settle another.
 	Replied int64 `json:"replied,omitempty"`

@@ -78,7 +78,7 @@ func (l *loop) nextUrgent() int {
 // stopsOrSettles reports whether e stops one of the chat's runs or answers one of its cards.
 func (l *loop) stopsOrSettles(e platform.Event) bool {
 	if e.Tap == nil {
-		return e.Command == "stop" && (len(record.Runs(&l.chat)) > 0 || l.routines[commandRoutine] != nil)
+		return e.Command == "stop" && !e.Edited && (len(record.Runs(&l.chat)) > 0 || l.routines[commandRoutine] != nil)
 	}
 	tap := card.ReadTap(e.Tap.Data)
 	return tap.Command == "stop" && findRun(&l.chat, tap.Argument) != nil || findWait(&l.chat, tap.Card).Card != nil
@@ -151,6 +151,8 @@ func (l *loop) handlePerson(ctx context.Context, a record.Arrival) {
 		})
 	case e.Anonymous:
 		l.answer(ctx, a, func(*tx) command.Reply { return reply(textAnonymous) })
+	case e.Edited && e.Command != "":
+		l.answer(ctx, a, func(*tx) command.Reply { return reply(textEditedCommand) })
 	case isMessage(a):
 		l.enqueue(ctx, a)
 	case command.Name(e) == "" && e.Tap != nil:

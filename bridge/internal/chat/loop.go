@@ -164,6 +164,7 @@ func (l *loop) advance(ctx context.Context) {
 		l.beginForQueue(ctx)
 		l.beginForPayloads(ctx)
 	}
+	l.tellOfHeldJobs(ctx)
 	l.readReply(ctx)
 	l.giveUpCrashers(ctx)
 	for _, run := range record.Runs(&l.chat) {
@@ -171,6 +172,9 @@ func (l *loop) advance(ctx context.Context) {
 		if l.routines[run.ID] == nil && (run.State == record.Working || run.State == record.Ending && len(children(&l.chat, run.ID)) == 0) {
 			l.startWorker(ctx, *run)
 		}
+	}
+	if l.progress != nil {
+		l.progress.listSubAgents(children(&l.chat, l.progress.run))
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 	statusWorking  = "⏳ Working…"
 	statusThinking = "💭 Thinking…"
 	statusWriting  = "✍️ Writing…"
+	statusAsking   = "Waiting for you" // of a sub-agent
 
 	maxLines      = 4  // of tools, and of todos
 	lineLength    = 60 // characters
@@ -100,12 +101,21 @@ func (p *progress) setStatus(status string) { p.change(func() { p.status = statu
 
 func withID(id string) func(activity) bool { return func(a activity) bool { return a.id == id } }
 
-// track gives a sub-agent a line, until done is called.
-func (p *progress) track(run *record.Run) (done func()) {
-	if run.Parent != "" {
-		p.change(func() { p.subAgents = append(p.subAgents, activity{id: run.Conversation, title: run.Title}) })
-	}
-	return func() { p.change(func() { p.subAgents = slices.DeleteFunc(p.subAgents, withID(run.Conversation)) }) }
+// listSubAgents gives each of the run's sub-agents a line, and keeps what was last heard of it.
+func (p *progress) listSubAgents(runs []*record.Run) {
+	p.change(func() {
+		known := p.subAgents
+		p.subAgents = nil
+		for _, run := range runs {
+			line := activity{id: run.Conversation, title: run.Title}
+			if i := slices.IndexFunc(known, withID(line.id)); run.State == record.Waiting {
+				line.latest = statusAsking
+			} else if i >= 0 && known[i].latest != statusAsking {
+				line.latest = known[i].latest
+			}
+			p.subAgents = append(p.subAgents, line)
+		}
+	})
 }
 
 func (p *progress) observe(e agent.Event) {

@@ -88,6 +88,9 @@ func (l *loop) readReply(ctx context.Context) {
 	if m == nil {
 		return
 	}
+	if w.Card.Kind == record.Question && l.repliesTo(m[0].Event, w) && m[0].Event.Quote.Message != "" {
+		m[0].Event.Quote = nil // it only repeats the model's own question
+	}
 	chat, root := l.chat, *rootOf(&l.chat, w.Run)
 	var reading intake.Reading
 	l.start(ctx, replyRoutine, func(working context.Context, r *routine) (err error) {

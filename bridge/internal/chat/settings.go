@@ -8,10 +8,10 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/wait"
 )
 
 // jobFor describes a run that is not a sub-agent's to the agent.
@@ -82,7 +82,7 @@ func mayGoOn(cfg *Config, chat *record.Chat, run record.Run) error {
 		return nil
 	}
 	var spent float64
-	err := cfg.Store.Usage(command.Midnight(), func(u agent.Usage) {
+	err := cfg.Store.Usage(wait.LastMidnight(), func(u agent.Usage) {
 		name, id, _ := strings.Cut(u.User, ":")
 		if list := cfg.People[name]; record.ForGuests(u.Chat) && u.Cost != nil && (list == nil || list.RoleOf(id) == record.Stranger) {
 			spent += *u.Cost

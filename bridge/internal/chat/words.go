@@ -2,16 +2,19 @@ package chat
 
 // What the loop itself tells people. Texts are Markdown. Notes and reasons are plain.
 const (
-	textBroken    = "⚠️ That went wrong inside Sayso. The log has the details."
-	textFlood     = "That is too many messages at once, so I am skipping the newest. Send them again once I have answered."
-	textJoined    = "Hello! Mention me, reply to me or use /ask, and I will answer."
-	textAnonymous = "I cannot tell who wrote that, so I cannot act on it. Switch off “Remain anonymous”, or write as yourself."
+	textBroken        = "⚠️ That went wrong inside Sayso. The log has the details."
+	textFlood         = "That is too many messages at once, so I am skipping the newest. Send them again once I have answered."
+	textJoined        = "Hello! Mention me, reply to me or use /ask, and I will answer."
+	textEditedCommand = "Editing a command changes nothing. Send it as a new message."
+	textAnonymous     = "I cannot tell who wrote that, so I cannot act on it. Switch off “Remain anonymous”, or write as yourself."
 
-	textBehindCard      = "I will get to that once the waiting card is settled."
-	textBehindSubAgents = "Got it. I will read that when the sub-agents have reported. /stop ends them."
-	textCovered         = "✅ Covered, as the whole task is allowed"
-	textTapToApprove    = "Typing cannot approve anything. Tap the button on the card."
-	textCardRefused     = "⚠️ This chat refused a card of mine or the file with its details, so I stopped, and that request did not run. " +
+	textBehindCard         = "I will get to that once the waiting card is settled."
+	textBehindSubAgents    = "Got it. I will read that when the sub-agents have reported. /stop ends them."
+	textJobBehindCard      = "I will look at its output once the waiting card is settled."
+	textJobBehindSubAgents = "I will look at its output when the sub-agents have reported."
+	textCovered            = "✅ Covered, as the whole task is allowed"
+	textTapToApprove       = "Typing cannot approve anything. Tap the button on the card."
+	textCardRefused        = "⚠️ This chat refused a card of mine or the file with its details, so I stopped, and that request did not run. " +
 		"A filter or a missing permission may be the cause."
 
 	textAnswerInFile = "The answer is very long, so the whole of it is in the file below."

@@ -40,7 +40,6 @@ func work(ctx context.Context, h *host) error {
 			return err
 		}
 	}
-	defer h.progress.track(&h.run)()
 	if err := h.cfg.Slots.take(ctx, job.Guest); err != nil {
 		return err
 	}

@@ -40,6 +40,8 @@ type Config struct {
 	People    map[string]*access.List
 	Platforms map[string]platform.Platform
 
+	// Profile is the agent profile of a chat that has chosen none.
+	Profile  string
 	DailyCap *float64
 	// Confinement says why commands cannot be confined, if they cannot.
 	Confinement func() error

@@ -123,7 +123,9 @@ func removePerson(ctx context.Context, c call) (Reply, error) {
 		if removed, err := c.people().Remove(c.arg); err != nil || !removed {
 			return Reply{Note: "That person is not among those who were invited."}, err
 		}
-		done = "Removed " + nameAndID(platform.User{ID: p.ID, Name: p.Name}) + ". Their files and notes are kept."
+		user := platform.User{ID: p.ID, Name: p.Name}
+		c.cfg.Jobs.StopAllOf(record.UserKey(c.Chat.At, user)) // nobody else can reach those in their private chat
+		done = "Removed " + nameAndID(user) + ". Their files and notes are kept."
 	}
 	if c.people().RoleOf(c.Event.From.ID) != record.Owner { // they removed themselves
 		return say("%s", done), nil

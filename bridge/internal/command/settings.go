@@ -152,7 +152,11 @@ func chooseAgent(_ context.Context, c call) (Reply, error) {
 		}
 	}
 	if strings.EqualFold(c.arg, noProfile) {
-		return say("This chat uses no profile now.%s", c.fromNextRequest()).with(use("")), nil
+		text := "This chat uses no profile now."
+		if c.cfg.Profile != "" {
+			text = "This chat is back on **" + card.Prose(c.cfg.Profile) + "**, which Sayso was started with."
+		}
+		return say("%s%s", text, c.fromNextRequest()).with(use("")), nil
 	}
 	r := say("Agent: **%s**", card.Prose(cmp.Or(c.Job.Profile, noProfile)))
 	if c.arg != "" {

@@ -12,24 +12,19 @@ import (
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/plot"
+	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
 )
 
 const chartDays = 30
 
-// Midnight is when today began by the server's clock, which the daily cap follows.
-func Midnight() time.Time {
-	year, month, day := time.Now().Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
-}
-
-func startOfMonth() time.Time { return Midnight().AddDate(0, 0, 1-time.Now().Day()) }
+func startOfMonth() time.Time { return wait.LastMidnight().AddDate(0, 0, 1-time.Now().Day()) }
 
 // showUsage covers all chats, as the cap does.
 func showUsage(ctx context.Context, c call) (Reply, error) {
 	var today, thisMonth ledger
 	days := map[string]agent.Total{}
-	midnight, month := Midnight(), startOfMonth()
+	midnight, month := wait.LastMidnight(), startOfMonth()
 	err := c.cfg.Store.Usage(midnight.AddDate(0, 0, -chartDays), func(u agent.Usage) {
 		date := u.Time.Local().Format(time.DateOnly)
 		day := days[date]

@@ -117,6 +117,17 @@ func (js *Jobs) of(chat string) []*Job {
 	return slices.DeleteFunc(slices.Clone(js.all), func(j *Job) bool { return j.Chat != chat || j.stopped.Err() != nil })
 }
 
+// StopAllOf ends the jobs that a person started, in every chat. The person is named as record.UserKey does it.
+func (js *Jobs) StopAllOf(user string) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	for _, j := range js.all {
+		if record.UserKey(j.at, j.By) == user {
+			j.stop()
+		}
+	}
+}
+
 // Knows reports whether a job was started by this process, and its end has yet to be dealt with.
 func (js *Jobs) Knows(id string) bool {
 	js.mu.Lock()
