@@ -17,7 +17,8 @@ func (b *Bridge) signedIn(server string) error {
 	for key, at := range waiting {
 		a := record.Internal(key, at, "signed-in:"+record.NewID())
 		a.SignedIn = server
-		change.Arrivals, change.Values = append(change.Arrivals, a), append(change.Values, Value{Scope: chat.SignInScope + server, Key: key})
+		change.Arrivals = append(change.Arrivals, a)
+		change.Values = append(change.Values, Value{Scope: chat.SignInScope + server, Key: key})
 	}
 	return b.store.Commit(change)
 }

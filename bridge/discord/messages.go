@@ -87,7 +87,9 @@ func (l *listener) edited(ctx context.Context, m message) {
 	if thread := cmp.Or(m.Thread, l.places.channels[m.ID]); thread.isThread() && !e.Overheard {
 		e = thread.locate(e) // where the original went
 	}
-	e.ID, e.Edited, e.Partial = m.ID+":edit:"+m.EditedAt, true, false
+	e.ID = m.ID + ":edit:" + m.EditedAt
+	e.Edited = true
+	e.Partial = false
 	l.accept(ctx, e)
 }
 

@@ -49,8 +49,13 @@ func newAPI(cfg Config) *api {
 // retries, reconnects, caches or log lines.
 func newSession(token string, client *http.Client) *discordgo.Session {
 	s, _ := discordgo.New("Bot " + token) // never fails
-	s.Client, s.LogLevel, s.MaxRestRetries = client, discordgo.LogError-1, 0
-	s.ShouldRetryOnRateLimit, s.ShouldReconnectOnError, s.StateEnabled, s.Compress = false, false, false, false
+	s.Client = client
+	s.LogLevel = discordgo.LogError - 1
+	s.MaxRestRetries = 0
+	s.ShouldRetryOnRateLimit = false
+	s.ShouldReconnectOnError = false
+	s.StateEnabled = false
+	s.Compress = false
 	s.SyncEvents = true
 	return s
 }

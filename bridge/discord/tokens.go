@@ -81,7 +81,10 @@ func (t *token) isThinking() bool {
 func (t *token) record(id, nonce string, h handle) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.thinking, t.handles[id], t.lastNonce, t.lastID = false, h, nonce, id
+	t.thinking = false
+	t.handles[id] = h
+	t.lastNonce = nonce
+	t.lastID = id
 }
 
 // sentAs returns the id of the message just sent with this nonce, if any.

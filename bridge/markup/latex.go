@@ -95,7 +95,8 @@ func (t *latex) group() string {
 }
 
 func (t *latex) argument() string {
-	if t.skip(" "); t.skip("{") {
+	t.skip(" ")
+	if t.skip("{") {
 		return strings.TrimSpace(t.group())
 	}
 	return t.next()

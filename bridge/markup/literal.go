@@ -79,7 +79,8 @@ func Fence(syntax, text string) string {
 func longestTicks(s string) (longest int) {
 	run := 0
 	for i := range len(s) {
-		if run++; s[i] != '`' {
+		run++
+		if s[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

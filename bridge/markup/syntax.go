@@ -89,7 +89,8 @@ func (tables) Transform(p *ast.Paragraph, r text.Reader, _ parser.Context) {
 		}
 		parent := p.Parent()
 		parent.InsertAfter(parent, p, table)
-		if rows.SetSliced(0, i-1); i == 1 {
+		rows.SetSliced(0, i-1)
+		if i == 1 {
 			parent.RemoveChild(parent, p)
 		}
 		return

@@ -81,7 +81,8 @@ func (h *html) inlines(spans []span, heading bool) {
 func findName(s string) (from, to int) {
 	for from = 0; from < len(s); from = max(to, from+1) {
 		if s[from] == '@' && (from == 0 || !isAlnum(s[from-1])) {
-			if to = skipWord(s, from+1, "_"); to > from+1 {
+			to = skipWord(s, from+1, "_")
+			if to > from+1 {
 				return from, to
 			}
 		}

@@ -60,7 +60,8 @@ func spell(text string, entities []entity, me *user) (spelled string, mentioned 
 		case e.Type == "mention" && strings.EqualFold(between(e.Offset, end), "@"+me.Username),
 			e.Type == "text_mention" && e.User.ID == me.ID:
 			out.WriteString(between(done, e.Offset))
-			if done, mentioned = end, true; done < len(units) && units[done] == ' ' {
+			done, mentioned = end, true
+			if done < len(units) && units[done] == ' ' {
 				done++
 			}
 		}

@@ -121,7 +121,8 @@ func (b *Bot) poll(ctx context.Context, in bridge.Inbox, ownWebhook string) erro
 			hold = 0 // so that Health learns of the recovery at once
 		}
 		b.report(err)
-		if failures++; pause(ctx, failures, err) != nil {
+		failures++
+		if pause(ctx, failures, err) != nil {
 			return nil //nolint:nilerr // as above
 		}
 	}

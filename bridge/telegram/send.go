@@ -98,7 +98,8 @@ func (b *Bot) post(ctx context.Context, to bridge.Address, r request) (id string
 		attempt := r
 		attempt.params = b.place(to) // a new map, since the goroutine of a refused upload may still be reading the old one
 		maps.Copy(attempt.params, r.params)
-		switch err = b.api.call(ctx, attempt, &sent); {
+		err = b.api.call(ctx, attempt, &sent)
+		switch {
 		case err == nil:
 			return messageID(to, attempt.params["chat_id"], sent.ID), nil
 		case b.upgraded(to, err):

@@ -80,7 +80,8 @@ func (b *Bot) watchWebhook(ctx context.Context, in bridge.Inbox) error {
 			b.failure.Store(&fatal)
 			return fatal
 		}
-		if b.report(err); err == nil {
+		b.report(err)
+		if err == nil {
 			failures, err = 0, wait.Sleep(ctx, webhookEvery)
 		} else {
 			err = pause(ctx, failures, err)

@@ -109,7 +109,8 @@ func (k *keyboard) translate(text string) (keys string) {
 	if len(text) > maxKey && !strings.ContainsFunc(text, isKey) {
 		// The terminal did not announce this paste, so a line end after it is taken for Enter.
 		pasted := strings.TrimRight(text, "\r\n")
-		if keys = k.paste(pasted); keys != "" && pasted != text {
+		keys = k.paste(pasted)
+		if keys != "" && pasted != text {
 			keys += "\r"
 		}
 		return keys
@@ -120,7 +121,8 @@ func (k *keyboard) translate(text string) (keys string) {
 		keys += strings.NewReplacer(ctrlC, string(interruptKey), string(interruptKey), "", "\uFFFD", "?").
 			Replace(strings.ToValidUTF8(strings.TrimSuffix(typed, "\x1b"), "?"))
 		var pasted string
-		if pasted, text, _ = strings.Cut(rest, pasteEnd); announced {
+		pasted, text, _ = strings.Cut(rest, pasteEnd)
+		if announced {
 			keys += k.paste(pasted)
 		}
 	}

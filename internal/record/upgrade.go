@@ -32,7 +32,9 @@ func Upgrade(c *Chat) {
 		return
 	}
 	// A run that was inside a sub-agent announces it again when it goes on.
-	c.Run.State, c.Run.Conversation, c.Run.Role = Working, c.Conversation, Owner
+	c.Run.State = Working
+	c.Run.Conversation = c.Conversation
+	c.Run.Role = Owner
 	if ForGuests(c.Key) {
 		c.Run.Role = Guest
 	}

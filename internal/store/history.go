@@ -38,7 +38,8 @@ func (s *Store) index() error {
 func (s *Store) SearchHistory(chat, query string, limit int) ([]memory.Hit, error) {
 	// Only letters and digits reach FTS5, so a query is never syntax.
 	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
-	if words = words[:min(len(words), maxQueryWords)]; len(words) == 0 {
+	words = words[:min(len(words), maxQueryWords)]
+	if len(words) == 0 {
 		return nil, nil
 	}
 	if err := s.index(); err != nil {

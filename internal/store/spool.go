@@ -112,7 +112,8 @@ func (p *spool) remove(ids ...string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, id := range ids {
-		if delete(p.held, id); p.dir != "" {
+		delete(p.held, id)
+		if p.dir != "" {
 			_ = os.Remove(p.prefix() + id) // sweep gets one that stays
 		}
 	}

@@ -172,7 +172,8 @@ func connect(address string, pragmas ...string) (*conn, error) {
 }
 
 func (c *conn) prepare(query string) (statement *sql.Stmt, err error) {
-	if statement = c.statements[query]; statement == nil {
+	statement = c.statements[query]
+	if statement == nil {
 		if statement, err = c.db.Prepare(query); err == nil {
 			c.statements[query] = statement
 		}

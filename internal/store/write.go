@@ -81,7 +81,8 @@ func (s *Store) lead() {
 
 	if err := s.transact(group...); err != nil {
 		for _, w := range group { // one bad change must not fail its neighbours
-			if w.err = err; len(group) > 1 && !isBusy(err) {
+			w.err = err
+			if len(group) > 1 && !isBusy(err) {
 				w.err = s.transact(w)
 			}
 		}
@@ -91,7 +92,8 @@ func (s *Store) lead() {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.leading = len(s.pending) > 0; s.leading {
+	s.leading = len(s.pending) > 0
+	if s.leading {
 		s.pending[0].turn <- true
 	}
 }
@@ -112,7 +114,8 @@ func (s *Store) transact(group ...*write) error {
 	if s.limit > 0 {
 		t.evict(s.limit)
 	}
-	if t.exec(`COMMIT`); t.err != nil {
+	t.exec(`COMMIT`)
+	if t.err != nil {
 		_, _ = t.db.Exec(`ROLLBACK`) // fails if SQLite has done so already
 		s.failure.Store(&t.err)
 		return s.noteDamage(t.err)

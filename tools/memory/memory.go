@@ -139,7 +139,8 @@ func (m memory) forget(user string, n Note) (tools.Result, error) {
 // ForPrompt returns a line for each of the newest notes, oldest first, and one that says if there are more.
 func ForPrompt(notes []Note) []string {
 	lines, left := list(notes)
-	if slices.Reverse(lines); left > 0 {
+	slices.Reverse(lines)
+	if left > 0 {
 		lines = append(lines, fmt.Sprintf("%d older notes are not shown; search them with recall_memory.", left))
 	}
 	return lines
@@ -150,7 +151,8 @@ func list(notes []Note) (lines []string, left int) {
 	room := maxListed
 	for _, n := range slices.Backward(notes) {
 		line := fmt.Sprintf("#%d %s (%s)", n.ID, n.Text, n.Saved.Format(time.DateOnly))
-		if room -= len(line); room < 0 {
+		room -= len(line)
+		if room < 0 {
 			break
 		}
 		lines = append(lines, line)

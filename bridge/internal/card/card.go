@@ -66,7 +66,8 @@ func (r Request) approval() Layout {
 	if l.Card.Task {
 		l.Message.Buttons = append(l.Message.Buttons, []platform.Button{r.button("Allow for this task", Task, "")})
 	}
-	if l.Card.Always = r.grants(); len(l.Card.Always) > 0 {
+	l.Card.Always = r.grants()
+	if len(l.Card.Always) > 0 {
 		l.Message.Buttons = append(l.Message.Buttons, []platform.Button{r.button(AlwaysLabel(l.Card.Always), Always, "")})
 	}
 	return l
@@ -129,7 +130,8 @@ func (r Request) signIn(s *tools.SignInError) Layout {
 	text := "🔑 **Sign in to " + Prose(s.Server) + "** so that I can go on." + r.askedBy("\n")
 	l := Layout{Card: record.Card{Kind: record.SignIn, Text: text, Server: s.Server}}
 	l.Message.Buttons = [][]platform.Button{{r.button("Not now", Deny, platform.Negative)}}
-	if l.Message.Text = text + "\n\n" + SignInSteps(s.URL); !r.Private || !r.fits(l.Message.Text) {
+	l.Message.Text = text + "\n\n" + SignInSteps(s.URL)
+	if !r.Private || !r.fits(l.Message.Text) {
 		l.Message.Text = text + "\n\nThe link is for our private chat. If it is not there, send me /mcp in it."
 	}
 	return l

@@ -86,7 +86,8 @@ func (r Request) approvalText() (string, *tools.File) {
 	}
 	var parts []string
 	for _, c := range calls {
-		if parts = append(parts, c.head); c.detail != "" {
+		parts = append(parts, c.head)
+		if c.detail != "" {
 			parts = append(parts, markup.Fence(c.syntax, c.detail))
 		}
 	}

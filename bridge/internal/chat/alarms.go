@@ -25,7 +25,8 @@ func (l *loop) alarmDue(ctx context.Context, a record.Arrival) {
 		return
 	}
 	_ = l.update(ctx, func(tx *tx) {
-		switch tx.consume(a); {
+		tx.consume(a)
+		switch {
 		case alarm.Expiry:
 			tx.expire(alarm.ID)
 		case tx.cfg.Scheduler.WasCancelled(alarm):
@@ -75,8 +76,11 @@ func (tx *tx) beginTask(a record.Arrival) {
 		return
 	}
 	run := newRun(tx.cfg, &tx.chat, alarm.By, record.Owner)
-	run.Conversation, run.Folder, run.Profile = record.NewID(), alarm.Folder, cmp.Or(alarm.Profile, run.Profile)
-	run.Task, run.Title = &record.Task{Alarm: alarm, Found: a.Payload}, "the task “"+clip.Line(alarm.Text, 60)+"”"
+	run.Conversation = record.NewID()
+	run.Folder = alarm.Folder
+	run.Profile = cmp.Or(alarm.Profile, run.Profile)
+	run.Task = &record.Task{Alarm: alarm, Found: a.Payload}
+	run.Title = "the task “" + clip.Line(alarm.Text, 60) + "”"
 	if alarm.Trigger != "" {
 		run.Title = "the trigger “" + alarm.Trigger + "”"
 	}
@@ -88,7 +92,8 @@ func (l *loop) beginForPayloads(ctx context.Context) {
 	for _, a := range slices.Clone(l.payloads) {
 		if runOfAlarm(&l.chat, a.Alarm.ID) == nil {
 			_ = l.update(ctx, func(tx *tx) {
-				if tx.consume(a); !l.cfg.Scheduler.WasCancelled(*a.Alarm) {
+				tx.consume(a)
+				if !l.cfg.Scheduler.WasCancelled(*a.Alarm) {
 					tx.beginTask(a)
 				}
 			})

@@ -109,7 +109,9 @@ func (tx *tx) ShowCards() error {
 			return err
 		}
 		layout, shown := tx.layOut(w, proposed, w.Card.Task || len(w.Card.Always) > 0), *w.Card
-		shown.Text, shown.Task, shown.Always = layout.Card.Text, layout.Card.Task, layout.Card.Always
+		shown.Text = layout.Card.Text
+		shown.Task = layout.Card.Task
+		shown.Always = layout.Card.Always
 		tx.chat.Waits[i].Card = &shown
 		tx.post(record.Post{Op: record.Delete, Tag: w.ID})
 		tx.postCard(w, layout)
@@ -131,7 +133,8 @@ func (l *loop) cardDelivered(ctx context.Context, a record.Arrival) {
 			tx.end(rootOf(&tx.chat, w.Run).ID, record.End{Outcome: journal.Stopped, Why: "The chat refused to show the card."})
 			tx.say(platform.Message{Text: textCardRefused, Ring: true})
 		} else if delivered := *w.Card; delivered.Delivered.IsZero() {
-			if delivered.Delivered = a.Received.Add(-confirmLag); delivered.Delivered.Before(delivered.Asked) {
+			delivered.Delivered = a.Received.Add(-confirmLag)
+			if delivered.Delivered.Before(delivered.Asked) {
 				delivered.Delivered = delivered.Asked
 			}
 			tx.chat.Waits[i].Card = &delivered

@@ -60,8 +60,12 @@ func (l *loop) answer(ctx context.Context, a record.Arrival, carryOut func(*tx) 
 
 func (tx *tx) apply(a record.Arrival, r command.Reply) {
 	c, more := &tx.change, r.Change
-	c.Arrivals, c.Values, c.Undone = append(c.Arrivals, more.Arrivals...), append(c.Values, more.Values...), more.Undone
-	c.Alarms, c.Rearmed, c.Disarmed = append(c.Alarms, more.Alarms...), append(c.Rearmed, more.Rearmed...), append(c.Disarmed, more.Disarmed...)
+	c.Arrivals = append(c.Arrivals, more.Arrivals...)
+	c.Values = append(c.Values, more.Values...)
+	c.Undone = more.Undone
+	c.Alarms = append(c.Alarms, more.Alarms...)
+	c.Rearmed = append(c.Rearmed, more.Rearmed...)
+	c.Disarmed = append(c.Disarmed, more.Disarmed...)
 	for tag, value := range more.Tags {
 		tx.setTag(tag, value)
 	}
@@ -73,14 +77,19 @@ func (tx *tx) apply(a record.Arrival, r command.Reply) {
 	}
 	if r.Request != "" {
 		e := &a.Event
-		e.ID, e.Command, e.Tap, e.Text, a.Relayed = e.ID+":request", "", nil, r.Request, true
+		e.ID = e.ID + ":request"
+		e.Command = ""
+		e.Tap = nil
+		e.Text = r.Request
+		a.Relayed = true
 		c.Arrivals = append(c.Arrivals, a)
 	}
 }
 
 func (tx *tx) postReply(e platform.Event, r command.Reply) {
 	m := r.Message
-	if m.Answers = e.ID; e.Tap == nil && r.Note != "" {
+	m.Answers = e.ID
+	if e.Tap == nil && r.Note != "" {
 		m.Text, m.Personal = card.Prose(r.Note), true
 	}
 	if m.File != nil {

@@ -40,7 +40,8 @@ func (l *loop) handleBacklog(ctx context.Context) {
 			break
 		}
 		a := l.backlog[next]
-		if l.backlog = slices.Delete(l.backlog, next, next+1); l.isFlood(a) {
+		l.backlog = slices.Delete(l.backlog, next, next+1)
+		if l.isFlood(a) {
 			flood = append(flood, a)
 		} else {
 			l.handle(ctx, a)
@@ -105,7 +106,8 @@ func (l *loop) isFlood(a record.Arrival) bool {
 func (l *loop) refuseFlood(ctx context.Context, flood []record.Arrival) {
 	tell := l.floods.Refuse()
 	_ = l.update(ctx, func(tx *tx) {
-		if tx.consume(flood...); tell {
+		tx.consume(flood...)
+		if tell {
 			tx.say(platform.Message{Text: textFlood, Answers: flood[0].Event.ID})
 		}
 	})

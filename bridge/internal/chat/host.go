@@ -84,7 +84,8 @@ func (h *host) recall(chat *record.Chat, root record.Run) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		h.notes, h.notesFrom = memory.ForPrompt(slices.DeleteFunc(notes, func(n memory.Note) bool { return !n.Saved.Before(before) })), before
+		h.notes = memory.ForPrompt(slices.DeleteFunc(notes, func(n memory.Note) bool { return !n.Saved.Before(before) }))
+		h.notesFrom = before
 	}
 	return h.notes, nil
 }
@@ -107,7 +108,8 @@ func (h *host) Inputs(ctx context.Context) (inputs []agent.Input) {
 	})
 	for _, m := range messages {
 		reading, err := messageReader{h.ctx, h.loop, h.routine, chat, h.run}.read(ctx, m)
-		if h.failure = errors.Join(h.failure, err); err == nil && reading.Usable {
+		h.failure = errors.Join(h.failure, err)
+		if err == nil && reading.Usable {
 			inputs = append(inputs, reading.Input)
 		}
 	}

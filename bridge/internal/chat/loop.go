@@ -101,7 +101,8 @@ func (l *loop) load(ctx context.Context) error {
 		l.stored, err = l.cfg.Store.Chat(l.key)
 		return err
 	})
-	if l.chat, l.loaded = l.stored, err == nil; err != nil {
+	l.chat, l.loaded = l.stored, err == nil
+	if err != nil {
 		return err
 	}
 	record.Upgrade(&l.chat)
@@ -152,7 +153,9 @@ func (l *loop) readInbox(ctx context.Context) {
 	}
 	l.backlog, l.lastRead = append(l.backlog, page...), page[len(page)-1].ID
 	if l.chat.Conversation == "" {
-		l.chat.At, l.chat.Conversation, l.chat.Began = page[0].Event.At, record.NewID(), time.Now()
+		l.chat.At = page[0].Event.At
+		l.chat.Conversation = record.NewID()
+		l.chat.Began = time.Now()
 	}
 }
 

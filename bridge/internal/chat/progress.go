@@ -141,7 +141,9 @@ func (p *progress) observe(e agent.Event) {
 				p.status, p.answer = statusWriting, append(p.answer, e.Text...)
 			}
 		case agent.ToolStart:
-			p.status, p.answer, p.tools = statusWorking, nil, append(p.tools, activity{id: e.Call, title: e.Text})
+			p.status = statusWorking
+			p.answer = nil
+			p.tools = append(p.tools, activity{id: e.Call, title: e.Text})
 		case agent.ToolProgress:
 			if i := slices.IndexFunc(p.tools, withID(e.Call)); i >= 0 {
 				p.tools[i].latest = e.Text
@@ -161,7 +163,8 @@ func (p *progress) render() (status, answer string) {
 	lines := []string{p.status}
 	list := func(mark string, activities []activity) {
 		for _, a := range activities[:min(len(activities), maxLines)] {
-			if lines = append(lines, mark+a.title); a.latest != "" {
+			lines = append(lines, mark+a.title)
+			if a.latest != "" {
 				lines = append(lines, "› "+a.latest)
 			}
 		}

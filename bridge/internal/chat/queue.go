@@ -84,7 +84,8 @@ func (l *loop) beginForQueue(ctx context.Context) {
 		return
 	}
 	// The run is stored with its first step, which saves a flush. Until then its message stands for it.
-	l.chat.Run, l.chat.Failed = newRun(l.cfg, &l.chat, first.Event.From, l.people.Role(first.Event)), record.Run{}
+	l.chat.Run = newRun(l.cfg, &l.chat, first.Event.From, l.people.Role(first.Event))
+	l.chat.Failed = record.Run{}
 	l.chat.Run.Message = first.Event.Message
 	if first.Received.Before(l.cfg.Started) { // it may be what ended the last process, so its crashes must be counted
 		_ = l.update(ctx, func(*tx) {})
@@ -119,11 +120,13 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 	if err := r.routine.call(func() error { reading = l.readings[m[0].ID]; return nil }); err != nil || slices.Equal(reading.Refs, m.IDs()) {
 		return reading, err
 	}
-	if reading = l.cfg.Reader.Read(ctx, r.place(), m); ctx.Err() != nil {
+	reading = l.cfg.Reader.Read(ctx, r.place(), m)
+	if ctx.Err() != nil {
 		return intake.Reading{}, context.Cause(ctx)
 	}
 	return reading, r.routine.call(func() error {
-		if l.readings[m[0].ID] = reading; reading.Problems == "" {
+		l.readings[m[0].ID] = reading
+		if reading.Problems == "" {
 			return nil
 		}
 		return l.update(r.ctx, func(tx *tx) {

@@ -94,7 +94,12 @@ func (tx *tx) Renew(by platform.User) (stopped bool) {
 
 func (tx *tx) newConversation() {
 	c := &tx.chat
-	c.Conversation, c.Began, c.Written, c.Failed, c.News, c.TalkRead = record.NewID(), time.Now(), false, record.Run{}, nil, time.Time{}
+	c.Conversation = record.NewID()
+	c.Began = time.Now()
+	c.Written = false
+	c.Failed = record.Run{}
+	c.News = nil
+	c.TalkRead = time.Time{}
 	c.Grants = slices.DeleteFunc(slices.Clone(c.Grants), lastsOneConversation)
 }
 
@@ -115,7 +120,9 @@ func (tx *tx) end(id string, end record.End, others ...platform.User) bool {
 		return false
 	}
 	for _, run := range family(&tx.chat, id) {
-		run.State, run.End, run.Crashes = record.Ending, &record.End{Outcome: end.Outcome, Why: end.Why}, 0
+		run.State = record.Ending
+		run.End = &record.End{Outcome: end.Outcome, Why: end.Why}
+		run.Crashes = 0
 		tx.dropWaitsOf(run.ID, end.Outcome)
 		name := run.ID
 		tx.after(func() { tx.loop.stopRoutine(name) })
@@ -131,7 +138,8 @@ func (tx *tx) end(id string, end record.End, others ...platform.User) bool {
 			tx.consume(a)
 			tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
 		case slices.ContainsFunc(append(others, root.By), func(u platform.User) bool { return sentBy(u)(a) }):
-			if tx.consume(a); a.Event.Text != "" {
+			tx.consume(a)
+			if a.Event.Text != "" {
 				root.End.Unread = append(root.End.Unread, a.Event.Text)
 			}
 		}

@@ -56,7 +56,10 @@ func settingsFor(cfg *Config, chat *record.Chat, run record.Run) (agent.Settings
 	}
 	if chat.At.Private && run.Role == record.Member { // only an owner sets these, so they are left from a time as one
 		chat = new(*chat)
-		chat.Model, chat.Reasoning, chat.Policy, choices = "", "", "", chat
+		chat.Model = ""
+		chat.Reasoning = ""
+		chat.Policy = ""
+		choices = chat
 	}
 	return agent.Settings{Model: cmp.Or(choices.Model, cfg.Defaults.Model), Reasoning: cmp.Or(choices.Reasoning, cfg.Defaults.Reasoning),
 		Zone: cmp.Or(zone, choices.Zone), Persona: choices.Persona, Folder: run.Folder,

@@ -55,10 +55,12 @@ func (tx *tx) tally(id string, step agent.Step) {
 		tx.after(func() { tx.cfg.Meter.ModelCalled(u) })
 	}
 	for _, e := range step.Entries {
-		if run.Begun, run.Crashes = true, 0; e.Kind != journal.Finished {
+		run.Begun, run.Crashes = true, 0
+		if e.Kind != journal.Finished {
 			continue
 		}
-		if root.Calls++; !slices.Contains(root.Tools, e.Result.Tool) && len(root.Tools) <= maxNamedTools {
+		root.Calls++
+		if !slices.Contains(root.Tools, e.Result.Tool) && len(root.Tools) <= maxNamedTools {
 			root.Tools = append(slices.Clip(root.Tools), e.Result.Tool)
 		}
 	}
@@ -75,7 +77,8 @@ func (tx *tx) noteEntries(entries []journal.Entry) {
 		if e.Seq == 1 && tx.chat.Written {
 			tx.say(platform.Message{Text: textForgotten})
 		}
-		if tx.chat.Written = true; e.Kind == journal.Summary {
+		tx.chat.Written = true
+		if e.Kind == journal.Summary {
 			tx.chat.Summarised = time.Now()
 		}
 	}

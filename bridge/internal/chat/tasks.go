@@ -39,7 +39,8 @@ func (h *host) check(ctx context.Context) (needsModel bool, err error) {
 		if err := h.update(func(tx *tx) { findRun(&tx.chat, h.run.ID).Task = new(task) }); err != nil {
 			return false, err
 		}
-		if task.Found = h.runCheck(ctx, task.Alarm.Check); ctx.Err() != nil {
+		task.Found = h.runCheck(ctx, task.Alarm.Check)
+		if ctx.Err() != nil {
 			return false, context.Cause(ctx)
 		}
 	}
@@ -53,7 +54,8 @@ func (h *host) check(ctx context.Context) (needsModel bool, err error) {
 		tx.remove(h.run.ID)
 		switch what := clip.Line(task.Alarm.Text, 150); {
 		case interrupted:
-			if turn.Outcome = "interrupted by a restart"; task.Alarm.Cron == "" {
+			turn.Outcome = "interrupted by a restart"
+			if task.Alarm.Cron == "" {
 				tx.report("⚠️ " + card.Prose("A restart interrupted the check for this task, and I did not repeat it: "+what))
 			}
 		case task.Found != "":
@@ -76,7 +78,8 @@ func (h *host) runCheck(ctx context.Context, command string) string {
 		_ = os.MkdirAll(env.Workspace, 0o700) // a folder that cannot be made shows in the check's error
 		output, status, err = h.cfg.Check(ctx, env, command)
 	}
-	switch output = strings.TrimSpace(clip.Tail(output, maxFound)); {
+	output = strings.TrimSpace(clip.Tail(output, maxFound))
+	switch {
 	case err != nil:
 		return "[it could not run: " + err.Error() + "]"
 	case status != 0:
@@ -88,7 +91,8 @@ func (h *host) runCheck(ctx context.Context, command string) string {
 // taskInputs returns the one message that a scheduled run gets, until a step has taken it.
 func (h *host) taskInputs() []agent.Input {
 	var begun bool
-	if h.failure = h.routine.call(func() error { begun = findRun(&h.loop.chat, h.run.ID).Begun; return nil }); begun || h.failure != nil {
+	h.failure = h.routine.call(func() error { begun = findRun(&h.loop.chat, h.run.ID).Begun; return nil })
+	if begun || h.failure != nil {
 		return nil
 	}
 	alarm, found := h.run.Task.Alarm, h.run.Task.Found

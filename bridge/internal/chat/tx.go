@@ -30,7 +30,9 @@ type tx struct {
 func (l *loop) update(ctx context.Context, edit func(*tx)) error {
 	tx := &tx{loop: l, cfg: l.cfg, chat: l.chat}
 	// These slices are changed in place. All others are replaced.
-	tx.chat.Others, tx.chat.Waits, tx.chat.News = slices.Clone(l.chat.Others), slices.Clone(l.chat.Waits), slices.Clone(l.chat.News)
+	tx.chat.Others = slices.Clone(l.chat.Others)
+	tx.chat.Waits = slices.Clone(l.chat.Waits)
+	tx.chat.News = slices.Clone(l.chat.News)
 	edit(tx)
 	tx.chat.Card, tx.change.Key = record.Outline(&tx.chat), l.key
 	if !reflect.DeepEqual(tx.chat, l.stored) {
@@ -74,7 +76,9 @@ func (tx *tx) addNews(text string, outside bool) {
 
 // post puts one row in the outbox.
 func (tx *tx) post(p record.Post) {
-	p.To, p.Message.Nonce, p.Message.Text = tx.chat.At, record.NewID(), tx.cfg.Sender.Hide(p.Message.Text)
+	p.To = tx.chat.At
+	p.Message.Nonce = record.NewID()
+	p.Message.Text = tx.cfg.Sender.Hide(p.Message.Text)
 	if tx.chat.At.Private {
 		p.Message.ReplyTo, p.Message.Notify = "", platform.User{}
 	}
@@ -104,7 +108,8 @@ func (tx *tx) say(m platform.Message) {
 	parts := tx.cfg.Sender.Split(tx.chat.At, m.Text)
 	var whole *tools.File
 	if len(parts) > maxParts {
-		parts, whole = []string{parts[0], textAnswerInFile}, &tools.File{Name: "answer.md", Data: []byte(tx.cfg.Sender.Hide(m.Text))}
+		parts = []string{parts[0], textAnswerInFile}
+		whole = &tools.File{Name: "answer.md", Data: []byte(tx.cfg.Sender.Hide(m.Text))}
 	}
 	for i, text := range parts {
 		part := platform.Message{Text: text, Answers: m.Answers, Personal: m.Personal}
@@ -115,7 +120,9 @@ func (tx *tx) say(m platform.Message) {
 			tx.postDroppable(part)
 			continue
 		}
-		part.Ring, part.ReplyTo, part.Notify = m.Ring, m.ReplyTo, m.Notify
+		part.Ring = m.Ring
+		part.ReplyTo = m.ReplyTo
+		part.Notify = m.Notify
 		tx.post(record.Post{Message: part})
 	}
 	if whole != nil {

@@ -207,7 +207,8 @@ func closeModels(names []string, typed string, limit int) []string {
 				shared++
 			}
 		}
-		if scores[name] = float64(shared) / float64(max(len(model)-1, 1)); strings.Contains(lower, typed) {
+		scores[name] = float64(shared) / float64(max(len(model)-1, 1))
+		if strings.Contains(lower, typed) {
 			scores[name] = 2
 		}
 	}

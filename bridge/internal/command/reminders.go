@@ -41,7 +41,8 @@ func remind(_ context.Context, c call) (Reply, error) {
 	r.Change.Alarms = []record.Alarm{alarm}
 	if alarm.Floating {
 		var question string
-		if question, r.Change.Tags = c.cfg.Scheduler.AskZone(c.user()); question != "" {
+		question, r.Change.Tags = c.cfg.Scheduler.AskZone(c.user())
+		if question != "" {
 			r.News = schedule.ZoneAsked
 		}
 		r.Text += "\n" + card.Prose(cmp.Or(question, "That is the server's time."))
@@ -125,7 +126,8 @@ func snooze(_ context.Context, c call) (Reply, error) {
 		}
 		again.Due = time.Now().Add(pause)
 		until := schedule.Format(again.Due, c.zone())
-		r.Text, r.News = "⏰ "+card.Prose(rung.Text)+"\n💤 Snoozed until "+until, "The user snoozed that reminder until "+until+": "+rung.Text
+		r.Text = "⏰ " + card.Prose(rung.Text) + "\n💤 Snoozed until " + until
+		r.News = "The user snoozed that reminder until " + until + ": " + rung.Text
 		r.Change.Alarms = []record.Alarm{again}
 	}
 	return r, nil

@@ -63,7 +63,9 @@ func usageChart(days map[string]agent.Total, today time.Time) plot.Chart {
 		if day.Cost != nil {
 			usd = *day.Cost
 		}
-		labels, cost.Values, tokens.Values = append(labels, date.Format("2 Jan")), append(cost.Values, usd), append(tokens.Values, float64(day.Input+day.Output))
+		labels = append(labels, date.Format("2 Jan"))
+		cost.Values = append(cost.Values, usd)
+		tokens.Values = append(tokens.Values, float64(day.Input+day.Output))
 	}
 	if slices.Max(cost.Values) == 0 {
 		cost = tokens

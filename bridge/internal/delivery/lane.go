@@ -54,7 +54,8 @@ func (*lane) Close(context.Context) {}
 
 func (l *lane) Step(ctx context.Context) (pause time.Duration, busy bool) {
 	for ctx.Err() == nil {
-		if pause = time.Until(l.resume); pause > 0 {
+		pause = time.Until(l.resume)
+		if pause > 0 {
 			return pause, true
 		}
 		if !l.posted.Swap(false) {
@@ -73,7 +74,8 @@ func (l *lane) Step(ctx context.Context) (pause time.Duration, busy bool) {
 			l.deliver(ctx, *p)
 		}
 	}
-	if pause, busy = l.updatePreviews(ctx); busy || l.pace == nil {
+	pause, busy = l.updatePreviews(ctx)
+	if busy || l.pace == nil {
 		return pause, busy || l.posted.Load()
 	}
 	return pool.Refill(l.pace), l.posted.Load()
@@ -133,7 +135,8 @@ func (l *lane) persist(ctx context.Context, c record.Change) {
 func (l *lane) breakOff(tag string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stale = true; l.sending == tag {
+	l.stale = true
+	if l.sending == tag {
 		l.cancel()
 	}
 }

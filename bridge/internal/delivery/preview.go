@@ -99,9 +99,11 @@ func (l *lane) update(ctx context.Context, p *preview) {
 		return parts[len(parts)-1]
 	}
 	drafter, drafts := l.out.platform.(platform.Drafter)
-	if drafts = drafts && !p.noDrafts && p.To.Private; drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
+	drafts = drafts && !p.noDrafts && p.To.Private
+	if drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
 		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.To, lastPart(answer)) })
-		p.draft, p.noDrafts = answer, errors.Is(err, errors.ErrUnsupported) || errors.Is(err, platform.ErrRefused)
+		p.draft = answer
+		p.noDrafts = errors.Is(err, errors.ErrUnsupported) || errors.Is(err, platform.ErrRefused)
 	}
 	if answer != "" && (!drafts || p.noDrafts) {
 		status = answer + "\n\n" + status
@@ -125,7 +127,8 @@ func (l *lane) showText(ctx context.Context, p *preview, text string) {
 				return err
 			}
 		}
-		if isNew = p.message == ""; !isNew {
+		isNew = p.message == ""
+		if !isNew {
 			return l.out.platform.Edit(ctx, p.To, p.message, m)
 		}
 		ctx, cancel := wait.Linger(ctx, sendGrace) // a message whose id is not learnt could never be closed
@@ -139,7 +142,8 @@ func (l *lane) showText(ctx context.Context, p *preview, text string) {
 	if err == nil && isNew {
 		l.persist(ctx, record.Change{Tags: map[string]string{p.Tag: p.message}})
 	}
-	if p.edited = time.Now(); err == nil {
+	p.edited = time.Now()
+	if err == nil {
 		p.text = text
 	}
 	p.refused = errors.Is(err, platform.ErrRefused) || errors.Is(err, platform.ErrGone)

@@ -48,7 +48,8 @@ func (d *draft) addFile(ctx context.Context, file platform.Attachment) error {
 func (d *draft) addSpeech(ctx context.Context, file platform.Attachment) error {
 	return d.download(ctx, file, func(content io.Reader) error {
 		text, err := d.reader.Transcribe(ctx, file.Name, content, file.Size)
-		if text = strings.TrimSpace(text); err != nil || text == "" {
+		text = strings.TrimSpace(text)
+		if err != nil || text == "" {
 			return cmp.Or(context.Cause(ctx), err, errors.New("it holds no words that I can make out"))
 		}
 		if !file.Quoted {

@@ -25,7 +25,8 @@ func (d *draft) download(ctx context.Context, file platform.Attachment, use func
 			content := &bounded{from: body, left: limit}
 			err := use(content)
 			body.Close()
-			if broken = content.err; broken == nil {
+			broken = content.err
+			if broken == nil {
 				return err
 			}
 		}
@@ -53,7 +54,8 @@ type bounded struct {
 
 func (b *bounded) Read(p []byte) (int, error) {
 	n, err := b.from.Read(p)
-	if b.left -= int64(n); b.left < 0 {
+	b.left -= int64(n)
+	if b.left < 0 {
 		err = errTooLarge
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -33,7 +33,8 @@ func Gather(arrivals []record.Arrival) (messages []Message, hold time.Duration) 
 			messages, open, last = append(messages, Message{a}), len(messages), a
 		}
 	}
-	if hold = min(pieceGap-time.Since(last.Received), pieceGap); last.Event.Partial && hold > 0 {
+	hold = min(pieceGap-time.Since(last.Received), pieceGap)
+	if last.Event.Partial && hold > 0 {
 		return messages[:open], hold
 	}
 	return messages, 0

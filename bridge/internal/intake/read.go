@@ -78,7 +78,8 @@ func (r *Reader) Read(ctx context.Context, place Place, m Message) Reading {
 	}
 	reading := Reading{Input: d.input, Spoken: d.spoken, Problems: strings.Join(slices.Compact(d.problems), "\n")}
 	reading.Text = hideTriggers(strings.Join(d.lines, "\n"))
-	switch reading.Usable = strings.TrimSpace(reading.Text) != ""; {
+	reading.Usable = strings.TrimSpace(reading.Text) != ""
+	switch {
 	case reading.Problems != "":
 		reading.Text += "\n[Not all of this message could be passed on. The user was told: " + reading.Problems + "]"
 	case !reading.Usable:
@@ -120,7 +121,8 @@ func (d *draft) add(ctx context.Context, a record.Arrival) {
 	}
 	for _, file := range e.Files {
 		file.Quoted = file.Quoted || e.Quote != nil && e.Quote.Forwarded
-		if d.files++; d.files > maxFiles {
+		d.files++
+		if d.files > maxFiles {
 			d.problems = append(d.problems, fmt.Sprintf("I take %d files at a time. Send the rest again.", maxFiles))
 		} else if err := d.addFile(ctx, file); err != nil {
 			d.problems = append(d.problems, fmt.Sprintf("I could not use %s: %v", clip.Line(file.Name, 80), err))

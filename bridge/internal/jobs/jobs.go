@@ -164,7 +164,8 @@ type output struct {
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.newest = append(o.newest, p[max(len(p)-keptOutput, 0):]...); len(o.newest) > 2*keptOutput {
+	o.newest = append(o.newest, p[max(len(p)-keptOutput, 0):]...)
+	if len(o.newest) > 2*keptOutput {
 		o.newest = slices.Clone(o.newest[len(o.newest)-keptOutput:])
 	}
 	return len(p), nil

@@ -79,7 +79,8 @@ func (s *Scheduler) List(chat string) ([]record.Alarm, error) {
 // Draft checks an alarm's text, and that its chat has room for it. The caller gives it its time, and stores it.
 func (s *Scheduler) Draft(chat record.Chat, by platform.User, text, zone string) (record.Alarm, error) {
 	existing, err := s.List(chat.Key)
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "":
 		err = errors.New("it needs a text, after the time")
 	case utf8.RuneCountInString(text) > maxText:

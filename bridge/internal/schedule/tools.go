@@ -83,7 +83,8 @@ func (s *Scheduler) resolve(env tools.Env, args reminderArgs) (record.Alarm, err
 
 func (s *Scheduler) proposeReminder(_ context.Context, env tools.Env, args reminderArgs) (tools.Proposal, error) {
 	args.Check = strings.TrimSpace(args.Check)
-	if args.Task = args.Task || args.Check != "" || args.Agent != ""; args.Task && s.cfg.RoleOf(env.User) != record.Owner {
+	args.Task = args.Task || args.Check != "" || args.Agent != ""
+	if args.Task && s.cfg.RoleOf(env.User) != record.Owner {
 		return tools.Proposal{}, errors.New("only an owner can schedule a task; set a plain reminder, without task, check and agent")
 	}
 	a, err := s.resolve(env, args)
@@ -91,9 +92,14 @@ func (s *Scheduler) proposeReminder(_ context.Context, env tools.Env, args remin
 		return tools.Proposal{}, err
 	}
 	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) { return s.set(env, args) }}
-	p.Action, p.Target, p.Detail, p.Note = "Set a reminder", args.When+args.Cron, args.Text+asAgent(args.Agent), upcoming(a)
+	p.Action = "Set a reminder"
+	p.Target = args.When + args.Cron
+	p.Detail = args.Text + asAgent(args.Agent)
+	p.Note = upcoming(a)
 	if args.Task {
-		p.Action, p.Tier, p.Personal = "Schedule a task", approval.HighRisk, true
+		p.Action = "Schedule a task"
+		p.Tier = approval.HighRisk
+		p.Personal = true
 	}
 	if args.Check == "" {
 		return p, nil
@@ -149,7 +155,8 @@ func (s *Scheduler) set(env tools.Env, args reminderArgs) (tools.Result, error) 
 	result := tools.Result{Text: "Set for " + Timing(a, env.Zone) + ". Its id is " + a.ID + "."}
 	change := record.Change{Alarms: []record.Alarm{a}}
 	if guessesZone(a) {
-		if result.Notice, change.Tags = s.AskZone(env.User); result.Notice != "" {
+		result.Notice, change.Tags = s.AskZone(env.User)
+		if result.Notice != "" {
 			result.Notice = "⏰ Set for " + Timing(a, "") + ".\n" + result.Notice
 			result.Text += " " + ZoneAsked
 		}

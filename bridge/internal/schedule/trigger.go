@@ -62,7 +62,9 @@ func (s *Scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 			return tools.Result{}, err
 		}
 		token := rand.Text()
-		a.Prompt, a.Trigger, a.TokenSum = true, name, clip.Digest(token)
+		a.Prompt = true
+		a.Trigger = name
+		a.TokenSum = clip.Digest(token)
 		a.Due = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC) // so that the clock never delivers it
 		return tools.Result{
 			Text: "Created, with id " + a.ID + ". The user has been shown its secret address; you cannot see it.",

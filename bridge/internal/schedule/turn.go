@@ -51,6 +51,8 @@ func (t Turn) IsNews(found string) bool {
 
 // WithFinding returns the turn as it is once the model has dealt with what a check found.
 func (t Turn) WithFinding(found string) Turn {
-	t.Output, t.Shape, t.Heard = clip.Digest(found), clip.Digest(figures.ReplaceAllString(found, "0")), time.Now()
+	t.Output = clip.Digest(found)
+	t.Shape = clip.Digest(figures.ReplaceAllString(found, "0"))
+	t.Heard = time.Now()
 	return t
 }

@@ -174,7 +174,8 @@ func (w *words) day(now time.Time) (day, again time.Time, ok bool) {
 		return day, day, true
 	}
 	for ahead := range 7 {
-		if day = today.AddDate(0, 0, ahead); namesWeekday(word, day.Weekday()) {
+		day = today.AddDate(0, 0, ahead)
+		if namesWeekday(word, day.Weekday()) {
 			*w = rest
 			return day, day.AddDate(0, 0, 7), true
 		}
@@ -185,7 +186,8 @@ func (w *words) day(now time.Time) (day, again time.Time, ok bool) {
 		if err != nil {
 			continue
 		}
-		if *w = rest; day.Year() != 0 {
+		*w = rest
+		if day.Year() != 0 {
 			return day, day, true
 		}
 		return onDate(day, today.Year()), onDate(day, today.Year()+1), true
