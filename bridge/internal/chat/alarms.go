@@ -46,12 +46,12 @@ func (tx *tx) remind(alarm record.Alarm) {
 	tx.addNews("A reminder rang at "+schedule.Format(time.Now(), zoneOf(tx.chat, alarm))+": "+alarm.Text, false)
 }
 
-func zoneOf(chat record.Chat, a record.Alarm) *time.Location {
+func zoneOf(chat *record.Chat, a record.Alarm) *time.Location {
 	return tools.Location(cmp.Or(a.Zone, chat.Zone))
 }
 
 // lateness is a line that marks an alarm as late, or "" for one that is on time.
-func lateness(cfg *Config, chat record.Chat, a record.Alarm) string {
+func lateness(cfg *Config, chat *record.Chat, a record.Alarm) string {
 	if time.Since(a.Due) <= lateAfter && !a.Due.Before(cfg.Started) {
 		return ""
 	}
@@ -69,13 +69,14 @@ func runOfAlarm(c *record.Chat, id string) *record.Run {
 func (tx *tx) beginTask(a record.Arrival) {
 	alarm := *a.Alarm
 	switch {
-	case runOfAlarm(&tx.chat, alarm.ID) != nil || tx.loop.people.RoleOf(alarm.By.ID) != record.Owner:
+	case runOfAlarm(tx.chat, alarm.ID) != nil || tx.loop.people.RoleOf(alarm.By.ID) != record.Owner:
 		return
-	case tx.cfg.Sender.Unreachable(alarm.At): // nobody would read the answer. If this notice arrives, the next turn runs.
+	case tx.cfg.Sender.Unreachable(alarm.At):
+		// Nobody would read the answer. If this notice gets through, the chat counts as reachable and the next turn runs.
 		tx.say(platform.Message{Text: card.Prose("⏰ Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)), Ring: true})
 		return
 	}
-	run := newRun(tx.cfg, &tx.chat, alarm.By, record.Owner)
+	run := newRun(tx.cfg, tx.chat, alarm.By, record.Owner)
 	run.Conversation = record.NewID()
 	run.Folder = alarm.Folder
 	run.Profile = cmp.Or(alarm.Profile, run.Profile)
@@ -90,7 +91,7 @@ func (tx *tx) beginTask(a record.Arrival) {
 // beginForPayloads starts the next run of each trigger that has none.
 func (l *loop) beginForPayloads(ctx context.Context) {
 	for _, a := range slices.Clone(l.payloads) {
-		if runOfAlarm(&l.chat, a.Alarm.ID) == nil {
+		if runOfAlarm(l.chat, a.Alarm.ID) == nil {
 			_ = l.update(ctx, func(tx *tx) {
 				tx.consume(a)
 				if !l.cfg.Scheduler.WasCancelled(*a.Alarm) {
@@ -101,11 +102,12 @@ func (l *loop) beginForPayloads(ctx context.Context) {
 	}
 }
 
-// alarmCancelled ends the alarm's run if that only waits. One that is at work goes on, as it may have cancelled the alarm itself.
+// alarmCancelled ends the alarm's run if that is waiting or has not begun.
+// A run that is at work goes on, since it may have cancelled the alarm itself.
 func (l *loop) alarmCancelled(ctx context.Context, a record.Arrival) {
 	_ = l.update(ctx, func(tx *tx) {
 		tx.consume(a)
-		if run := runOfAlarm(&tx.chat, a.Cancelled); run != nil && (!run.Begun || run.State == record.Waiting) {
+		if run := runOfAlarm(tx.chat, a.Cancelled); run != nil && (!run.Begun || run.State == record.Waiting) {
 			tx.end(run.ID, record.End{Outcome: journal.Stopped, Why: "Its schedule was cancelled."})
 		}
 	})

@@ -15,7 +15,7 @@ func reply(markdown string) command.Reply {
 
 // handleCommand carries out a command. One that could take a while gets a routine, and a copy of the chat.
 func (l *loop) handleCommand(ctx context.Context, a record.Arrival) {
-	call := command.Call{Event: a.Event, Role: l.people.Role(a.Event), Chat: l.chat}
+	call := command.Call{Event: a.Event, Role: l.people.Role(a.Event), Chat: *l.chat}
 	if l.cfg.Commands.Controls(a.Event) {
 		l.answer(ctx, a, func(tx *tx) command.Reply { return l.cfg.Commands.Control(tx, call) })
 		return
@@ -70,7 +70,7 @@ func (tx *tx) apply(a record.Arrival, r command.Reply) {
 		tx.setTag(tag, value)
 	}
 	if r.Edit != nil {
-		r.Edit(&tx.chat)
+		r.Edit(tx.chat)
 	}
 	if r.News != "" {
 		tx.addNews(r.News, false)
@@ -96,7 +96,8 @@ func (tx *tx) postReply(e platform.Event, r command.Reply) {
 		tx.post(record.Post{Message: platform.Message{File: m.File, Answers: m.Answers, Personal: m.Personal}})
 		m.File = nil
 	}
-	// Telegram lets a tap name any message, so a guest's could otherwise overwrite an owner's card.
+	// A tapped menu is replaced by its answer, but not for a guest: Telegram lets
+	// a tap name any message, so a guest could overwrite an owner's card.
 	replaces := e.Tap != nil && e.Tap.Message != "" && tx.loop.people.Role(e) != record.Guest
 	switch {
 	case m.Text == "":

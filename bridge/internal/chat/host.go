@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/tools"
@@ -30,16 +27,17 @@ type host struct {
 	progress *progress // nil where none shows
 
 	// These are as they were when the worker started.
-	chat      record.Chat
+	chat      *record.Chat
 	run, root record.Run
 
-	// What the last Inputs held beside messages, and why it held none.
+	// These are from the last call of Inputs. The step that consumes those inputs marks the news and the talk as read.
 	news     []record.News
 	talkRead time.Time
-	failure  error
+	failure  error // why it could not return all inputs
 
 	suspended bool // a step has made the run wait; only the loop uses it
 
+	// The notes for the prompt are read once, and again after a summary.
 	notesMu   sync.Mutex
 	notes     []string
 	notesFrom time.Time
@@ -54,7 +52,7 @@ func (h *host) Settings(context.Context) (agent.Settings, error) {
 	var chat *record.Chat
 	var root record.Run
 	err := h.routine.call(func() error {
-		chat, root = new(h.loop.chat), *rootOf(&h.loop.chat, h.run.ID)
+		chat, root = h.loop.chat, *rootOf(h.loop.chat, h.run.ID)
 		return nil
 	})
 	if err == nil && h.run.End == nil {
@@ -73,7 +71,7 @@ func (h *host) Settings(context.Context) (agent.Settings, error) {
 // recall returns the notes for the prompt. Those saved since the conversation
 // began or was summarised stand in its history, and adding them would spoil the cache.
 func (h *host) recall(chat *record.Chat, root record.Run) ([]string, error) {
-	before := slices.MaxFunc([]time.Time{chat.Began, chat.Summarised}, time.Time.Compare)
+	before := latest(chat.Began, chat.Summarised)
 	if root.Task != nil {
 		before = root.Started
 	}
@@ -84,69 +82,10 @@ func (h *host) recall(chat *record.Chat, root record.Run) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		h.notes = memory.ForPrompt(slices.DeleteFunc(notes, func(n memory.Note) bool { return !n.Saved.Before(before) }))
-		h.notesFrom = before
+		notes = slices.DeleteFunc(notes, func(n memory.Note) bool { return !n.Saved.Before(before) })
+		h.notes, h.notesFrom = memory.ForPrompt(notes), before
 	}
 	return h.notes, nil
-}
-
-func (h *host) Inputs(ctx context.Context) (inputs []agent.Input) {
-	switch {
-	case h.run.End != nil:
-		for _, text := range h.run.End.Unread {
-			inputs = append(inputs, agent.Input{Text: text})
-		}
-		return inputs
-	case h.run.Task != nil:
-		return h.taskInputs()
-	}
-	var chat *record.Chat
-	var messages []intake.Message
-	h.failure = h.routine.call(func() error {
-		chat, messages = new(h.loop.chat), h.loop.messagesFor(h.run.By)
-		return nil
-	})
-	for _, m := range messages {
-		reading, err := messageReader{h.ctx, h.loop, h.routine, chat, h.run}.read(ctx, m)
-		h.failure = errors.Join(h.failure, err)
-		if err == nil && reading.Usable {
-			inputs = append(inputs, reading.Input)
-		}
-	}
-	if len(inputs) > 0 {
-		h.addContext(&inputs[0], chat, messages[0][0].Event)
-	}
-	return inputs
-}
-
-// addContext puts before a request what has happened, and what the group has said, since the last one.
-func (h *host) addContext(in *agent.Input, chat *record.Chat, e platform.Event) {
-	var lines []string
-	h.news = chat.News
-	for _, news := range chat.News {
-		if news.Outside {
-			news.Text, in.Outside = window.Outside(news.Text), true
-		}
-		lines = append(lines, news.Text)
-	}
-	if len(lines) > 0 {
-		lines = slices.Insert(lines, 0, "[Since the last message:]")
-	}
-	places := []platform.Address{chat.At}
-	if len(e.Within) > 0 && !chat.Written { // a new thread goes on from the talk in its channel
-		places = append(places, platform.Address{Platform: chat.At.Platform, Chat: e.Within[0]})
-	}
-	var talk string
-	var err error
-	if talk, h.talkRead, err = h.cfg.Talk.Since(chat.TalkRead, places...); err != nil {
-		h.cfg.Log.Warn("a group's talk could not be read", "chat", chat.Key, "error", err)
-	}
-	if talk != "" {
-		lines, in.Outside = append(lines, "[People here said, not to you:]", window.Outside(talk)), true
-	}
-	if len(lines) > 0 {
-		in.Text = strings.Join(lines, "\n") + "\n\n" + in.Text
-	}
 }
 
 func (h *host) Commit(ctx context.Context, step agent.Step) error {
@@ -217,7 +156,7 @@ func (h *host) Background(work tools.Job) (string, error) {
 	return job.ID, err
 }
 
-// Ask puts the question of a running tool to the chat. Unlike a card, it does not outlive the process, as the tool cannot.
+// Ask puts a running tool's question to the chat. A restart ends the tool, and so closes this card too.
 func (h *host) Ask(ctx context.Context, q tools.Question) (string, error) {
 	var id string
 	answer := make(chan string, 1)
@@ -231,7 +170,7 @@ func (h *host) Ask(ctx context.Context, q tools.Question) (string, error) {
 	defer func() {
 		_ = h.update(func(tx *tx) { // if this fails, the next start closes the card
 			delete(h.loop.answers, id)
-			if w := findWait(&tx.chat, id); w.Card != nil {
+			if w := findWait(tx.chat, id); w.Card != nil {
 				tx.closeCard(w, card.Voided(journal.Stopped))
 			}
 		})
@@ -239,7 +178,7 @@ func (h *host) Ask(ctx context.Context, q tools.Question) (string, error) {
 	select {
 	case text := <-answer:
 		return text, h.routine.call(func() error {
-			if findRun(&h.loop.chat, h.run.ID).State == record.Working {
+			if findRun(h.loop.chat, h.run.ID).State == record.Working {
 				h.loop.show(h.progress)
 			}
 			return nil

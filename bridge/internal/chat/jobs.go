@@ -21,7 +21,7 @@ const (
 // jobEnded queues a job's report for the model, unless somebody stopped the job.
 func (l *loop) jobEnded(ctx context.Context, a record.Arrival) {
 	err := l.update(ctx, func(tx *tx) {
-		tx.endWait(findWait(&tx.chat, a.JobEnd.Job))
+		tx.endWait(findWait(tx.chat, a.JobEnd.Job))
 		if a.JobEnd.Stopped {
 			tx.consume(a)
 		}
@@ -45,7 +45,7 @@ func (l *loop) tellOfHeldJobs(ctx context.Context) {
 		}
 		_ = l.update(ctx, func(tx *tx) {
 			later := textJobBehindCard
-			if len(children(&tx.chat, tx.chat.Run.ID)) > 0 {
+			if len(children(tx.chat, tx.chat.Run.ID)) > 0 {
 				later = textJobBehindSubAgents
 			}
 			tx.chat.Run.Told = a.ID

@@ -15,7 +15,7 @@ import (
 
 const inboxPage = 200
 
-// A loop owns one chat. Only its goroutine uses its fields, but for arrived and calls.
+// A loop owns one chat. Other goroutines use only the fields arrived and calls.
 type loop struct {
 	cfg     *Config
 	key     string
@@ -23,9 +23,9 @@ type loop struct {
 	arrived atomic.Bool // the inbox may hold more
 	calls   chan func() // from routines
 
-	loaded bool
-	// chat is ahead of stored only by a new chat's address and a new run, which are stored with the next change.
-	chat, stored record.Chat
+	// A chat is never changed in place, so routines can keep the one that they were given.
+	// Both are nil until the chat is loaded. They differ only by what changeUnstored has done.
+	chat, stored *record.Chat
 	wakeAt       time.Time // when Step has something to do without an event
 
 	// An arrival stays in the inbox until a change consumes it. Until then it is in one of these.
@@ -52,7 +52,7 @@ func (l *loop) Calls() <-chan func() { return l.calls }
 
 // Step handles what has arrived, and starts whatever can go on.
 func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
-	if !l.loaded && l.load(ctx) != nil {
+	if l.chat == nil && l.load(ctx) != nil {
 		return 0, true
 	}
 	l.wakeAt = time.Time{}
@@ -71,7 +71,8 @@ func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
 		return max(time.Until(l.wakeAt), time.Nanosecond), true
 	case l.isAtWork():
 		return 0, true
-	case len(l.routines) > 0: // the pause only keeps the loop, since an answer or an expiry wakes it
+	case len(l.routines) > 0:
+		// A tool waits for an answer. That or an expiry will wake the loop, so the pause only keeps it from being dropped.
 		return time.Hour, false
 	}
 	// Stay until the flood guard has refilled, since a new loop would start with a full one.
@@ -81,7 +82,7 @@ func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
 // isAtWork reports whether any routine does more than wait for the answer to a tool's question.
 func (l *loop) isAtWork() bool {
 	for name := range l.routines {
-		if !isAsking(&l.chat, name) {
+		if !isAsking(l.chat, name) {
 			return true
 		}
 	}
@@ -95,22 +96,23 @@ func (l *loop) wakeIn(d time.Duration) {
 	}
 }
 
-// load reads the chat. A run that is at work there was cut off by the end of the last process.
+// load reads the chat. If a run is stored as being at work, the end of the last process cut it off.
 func (l *loop) load(ctx context.Context) error {
+	var stored record.Chat
 	err := l.cfg.Store.Retry(ctx, func() (err error) {
-		l.stored, err = l.cfg.Store.Chat(l.key)
+		stored, err = l.cfg.Store.Chat(l.key)
 		return err
 	})
-	l.chat, l.loaded = l.stored, err == nil
 	if err != nil {
 		return err
 	}
-	record.Upgrade(&l.chat)
-	if !slices.ContainsFunc(record.Runs(&l.chat), func(r *record.Run) bool { return r.State != record.Waiting }) {
+	l.chat, l.stored = &stored, &stored
+	l.changeUnstored(record.Upgrade)
+	if !slices.ContainsFunc(record.Runs(l.chat), func(r *record.Run) bool { return r.State != record.Waiting }) {
 		return nil
 	}
 	return l.update(ctx, func(tx *tx) {
-		for _, run := range record.Runs(&tx.chat) {
+		for _, run := range record.Runs(tx.chat) {
 			if run.State != record.Waiting && !run.Paused {
 				run.Crashes++
 			}
@@ -127,9 +129,9 @@ func (l *loop) load(ctx context.Context) error {
 // Close lets the routines finish, and notes that the runs were not cut off by a crash.
 func (l *loop) Close(ctx context.Context) {
 	l.awaitRoutines()
-	if l.loaded && l.chat.Runnable() {
+	if l.chat != nil && l.chat.Runnable() {
 		_ = l.update(ctx, func(tx *tx) { // at worst it counts as a crash
-			for _, run := range record.Runs(&tx.chat) {
+			for _, run := range record.Runs(tx.chat) {
 				run.Paused = run.State != record.Waiting
 			}
 		})
@@ -153,15 +155,14 @@ func (l *loop) readInbox(ctx context.Context) {
 	}
 	l.backlog, l.lastRead = append(l.backlog, page...), page[len(page)-1].ID
 	if l.chat.Conversation == "" {
-		l.chat.At = page[0].Event.At
-		l.chat.Conversation = record.NewID()
-		l.chat.Began = time.Now()
+		l.changeUnstored(func(c *record.Chat) { c.At, c.Conversation, c.Began = page[0].Event.At, record.NewID(), time.Now() })
 	}
 }
 
 // advance starts all that can go on now.
 func (l *loop) advance(ctx context.Context) {
-	if len(l.backlog) == 0 && l.routines[commandRoutine] == nil { // a run must not begin before an earlier command has taken effect
+	// A run must not begin before an earlier command has taken effect.
+	if len(l.backlog) == 0 && l.routines[commandRoutine] == nil {
 		l.reportLostJobs(ctx)
 		l.noteEdits(ctx)
 		l.beginForQueue(ctx)
@@ -170,15 +171,19 @@ func (l *loop) advance(ctx context.Context) {
 	l.tellOfHeldJobs(ctx)
 	l.readReply(ctx)
 	l.giveUpCrashers(ctx)
-	for _, run := range record.Runs(&l.chat) {
-		// A run's journal is ended after those of its sub-agents.
-		if l.routines[run.ID] == nil && (run.State == record.Working || run.State == record.Ending && len(children(&l.chat, run.ID)) == 0) {
+	for _, run := range record.Runs(l.chat) {
+		if l.routines[run.ID] == nil && needsWorker(l.chat, run) {
 			l.startWorker(ctx, *run)
 		}
 	}
 	if l.progress != nil {
-		l.progress.listSubAgents(children(&l.chat, l.progress.run))
+		l.progress.listSubAgents(children(l.chat, l.progress.run))
 	}
+}
+
+// needsWorker reports whether a run can go on. One that is ending waits until its sub-agents have ended.
+func needsWorker(c *record.Chat, run *record.Run) bool {
+	return run.State == record.Working || run.State == record.Ending && len(children(c, run.ID)) == 0
 }
 
 func (l *loop) platform() platform.Platform { return l.cfg.Platforms[record.PlatformOf(l.key)] }

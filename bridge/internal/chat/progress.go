@@ -69,7 +69,7 @@ func (l *loop) hideProgress() {
 
 // closeProgress turns a run's progress message into text, or removes it if there is none.
 func (tx *tx) closeProgress(run record.Run, text string) {
-	// This cannot wait for the commit, or the lane could bring the message back after closing it.
+	// The updates must stop before the commit. Otherwise one could overwrite the closed message.
 	tx.loop.hideProgress()
 	switch {
 	case time.Since(run.Started) < delivery.ShowAfter: // it was hidden before it could show
@@ -83,8 +83,8 @@ func (tx *tx) closeProgress(run record.Run, text string) {
 // closeIdleProgress removes the progress message once the run in the foreground only waits for people.
 func (tx *tx) closeIdleProgress() {
 	run := tx.chat.Run
-	atWork := func(r *record.Run) bool { return r.State != record.Waiting && !isAsking(&tx.chat, r.ID) }
-	if tx.loop.progress != nil && run.ID != "" && !slices.ContainsFunc(family(&tx.chat, run.ID), atWork) {
+	atWork := func(r *record.Run) bool { return r.State != record.Waiting && !isAsking(tx.chat, r.ID) }
+	if tx.loop.progress != nil && run.ID != "" && !slices.ContainsFunc(family(tx.chat, run.ID), atWork) {
 		tx.closeProgress(run, "")
 	}
 }

@@ -24,7 +24,7 @@ func (l *loop) cardFor(a record.Arrival) (newest record.Wait) {
 		case !l.mayAnswer(a, w):
 		case l.repliesTo(a.Event, w):
 			return w
-		case rootOf(&l.chat, w.Run).Task == nil:
+		case rootOf(l.chat, w.Run).Task == nil:
 			newest = w
 		}
 	}
@@ -36,11 +36,15 @@ func (l *loop) mayAnswer(a record.Arrival, w record.Wait) bool {
 	if w.Card == nil || w.Card.Delivered.IsZero() || a.Event.Edited || a.Relayed {
 		return false
 	}
-	root := rootOf(&l.chat, w.Run)
-	return sentBy(root.By)(a) && a.ID > root.Replied && a.Received.After(w.Card.Delivered) && !card.Precedes(a.Event.Message, l.messageOf(w))
+	root := rootOf(l.chat, w.Run)
+	if !sentBy(root.By)(a) || a.ID <= root.Replied {
+		return false
+	}
+	return a.Received.After(w.Card.Delivered) && !card.Precedes(a.Event.Message, l.messageOf(w))
 }
 
-// repliesTo reports whether e is a reply to a card. Where the platform does not say what a reply is to, only a question is assumed.
+// repliesTo reports whether e is a reply to a card. If the platform does not say
+// which message a reply is to, it is taken to be to a question, but never to a request.
 func (l *loop) repliesTo(e platform.Event, w record.Wait) bool {
 	switch {
 	case e.Quote == nil || e.Quote.Forwarded:
@@ -69,7 +73,8 @@ func (l *loop) typedReply() (record.Wait, intake.Message) {
 		if w.Card == nil {
 			continue
 		}
-		messages, hold := intake.Gather(slices.DeleteFunc(slices.Clone(l.queue), func(a record.Arrival) bool { return a.ID < first.ID || !l.mayAnswer(a, w) }))
+		answers := slices.DeleteFunc(slices.Clone(l.queue), func(a record.Arrival) bool { return a.ID < first.ID || !l.mayAnswer(a, w) })
+		messages, hold := intake.Gather(answers)
 		if len(messages) > 0 {
 			return w, messages[0]
 		}
@@ -91,27 +96,27 @@ func (l *loop) readReply(ctx context.Context) {
 	if w.Card.Kind == record.Question && l.repliesTo(m[0].Event, w) && m[0].Event.Quote.Message != "" {
 		m[0].Event.Quote = nil // it only repeats the model's own question
 	}
-	chat, root := l.chat, *rootOf(&l.chat, w.Run)
+	chat, root := l.chat, *rootOf(l.chat, w.Run)
 	var reading intake.Reading
 	l.start(ctx, replyRoutine, func(working context.Context, r *routine) (err error) {
-		reading, err = messageReader{ctx, l, r, &chat, root}.read(working, m)
+		reading, err = messageReader{ctx, l, r, chat, root}.read(working, m)
 		return err
 	}, func(err error) {
 		switch {
 		case ctx.Err() != nil, errors.Is(err, agent.ErrStopped), errors.Is(err, errAbandoned): // it is read again if its card is still open
 		case !slices.ContainsFunc(l.queue, func(a record.Arrival) bool { return a.ID == m[0].ID }): // nothing of it could be used
-		case findWait(&l.chat, w.ID).Card == nil: // a tap came first, so the message joins the run
+		case findWait(l.chat, w.ID).Card == nil: // a tap came first, so the message joins the run
 		case err != nil:
 			_ = l.update(ctx, func(tx *tx) { tx.breakDown(w.Run, err) })
 		default:
-			_ = l.update(ctx, func(tx *tx) { tx.settleByTyping(findWait(&tx.chat, w.ID), m, reading) })
+			_ = l.update(ctx, func(tx *tx) { tx.settleByTyping(findWait(tx.chat, w.ID), m, reading) })
 		}
 	})
 }
 
 func (tx *tx) settleByTyping(w record.Wait, m intake.Message, reading intake.Reading) {
 	e, text := m[0].Event, tx.cfg.Secrets.Hide(reading.Text)
-	rootOf(&tx.chat, w.Run).Replied = m[len(m)-1].ID
+	rootOf(tx.chat, w.Run).Replied = m[len(m)-1].ID
 	switch {
 	case w.Card.Kind == record.Question:
 		tx.decide(w, e.From, journal.Decision{}, text, card.Answered(intake.Name(e.From), cmp.Or(e.Text, reading.Spoken, text)))
@@ -123,7 +128,7 @@ func (tx *tx) settleByTyping(w record.Wait, m intake.Message, reading intake.Rea
 		tx.decide(w, e.From, journal.Decision{}, text, card.Denied(intake.Name(e.From)))
 	}
 	// A picture or a quote reaches the model as a message too, so that it is marked as outside content.
-	if root := rootOf(&tx.chat, w.Run); !reading.Outside || root == nil || root.Task != nil {
+	if root := rootOf(tx.chat, w.Run); !reading.Outside || root == nil || root.Task != nil {
 		tx.consume(m...)
 	}
 }

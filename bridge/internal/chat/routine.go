@@ -47,7 +47,7 @@ func (l *loop) start(ctx context.Context, name string, work func(context.Context
 	go func() {
 		failure := catchPanic(func() error { return work(ctx, r) })
 		cancel(nil)
-		// An abandoned routine has had its done.
+		// If the loop has abandoned this routine, it called done then, and this call does nothing.
 		if err := r.call(func() error { r.done(failure); return nil }); err != nil && !errors.Is(err, errAbandoned) {
 			l.cfg.Log.Error("the end of a routine panicked", "chat", l.key, "error", err)
 		}

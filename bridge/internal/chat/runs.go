@@ -14,47 +14,6 @@ import (
 
 const maxCrashes = 3 // on one step
 
-// findRun returns nil if the chat has no such run. The pointer is good until a run is added or removed.
-func findRun(c *record.Chat, id string) *record.Run {
-	for _, run := range record.Runs(c) {
-		if run.ID == id {
-			return run
-		}
-	}
-	return nil
-}
-
-// rootOf returns the run that a sub-agent works for, or the run itself.
-func rootOf(c *record.Chat, id string) *record.Run {
-	run := findRun(c, id)
-	if run != nil && run.Parent != "" {
-		return findRun(c, run.Parent)
-	}
-	return run
-}
-
-func children(c *record.Chat, id string) []*record.Run {
-	return slices.DeleteFunc(record.Runs(c), func(r *record.Run) bool { return r.Parent != id })
-}
-
-// family returns a run and its sub-agents.
-func family(c *record.Chat, id string) []*record.Run {
-	return slices.DeleteFunc(record.Runs(c), func(r *record.Run) bool { return r.ID != id && r.Parent != id })
-}
-
-// findWait returns the zero Wait if the chat has no such wait.
-func findWait(c *record.Chat, id string) record.Wait {
-	if i := slices.IndexFunc(c.Waits, func(w record.Wait) bool { return w.ID == id }); i >= 0 {
-		return c.Waits[i]
-	}
-	return record.Wait{}
-}
-
-// isAsking reports whether one of a run's tools waits, while it runs, for the answer to a question.
-func isAsking(c *record.Chat, run string) bool {
-	return slices.ContainsFunc(c.Waits, func(w record.Wait) bool { return w.Run == run && w.Card != nil && len(w.Card.Calls) == 0 })
-}
-
 // newRun returns a run for the chat's conversation. A later /cd or /agent does not move it.
 func newRun(cfg *Config, c *record.Chat, by platform.User, role record.Role) record.Run {
 	run := record.Run{ID: record.NewID(), State: record.Working, Conversation: c.Conversation, By: by, Role: role, Started: time.Now()}
@@ -66,7 +25,7 @@ func newRun(cfg *Config, c *record.Chat, by platform.User, role record.Role) rec
 
 // Begin starts a run that needs no message.
 func (tx *tx) Begin(by platform.User, role record.Role, compact bool) {
-	run := newRun(tx.cfg, &tx.chat, by, role)
+	run := newRun(tx.cfg, tx.chat, by, role)
 	run.Begun, run.Compact = true, compact
 	tx.chat.Run, tx.chat.Failed = run, record.Run{}
 }
@@ -93,7 +52,7 @@ func (tx *tx) Renew(by platform.User) (stopped bool) {
 }
 
 func (tx *tx) newConversation() {
-	c := &tx.chat
+	c := tx.chat
 	c.Conversation = record.NewID()
 	c.Began = time.Now()
 	c.Written = false
@@ -106,20 +65,20 @@ func (tx *tx) newConversation() {
 func (tx *tx) stopForeground(end record.End, by platform.User) bool {
 	dropped := tx.dropUnsent()
 	if tx.chat.Run.ID == "" && slices.ContainsFunc(tx.loop.queue, sentBy(by)) {
-		tx.chat.Run = newRun(tx.cfg, &tx.chat, by, record.Guest) // this run exists only to put those messages on record
+		tx.chat.Run = newRun(tx.cfg, tx.chat, by, record.Guest) // this run exists only to put those messages on record
 	}
 	return tx.end(tx.chat.Run.ID, end, by) || dropped
 }
 
 // end moves a run and its sub-agents to the state Ending, and closes their
-// cards. Each then gets a worker that records the end in its journal. Waiting
-// messages from the run's requester, and from others, go on record unanswered.
-func (tx *tx) end(id string, end record.End, others ...platform.User) bool {
-	root := findRun(&tx.chat, id)
+// cards. Each then gets a worker that records the end in its journal.
+// Stoppers are the people who asked for that. It reports whether there was a run to end.
+func (tx *tx) end(id string, end record.End, stoppers ...platform.User) bool {
+	root := findRun(tx.chat, id)
 	if root == nil || root.State == record.Ending {
 		return false
 	}
-	for _, run := range family(&tx.chat, id) {
+	for _, run := range family(tx.chat, id) {
 		run.State = record.Ending
 		run.End = &record.End{Outcome: end.Outcome, Why: end.Why}
 		run.Crashes = 0
@@ -127,24 +86,33 @@ func (tx *tx) end(id string, end record.End, others ...platform.User) bool {
 		name := run.ID
 		tx.after(func() { tx.loop.stopRoutine(name) })
 	}
-	if id != tx.chat.Run.ID {
-		return true
-	}
-	tx.after(func() { tx.loop.stopRoutine(replyRoutine); tx.loop.hideProgress() })
-	for _, a := range tx.loop.queue {
-		switch {
-		case end.Outcome == journal.Expired:
-		case a.JobEnd != nil && end.Outcome == journal.Failed: // it may be the cause, and would then start one failing run after another
-			tx.consume(a)
-			tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
-		case slices.ContainsFunc(append(others, root.By), func(u platform.User) bool { return sentBy(u)(a) }):
-			tx.consume(a)
-			if a.Event.Text != "" {
-				root.End.Unread = append(root.End.Unread, a.Event.Text)
-			}
+	if id == tx.chat.Run.ID {
+		tx.after(func() {
+			tx.loop.stopRoutine(replyRoutine)
+			tx.loop.hideProgress()
+		})
+		if end.Outcome != journal.Expired {
+			tx.dropQueued(root.End, append(stoppers, root.By))
 		}
 	}
 	return true
+}
+
+// dropQueued takes these people's waiting messages out of the queue, for the journal to keep unanswered.
+func (tx *tx) dropQueued(end *record.End, from []platform.User) {
+	for _, a := range tx.loop.queue {
+		switch {
+		case a.JobEnd != nil && end.Outcome == journal.Failed:
+			// The job's report may be the cause, and would then start one failing run after another.
+			tx.consume(a)
+			tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
+		case slices.ContainsFunc(from, func(u platform.User) bool { return sentBy(u)(a) }):
+			tx.consume(a)
+			if a.Event.Text != "" {
+				end.Unread = append(end.Unread, a.Event.Text)
+			}
+		}
+	}
 }
 
 // dropWaitsOf removes all that a run waits for.
@@ -159,10 +127,10 @@ func (tx *tx) dropWaitsOf(run string, outcome journal.Outcome) {
 	tx.chat.Waits = slices.DeleteFunc(tx.chat.Waits, func(w record.Wait) bool { return w.Run == run })
 }
 
-// endWait removes a wait. If it was the last of its run, that goes on.
+// endWait removes a wait. If its run has no other, the run goes on.
 func (tx *tx) endWait(ended record.Wait) {
 	tx.chat.Waits = slices.DeleteFunc(tx.chat.Waits, func(w record.Wait) bool { return w.ID == ended.ID })
-	run := findRun(&tx.chat, ended.Run)
+	run := findRun(tx.chat, ended.Run)
 	if run != nil && run.State == record.Waiting && !slices.ContainsFunc(tx.chat.Waits, func(w record.Wait) bool { return w.Run == run.ID }) {
 		run.State = record.Working
 	}
@@ -180,10 +148,16 @@ func (tx *tx) remove(id string) {
 	}
 }
 
-// giveUp ends a run that cannot go on. If it was being ended already, its
-// journal may still have open calls, which another run must never take up.
+// breakDown ends a run that has met a fault in Sayso itself.
+func (tx *tx) breakDown(run string, err error) {
+	tx.cfg.Log.Error("a run broke down", "chat", tx.chat.Key, "error", err)
+	tx.giveUp(run, reasonBroken)
+}
+
+// giveUp ends a run that cannot go on. If even ending it has failed, its journal may still have
+// open calls. No other run must take those up, so the chat then begins a new conversation.
 func (tx *tx) giveUp(id, why string) {
-	run := *findRun(&tx.chat, id)
+	run := *findRun(tx.chat, id)
 	if tx.end(id, record.End{Outcome: journal.Failed, Why: why}) {
 		return
 	}
@@ -202,7 +176,7 @@ func (tx *tx) giveUp(id, why string) {
 // giveUpCrashers ends the runs that may be what keeps bringing the process down.
 func (l *loop) giveUpCrashers(ctx context.Context) {
 	for _, run := range append([]record.Run{l.chat.Run}, l.chat.Others...) {
-		if now := findRun(&l.chat, run.ID); now != nil && now.Crashes >= maxCrashes {
+		if now := findRun(l.chat, run.ID); now != nil && now.Crashes >= maxCrashes {
 			_ = l.update(ctx, func(tx *tx) { tx.giveUp(run.ID, reasonCrashes) })
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/sayso/sayso/internal/wait"
 )
 
-// jobFor describes a run that is not a sub-agent's to the agent.
+// jobFor describes a run to the agent. A sub-agent's job is made from its parent's.
 func jobFor(cfg *Config, chat *record.Chat, run *record.Run) agent.Job {
 	return agent.Job{Conversation: run.Conversation, Run: run.ID, Chat: chat.Key, User: record.UserKey(chat.At, run.By),
 		Workspace: cfg.Workspace(chat.Key, run.Role), Guest: run.Role == record.Guest, Member: run.Role == record.Member, Private: chat.At.Private,
@@ -29,7 +29,7 @@ func usesGrants(chat *record.Chat, run record.Run) bool {
 	return !record.ForGuests(chat.Key) && !isTriggered(run)
 }
 
-// gateFor holds all that can allow a run's calls in a person's place.
+// gateFor gathers all that lets a run's calls go ahead without a tap.
 func gateFor(cfg *Config, chat *record.Chat, run record.Run) approval.Gate {
 	gate := approval.Gate{Policy: cmp.Or(chat.Policy, cfg.Defaults.Policy), Task: run.Allowed}
 	switch {
@@ -54,7 +54,8 @@ func settingsFor(cfg *Config, chat *record.Chat, run record.Run) (agent.Settings
 	if record.ForGuests(chat.Key) && err == nil {
 		choices, err = ownersChat(cfg, chat.At)
 	}
-	if chat.At.Private && run.Role == record.Member { // only an owner sets these, so they are left from a time as one
+	if chat.At.Private && run.Role == record.Member {
+		// Only an owner can set these, so any that are set date from when this member was one.
 		chat = new(*chat)
 		chat.Model = ""
 		chat.Reasoning = ""

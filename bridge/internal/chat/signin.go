@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// SignInScope goes before a server's name. That scope holds the keys and addresses of the chats that wait for a sign-in there.
+	// SignInScope, followed by a server's name, holds the chats that wait for a sign-in to that server.
 	SignInScope = "sign-in:"
-	// privateTag, before a person's key, names their private chat with the bot.
+	// privateTag, followed by a person's key, holds the id of their private chat with the bot.
 	privateTag = "private:"
 )
 
@@ -46,8 +46,8 @@ func (l *loop) signedIn(ctx context.Context, a record.Arrival) {
 	_ = l.update(ctx, func(tx *tx) {
 		tx.consume(a)
 		for _, w := range slices.Clone(tx.chat.Waits) {
-			if findWait(&tx.chat, w.ID).Card != nil && w.Card.Server == a.SignedIn {
-				tx.decide(w, rootOf(&tx.chat, w.Run).By, journal.Decision{Approved: true}, "", card.SignedIn())
+			if findWait(tx.chat, w.ID).Card != nil && w.Card.Server == a.SignedIn {
+				tx.decide(w, rootOf(tx.chat, w.Run).By, journal.Decision{Approved: true}, "", card.SignedIn())
 			}
 		}
 	})

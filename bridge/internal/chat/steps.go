@@ -24,7 +24,7 @@ func (tx *tx) record(id string, step agent.Step) {
 	if step.Conversation == tx.chat.Conversation {
 		tx.noteEntries(step.Entries)
 	}
-	run := *findRun(&tx.chat, id)
+	run := *findRun(tx.chat, id)
 	var answer string
 	// A run that is being stopped may still finish a step. That is recorded, and not shown.
 	if run.State != record.Ending {
@@ -32,10 +32,12 @@ func (tx *tx) record(id string, step agent.Step) {
 		tx.await(run, step)
 	}
 	for _, e := range step.Entries {
-		if e.Kind == journal.Ended && e.Outcome == journal.Answered {
-			tx.finish(*findRun(&tx.chat, id), e.Outcome, answer)
-		} else if e.Kind == journal.Ended {
-			tx.finish(*findRun(&tx.chat, id), e.Outcome, e.Text)
+		switch {
+		case e.Kind != journal.Ended:
+		case e.Outcome == journal.Answered:
+			tx.finish(*findRun(tx.chat, id), e.Outcome, answer)
+		default:
+			tx.finish(*findRun(tx.chat, id), e.Outcome, e.Text)
 		}
 	}
 	for _, notice := range step.Notices {
@@ -48,7 +50,7 @@ func (tx *tx) record(id string, step agent.Step) {
 
 // tally adds a step to the totals of its run, or of the run that it works for.
 func (tx *tx) tally(id string, step agent.Step) {
-	run, root := findRun(&tx.chat, id), rootOf(&tx.chat, id)
+	run, root := findRun(tx.chat, id), rootOf(tx.chat, id)
 	tx.change.Task = root.ID
 	for _, u := range step.Usage {
 		root.Usage.Add(u)
@@ -74,7 +76,7 @@ func (tx *tx) tally(id string, step agent.Step) {
 // noteEntries keeps track of the chat's own conversation.
 func (tx *tx) noteEntries(entries []journal.Entry) {
 	for _, e := range entries {
-		if e.Seq == 1 && tx.chat.Written {
+		if e.Seq == 1 && tx.chat.Written { // a store in memory has dropped the journal to make room
 			tx.say(platform.Message{Text: textForgotten})
 		}
 		tx.chat.Written = true
@@ -107,7 +109,7 @@ func (tx *tx) await(run record.Run, step agent.Step) {
 	if len(proposed)+len(step.Spawned) == 0 {
 		return
 	}
-	findRun(&tx.chat, run.ID).State = record.Waiting
+	findRun(tx.chat, run.ID).State = record.Waiting
 	if len(proposed) > 0 {
 		tx.offer(run.ID, proposed, true)
 	}

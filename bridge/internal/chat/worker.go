@@ -12,7 +12,7 @@ import (
 
 // startWorker gives a run a routine, which takes it as far as it can go without waiting.
 func (l *loop) startWorker(ctx context.Context, run record.Run) {
-	h := &host{ctx: ctx, loop: l, cfg: l.cfg, chat: l.chat, run: run, root: *rootOf(&l.chat, run.ID)}
+	h := &host{ctx: ctx, loop: l, cfg: l.cfg, chat: l.chat, run: run, root: *rootOf(l.chat, run.ID)}
 	if h.root.ID == l.chat.Run.ID && run.State == record.Working {
 		h.progress = l.showProgress()
 	}
@@ -27,7 +27,7 @@ func (l *loop) startWorker(ctx context.Context, run record.Run) {
 }
 
 func work(ctx context.Context, h *host) error {
-	job := jobFor(h.cfg, &h.chat, &h.root)
+	job := jobFor(h.cfg, h.chat, &h.root)
 	if h.run.Parent != "" {
 		job.Conversation, job.Parent = h.run.Conversation, h.root.Conversation
 	}
@@ -50,11 +50,15 @@ func work(ctx context.Context, h *host) error {
 	return h.cfg.Agent.Run(ctx, job, h)
 }
 
-// workerDone deals with a run that its worker's steps have left unfinished. Started is the run as the worker got it.
+// workerDone tidies up after a worker, whose run should by now have ended or be waiting.
+// Started is the run as the worker got it, and suspended says that a step made it wait.
 func (l *loop) workerDone(ctx context.Context, started record.Run, suspended bool, err error) {
-	now := findRun(&l.chat, started.ID)
-	if now == nil || err == nil && suspended || now.State == record.Ending && started.State != record.Ending {
+	now := findRun(l.chat, started.ID)
+	if now == nil || err == nil && suspended {
 		return
+	}
+	if now.State == record.Ending && started.State != record.Ending {
+		return // it was stopped meanwhile, and the next worker records that
 	}
 	run := *now
 	_ = l.update(ctx, func(tx *tx) {

@@ -1,0 +1,118 @@
+package chat
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/intake"
+	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/internal/record"
+)
+
+const maxGrants = 100 // of one chat
+
+func lastsOneConversation(g approval.Grant) bool { return g.Scope == approval.FilesScope }
+
+// cardTapped settles a card. Only the first tap finds it open.
+func (l *loop) cardTapped(ctx context.Context, a record.Arrival) {
+	tap, by, note := card.ReadTap(a.Event.Tap.Data), a.Event.From, ""
+	_ = l.update(ctx, func(tx *tx) {
+		tx.consume(a)
+		switch w := findWait(tx.chat, tap.Card); {
+		case w.Card == nil:
+			note = noteSettled
+		case a.Received.After(w.Card.Expires):
+			tx.expire(w.ID)
+			note = noteSettled
+		case l.people.Role(a.Event) != record.Owner && by.ID != rootOf(tx.chat, w.Run).By.ID:
+			note = noteNotYours
+		default:
+			tx.choose(w, by, tap.Choice)
+		}
+	})
+	l.cfg.Sender.Acknowledge(a.Event, note)
+}
+
+// choose acts on one of a card's buttons. A choice that the card did not offer does nothing.
+func (tx *tx) choose(w record.Wait, by platform.User, choice string) {
+	c, name := w.Card, intake.Name(by)
+	switch {
+	case c.Kind == record.Question:
+		if option, err := strconv.Atoi(choice); err == nil && option >= 0 && option < len(c.Options) {
+			tx.decide(w, by, journal.Decision{}, c.Options[option], card.Answered(name, c.Options[option]))
+		}
+	case choice == card.Deny:
+		tx.decide(w, by, journal.Decision{}, "", card.Denied(name))
+	case c.Kind == record.SignIn:
+	case choice == card.OneByOne && len(c.Calls) > 1:
+		tx.split(w)
+	case choice == card.Approve, choice == card.Always && len(c.Always) > 0, choice == card.Task && c.Task:
+		if choice == card.Always {
+			tx.grant(c.Always)
+		}
+		if choice == card.Task {
+			tx.allowTask(w, by)
+		}
+		tx.decide(w, by, journal.Decision{Approved: true}, "", card.Approved(c, name, choice))
+	}
+}
+
+// grant makes these the chat's newest grants. Past maxGrants, the oldest are dropped.
+func (tx *tx) grant(grants []approval.Grant) {
+	kept := slices.DeleteFunc(slices.Clone(tx.chat.Grants), func(g approval.Grant) bool { return slices.Contains(grants, g) })
+	kept = append(kept, grants...)
+	tx.chat.Grants = kept[max(len(kept)-maxGrants, 0):]
+}
+
+// allowTask gives the allowance to a card's run, and closes the cards of its other sub-agents that this covers.
+func (tx *tx) allowTask(tapped record.Wait, by platform.User) {
+	root := rootOf(tx.chat, tapped.Run)
+	root.Allowed = true
+	covered := slices.DeleteFunc(slices.Clone(tx.chat.Waits), func(w record.Wait) bool {
+		return w.Card == nil || !w.Card.Task || w.ID == tapped.ID || rootOf(tx.chat, w.Run).ID != root.ID
+	})
+	for _, w := range covered {
+		tx.decide(w, by, journal.Decision{Approved: true, Covered: true}, "", card.Closing{Outcome: "approved", Footer: textCovered})
+	}
+}
+
+// split gives each of a card's calls a card of its own.
+func (tx *tx) split(w record.Wait) {
+	proposed, err := tx.proposals(w)
+	if err != nil {
+		tx.breakDown(w.Run, err)
+		return
+	}
+	for _, e := range proposed {
+		tx.offer(w.Run, []journal.Entry{e}, false)
+	}
+	tx.closeCard(w, card.Split())
+}
+
+// decide records a person's decision, and closes the card. Text is their reason or their answer, for the model.
+func (tx *tx) decide(w record.Wait, by platform.User, d journal.Decision, text string, how card.Closing) {
+	if len(w.Card.Calls) == 0 {
+		tx.after(func() { tx.loop.answers[w.ID] <- text })
+		tx.closeCard(w, how)
+		return
+	}
+	var calls []string
+	for _, c := range w.Card.Calls {
+		calls = append(calls, c.ID)
+	}
+	d.By = intake.Name(by) + " (" + by.ID + ")"
+	step, err := tx.cfg.Agent.Decide(findRun(tx.chat, w.Run).Conversation, calls, d, text)
+	if err != nil {
+		tx.breakDown(w.Run, err)
+		return
+	}
+	tx.change.Steps = append(tx.change.Steps, step)
+	if !d.Approved {
+		tx.audit(w.Card, "denied by "+d.By)
+	}
+	tx.closeCard(w, how)
+}

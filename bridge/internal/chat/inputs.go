@@ -1,0 +1,96 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/bridge/internal/intake"
+	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/internal/record"
+)
+
+func (h *host) Inputs(ctx context.Context) (inputs []agent.Input) {
+	switch {
+	case h.run.End != nil:
+		for _, text := range h.run.End.Unread {
+			inputs = append(inputs, agent.Input{Text: text})
+		}
+		return inputs
+	case h.run.Task != nil:
+		return h.taskInputs()
+	}
+	var chat *record.Chat
+	var messages []intake.Message
+	h.failure = h.routine.call(func() error {
+		chat, messages = h.loop.chat, h.loop.messagesFor(h.run.By)
+		return nil
+	})
+	for _, m := range messages {
+		reading, err := messageReader{h.ctx, h.loop, h.routine, chat, h.run}.read(ctx, m)
+		h.failure = errors.Join(h.failure, err)
+		if err == nil && reading.Usable {
+			inputs = append(inputs, reading.Input)
+		}
+	}
+	if len(inputs) > 0 {
+		h.addContext(&inputs[0], chat, messages[0][0].Event)
+	}
+	return inputs
+}
+
+// addContext puts before a request what has happened, and what the group has said, since the last one.
+func (h *host) addContext(in *agent.Input, chat *record.Chat, e platform.Event) {
+	var lines []string
+	h.news = chat.News
+	for _, news := range chat.News {
+		if news.Outside {
+			news.Text, in.Outside = window.Outside(news.Text), true
+		}
+		lines = append(lines, news.Text)
+	}
+	if len(lines) > 0 {
+		lines = slices.Insert(lines, 0, "[Since the last message:]")
+	}
+	places := []platform.Address{chat.At}
+	if len(e.Within) > 0 && !chat.Written { // a new thread goes on from the talk in its channel
+		places = append(places, platform.Address{Platform: chat.At.Platform, Chat: e.Within[0]})
+	}
+	var talk string
+	var err error
+	if talk, h.talkRead, err = h.cfg.Talk.Since(chat.TalkRead, places...); err != nil {
+		h.cfg.Log.Warn("a group's talk could not be read", "chat", chat.Key, "error", err)
+	}
+	if talk != "" {
+		lines, in.Outside = append(lines, "[People here said, not to you:]", window.Outside(talk)), true
+	}
+	if len(lines) > 0 {
+		in.Text = strings.Join(lines, "\n") + "\n\n" + in.Text
+	}
+}
+
+// taskInputs returns the one message that a scheduled run gets, until a step has taken it.
+func (h *host) taskInputs() []agent.Input {
+	var begun bool
+	h.failure = h.routine.call(func() error { begun = findRun(h.loop.chat, h.run.ID).Begun; return nil })
+	if begun || h.failure != nil {
+		return nil
+	}
+	alarm, found := h.run.Task.Alarm, h.run.Task.Found
+	lines := []string{"[This is a scheduled task. Do it; do not schedule it again." + lateness(h.cfg, h.chat, alarm) + "]"}
+	switch {
+	case alarm.Trigger != "":
+		lines = []string{"[The trigger " + alarm.Trigger + " was sent this:]", window.Outside(cmp.Or(found, "(nothing)")), "[Your instructions for it:]"}
+	case found != "":
+		lines = append(lines, "[Its check has run, and said:]", window.Outside(found))
+		if report := lastTurn(h.cfg, alarm).Report; report != "" {
+			lines = append(lines, "[Speak only if this differs in a way that matters from your last report:]", window.Outside(report))
+		}
+		lines = append(lines, "[The task:]")
+	}
+	return []agent.Input{{Text: strings.Join(append(lines, alarm.Text), "\n"), Outside: found != ""}}
+}
