@@ -20,7 +20,7 @@ const (
 type menu struct {
 	id, text string
 	buttons  []bridge.Button
-	// covered is when it came, if it is a card and took the numbers over from another.
+	// covered is set if this card came while another waited. It is when the numbers changed their meaning.
 	covered time.Time
 }
 
@@ -35,12 +35,9 @@ func isProgress(m bridge.Message) bool {
 	return !m.Ring && m.Answers == "" && len(m.Choices) == 0 && len(buttons) == 1 && simplify(buttons[0].Label) == "stop"
 }
 
-// isCard knows a card by its Deny button, and a question by its ringing for a choice. A run waits for both.
+// isCard reports whether a run waits for an answer to m. A card that is not a question has a button that denies it.
 func isCard(m bridge.Message) bool {
-	styled := func(style bridge.Style) bool {
-		return slices.ContainsFunc(buttonsOf(m), func(b bridge.Button) bool { return b.Style == style })
-	}
-	return styled(bridge.Positive) && styled(bridge.Negative) || m.Ring && len(m.Choices) > 0
+	return m.Question || slices.ContainsFunc(buttonsOf(m), func(b bridge.Button) bool { return b.Style == bridge.Negative })
 }
 
 // tooSoon reports whether a person's choice was meant for the card before the newest.
@@ -118,12 +115,11 @@ func (t *Terminal) forget(id string) (uncovered bool) {
 }
 
 func (t *Terminal) openMenu(m menu, card bool) {
-	if card { // the run goes on after it, so only other cards come back
+	if card { // once it is settled the run goes on, so only older cards are offered again, and no menus
 		t.menus = slices.DeleteFunc(t.menus, func(old menu) bool { _, isCard := t.cards[old.id]; return !isCard })
 		if len(t.menus) > 0 {
 			m.covered = time.Now()
 		}
-		t.cards[m.id] = m.text
 	}
 	t.menus = append(t.menus[max(0, len(t.menus)+1-maxMenus):], m)
 }

@@ -55,6 +55,9 @@ func (t *Terminal) Edit(_ context.Context, _ bridge.Address, id string, m bridge
 	}
 	t.draft, t.progress, t.progressAt = "", "", time.Time{}
 	uncovered := t.forget(id)
+	if isCard(m) {
+		t.cards[id] = text
+	}
 	var out []string
 	if text != "" {
 		out = append(out, t.paintDiff(text, hasDiff(m.Text)))

@@ -364,3 +364,20 @@ func TestAFileThatCannotBePrintedIsSaved(t *testing.T) {
 		t.Errorf("shown %q", s.out.String())
 	}
 }
+
+func TestEveryKindOfCardCountsAsWaiting(t *testing.T) {
+	withOptions, signIn := offer("Which colour?", "red", "blue"), offer("Sign in to mail", "Not now")
+	withOptions.Question, signIn.Buttons[0][0].Style = true, bridge.Negative
+	for _, card := range []bridge.Message{ask("Run rm"), withOptions, {Text: "Which colour?", Question: true}, signIn} {
+		s := newSession(t, "")
+		card.Ring = true
+		id := s.send(card)
+		if !s.busy(t.Context()) {
+			t.Errorf("at %q, Ctrl-C finds nothing to stop", card.Text)
+		}
+		s.edit(id, bridge.Message{Text: card.Text + "\n\nSettled"})
+		if s.busy(t.Context()) {
+			t.Errorf("%q still waits once it is settled", card.Text)
+		}
+	}
+}
