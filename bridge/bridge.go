@@ -127,17 +127,24 @@ func (b *Bridge) Run(ctx context.Context, a *agent.Agent) error {
 func (b *Bridge) start(ctx context.Context, a *agent.Agent) *running {
 	cfg, r := &b.cfg, &running{agent: a}
 	spool, _ := cfg.Store.(delivery.Spool)
-	r.sender = delivery.Start(ctx, delivery.Config{Platforms: slices.Collect(maps.Values(b.platforms)), Store: b.store, Spool: spool,
-		Secrets: cfg.Secrets, Log: cfg.Log, SendFailed: cfg.Meter.SendFailed})
-	r.commands = command.New(command.Config{Store: b.store, Models: cfg.Models, Agent: a, Files: r.sender,
-		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: b.checkpoints, Secrets: cfg.Secrets, Servers: cfg.Servers, Skills: cfg.Skills,
-		People: b.people, Platforms: b.platforms, Profile: cfg.Profile, DailyCap: cfg.DailyCap, Confinement: cfg.Confinement, Volatile: cfg.Volatile})
+	r.sender = delivery.Start(ctx, delivery.Config{
+		Platforms: slices.Collect(maps.Values(b.platforms)), Store: b.store, Spool: spool,
+		Secrets: cfg.Secrets, Log: cfg.Log, SendFailed: cfg.Meter.SendFailed,
+	})
+	r.commands = command.New(command.Config{
+		Store: b.store, Models: cfg.Models, Agent: a, Files: r.sender, Secrets: cfg.Secrets,
+		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: b.checkpoints,
+		Servers: cfg.Servers, Skills: cfg.Skills, People: b.people, Platforms: b.platforms,
+		Profile: cfg.Profile, DailyCap: cfg.DailyCap, Confinement: cfg.Confinement, Volatile: cfg.Volatile,
+	})
 	chats := chat.Config{
-		Defaults:        chat.Defaults{Model: cfg.Model, Reasoning: cfg.Reasoning, Policy: cfg.Policy, Profile: cfg.Profile, AutoApprove: cfg.AutoApprove},
+		Defaults: chat.Defaults{
+			Model: cfg.Model, Reasoning: cfg.Reasoning, Policy: cfg.Policy, Profile: cfg.Profile, AutoApprove: cfg.AutoApprove,
+		},
 		ApprovalTimeout: cfg.ApprovalTimeout, DailyCap: cfg.DailyCap, Workspace: cfg.workspace,
 		Store: b.store, Agent: a, Models: cfg.Models, Slots: b.slots, Commands: r.commands, Sender: r.sender,
-		Reader: &intake.Reader{Transcribe: cfg.transcribe, Log: cfg.Log}, Talk: b.talk, Scheduler: b.scheduler, Jobs: b.jobs,
-		Checkpoints: b.checkpoints, People: b.people, Platforms: b.platforms,
+		Reader: &intake.Reader{Transcribe: cfg.transcribe, Log: cfg.Log}, Talk: b.talk,
+		Scheduler: b.scheduler, Jobs: b.jobs, Checkpoints: b.checkpoints, People: b.people, Platforms: b.platforms,
 		Started: b.started, Secrets: cfg.Secrets, Meter: cfg.Meter, Log: cfg.Log,
 	}
 	if cfg.Checks != nil {
@@ -203,7 +210,7 @@ func (b *Bridge) hasProfile(name string) error {
 // Triggers returns the handler for POSTs to /hooks/TOKEN.
 func (b *Bridge) Triggers() http.Handler { return b.scheduler }
 
-// Health fails while a platform cannot hear.
+// Health fails while a platform cannot receive.
 func (b *Bridge) Health() (all error) {
 	for name, p := range b.platforms {
 		err := p.Health()
@@ -220,7 +227,7 @@ func (b *Bridge) Health() (all error) {
 // Runs counts the runs at work, and those that queue for their turn.
 func (b *Bridge) Runs() (working, queued int) { return b.slots.Count() }
 
-// Idle returns once nothing is at work and all has been sent. It is for a running Bridge's platforms.
+// Idle returns once nothing is at work and all has been sent. It may be called only while Run runs.
 func (b *Bridge) Idle(ctx context.Context) error {
 	// Chats feed lanes, and a lane tells a chat when its card has gone out, so the chats are asked twice.
 	for r := b.running.Load(); !r.chats.Idle() || !r.sender.Idle() || !r.chats.Idle(); {

@@ -15,7 +15,7 @@ const (
 	saveEvery = time.Minute
 )
 
-// A cursor says how far a chat has been heard.
+// A cursor says up to which message a chat has been read.
 type cursor struct {
 	at, saved snowflake // every message up to at is dealt with
 	// fetched is the last message that a backfill dealt with; the gateway may still bring it.

@@ -88,8 +88,8 @@ func (b *Bot) Delete(ctx context.Context, to bridge.Address, id string) error {
 	return b.change(ctx, to, id, request{method: http.MethodDelete}, false)
 }
 
-// change aims r at a message, through an interaction if one has it: nothing
-// else reaches an ephemeral message.
+// change edits or deletes a message. It uses an interaction's token if one reaches
+// that message, since an ephemeral message cannot be changed in any other way.
 func (b *Bot) change(ctx context.Context, to bridge.Address, id string, r request, onlyEphemeral bool) error {
 	if t, h := b.tokens.reaching(to.Chat, id); (h.ephemeral || !onlyEphemeral) && t.usable(ctx) {
 		r.path = h.path

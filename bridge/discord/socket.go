@@ -16,7 +16,7 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-// This file fills discordgo's gaps from below, through the dialer and the HTTP client that it is given.
+// discordgo has no hooks for what this file does, so it is done in the dialer and the HTTP client that discordgo is given.
 
 // longestHeartbeat is more bytes than a heartbeat or a goodbye takes on the wire, and fewer than an IDENTIFY.
 const longestHeartbeat = 200

@@ -18,7 +18,7 @@ const (
 type token struct {
 	id, chat  string
 	webhook   string // a path that holds the secret
-	ephemeral bool   // the original response is
+	ephemeral bool   // only the user sees the original response
 	expires   time.Time
 	settled   chan struct{} // closed once the acknowledgement has succeeded or failed
 

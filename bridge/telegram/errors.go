@@ -34,7 +34,7 @@ func (r *refusal) Unwrap() error {
 	case r.code == http.StatusForbidden,
 		r.says("chat not found", "rights to send text messages", "no rights to send a message", "chat_write_forbidden"):
 		return bridge.ErrUnreachable
-	case r.says("temporarily unavailable"): // a 400 from getFile that passes
+	case r.says("temporarily unavailable"): // getFile answers 400 for this, but a later try works
 		return nil
 	case r.code == http.StatusBadRequest, r.code == http.StatusRequestEntityTooLarge:
 		return bridge.ErrRefused

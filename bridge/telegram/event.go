@@ -112,7 +112,7 @@ func (b *Bot) eventAt(m *message, from user) bridge.Event {
 func (m *message) content(e bridge.Event, me *user, in bridge.Inbox) (_ bridge.Event, addressed, ok bool) {
 	e.Files, e.Unsupported = m.attachments(), m.unsupported()
 	e.Partial = m.Album != "" || m.Origin != nil || units(m.Text) >= pasteUnits
-	if m.Origin != nil { // another's words, in which a command or a mention is only text
+	if m.Origin != nil { // a forward holds another's words, in which a command or a mention is only text
 		e.Quote = &bridge.Quote{Author: m.Origin.name(), Text: m.words(), Forwarded: true}
 		return e, e.At.Private, true
 	}

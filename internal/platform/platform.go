@@ -14,13 +14,13 @@ import (
 
 // A Platform is one chat service: it receives, renders and sends. The bridge
 // paces and retries, so a Platform makes one attempt at each call. Every call
-// has a time limit, or for a file a limit on standing still. No error holds a token.
+// has a time limit, or for a file a limit on making no progress. No error holds a token.
 type Platform interface {
 	Traits() Traits
 	// Run hands what arrives to in until ctx ends, and then returns nil. It
 	// keeps trying through outages, and fails only on what the operator must fix.
 	Run(ctx context.Context, in Inbox) error
-	// Health fails while the platform cannot hear.
+	// Health fails while the platform cannot receive.
 	Health() error
 	// Split cuts Markdown into Markdown parts that each fit one message.
 	Split(markdown string) []string

@@ -49,7 +49,7 @@ type Post struct {
 	Target string `json:"target,omitempty"`
 	// Asker is set on a card and its file. It is the chat that must learn what became of them.
 	Asker string `json:"asker,omitempty"`
-	// Droppable says that Tag serves only to withdraw the post, as /stop does.
+	// Droppable says that /stop may withdraw the post. Its Tag then serves only for that.
 	Droppable bool `json:"droppable,omitempty"`
 }
 

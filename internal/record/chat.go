@@ -46,7 +46,7 @@ type Chat struct {
 	// TalkRead is the time of the newest overheard message that the model has read.
 	TalkRead time.Time `json:"talk_read,omitzero"`
 
-	// Card outlines the oldest open card, for programs that know a chat to have only one.
+	// Card repeats the oldest open card as format 1 stored it, for programs that were written for that format.
 	Card SingleCard `json:"card,omitzero"`
 }
 
@@ -104,7 +104,7 @@ type Run struct {
 	Folder  string        `json:"folder,omitempty"`
 	// Message is the platform's id of the request, which the answer replies to.
 	Message string `json:"message,omitempty"`
-	// Begun says that there is work to do without a further message.
+	// Begun says that the run has work in its journal, or needs no message to start.
 	Begun   bool `json:"begun,omitempty"`
 	Compact bool `json:"compact,omitempty"`
 	// Allowed says that somebody tapped "Allow for this task".
@@ -114,7 +114,7 @@ type Run struct {
 	// Replied is the newest arrival that has settled a card, and so cannot settle another.
 	Replied int64 `json:"replied,omitempty"`
 
-	// Paused marks an orderly shutdown. Crashes counts the other kind since the last step.
+	// Paused says that an orderly shutdown cut the run off. Crashes counts how often a crash has, since its last step.
 	Paused  bool `json:"paused,omitempty"`
 	Crashes int  `json:"crashes,omitempty"`
 	// End is set in the state Ending.

@@ -6,8 +6,8 @@ import (
 	"github.com/sayso/sayso/internal/platform"
 )
 
-// An Arrival is an event in a chat's inbox. A person sent it, unless one of
-// the fields after Event is set.
+// An Arrival is an event in a chat's inbox. A person sent it, unless Alarm,
+// Cancelled, Delivery, JobEnd or SignedIn is set.
 type Arrival struct {
 	ID       int64          `json:"-"` // rises in order of arrival
 	Chat     string         `json:"-"`

@@ -23,7 +23,8 @@ func (s *Store) index() error {
 			return err
 		}
 		err = s.write(func(t *txn) {
-			// A chat's key becomes one word, with an ending that the stemmer leaves alone. A slash marks a sub-agent.
+			// A chat's key is indexed as one word, in hexadecimal, and ends in 0 so that the stemmer leaves it alone.
+			// Sub-agents' conversations, whose names have a slash, are left out.
 			t.exec(`INSERT INTO history (rowid, chat, text) SELECT id, hex(chat) || '0', data ->> 'text' FROM indexed, journal
 				WHERE id > through AND id <= through + ? AND kind IN ('user', 'assistant') AND NOT instr(conversation, '/')`, indexPage)
 			t.exec(`UPDATE indexed SET through = min(through + ?, (SELECT coalesce(max(id), 0) FROM journal))`, indexPage)

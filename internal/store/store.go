@@ -4,15 +4,10 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,9 +23,6 @@ const (
 	walSize  = 1 << 20
 	busyTime = 5 * time.Second
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // A Store is an open database. It is safe for concurrent use.
 //
@@ -82,10 +74,6 @@ func OpenVolatile() (*Store, error) {
 	return s, s.migrate()
 }
 
-func address(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-}
-
 // Close closes the database.
 func (s *Store) Close() error {
 	var err error
@@ -93,44 +81,6 @@ func (s *Store) Close() error {
 		err = s.reader.close()
 	}
 	return errors.Join(err, s.writer.close())
-}
-
-// migrate runs each migration that the database has not had. A newer database is left as it is.
-func (s *Store) migrate() error {
-	names, _ := fs.Glob(migrations, "migrations/*.sql")
-	version := func(c *conn) (v int, err error) {
-		err = c.db.QueryRow(`PRAGMA user_version`).Scan(&v)
-		if v > len(names) {
-			err = fmt.Errorf("its format is version %d, and this Sayso knows only up to %d; upgrade Sayso, or restore a backup", v, len(names))
-		}
-		return v, err
-	}
-	v, err := version(s.writer)
-	if err != nil {
-		return err
-	}
-	if err := s.useWAL(); err != nil || v == len(names) {
-		return err
-	}
-	return s.write(func(t *txn) {
-		var v int
-		v, t.err = version(t.conn) // again, as another process may have come first
-		for ; v < len(names) && t.err == nil; v++ {
-			script, _ := migrations.ReadFile(names[v])
-			_, t.err = t.db.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, v+1))
-		}
-	})
-}
-
-// useWAL turns on the write-ahead log, which a new database lacks, and so does a restored backup.
-// If two processes do that at once, SQLite refuses one without waiting.
-func (s *Store) useWAL() error {
-	for limit := time.Now().Add(busyTime); ; time.Sleep(10 * time.Millisecond) {
-		_, err := s.writer.db.Exec(`PRAGMA journal_mode = WAL`)
-		if !isBusy(err) || time.Now().After(limit) {
-			return err
-		}
-	}
 }
 
 // Backup writes a consistent copy of the database in dir to a new file, also while Sayso serves.
@@ -152,37 +102,4 @@ func Backup(ctx context.Context, dir, to string) error {
 		return errors.Join(fmt.Errorf("copying %s to %s, which needs both folders to be writable: %w", path, to, err), os.Remove(to))
 	}
 	return nil
-}
-
-// A conn is one connection with its prepared statements. Its user holds its lock.
-type conn struct {
-	sync.Mutex
-	db         *sql.DB
-	statements map[string]*sql.Stmt
-}
-
-func connect(address string, pragmas ...string) (*conn, error) {
-	options := url.Values{"_pragma": append([]string{fmt.Sprintf("busy_timeout(%d)", busyTime.Milliseconds()), "cache_size(-1024)"}, pragmas...)}
-	db, err := sql.Open("sqlite", address+"?"+options.Encode())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	return &conn{db: db, statements: map[string]*sql.Stmt{}}, nil
-}
-
-func (c *conn) prepare(query string) (statement *sql.Stmt, err error) {
-	statement = c.statements[query]
-	if statement == nil {
-		if statement, err = c.db.Prepare(query); err == nil {
-			c.statements[query] = statement
-		}
-	}
-	return statement, err
-}
-
-func (c *conn) close() error {
-	c.Lock()
-	defer c.Unlock()
-	return c.db.Close()
 }

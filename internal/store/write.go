@@ -33,7 +33,7 @@ func (t *txn) json(v any) string {
 	return string(data)
 }
 
-// apply turns a panic into an error, or the group would wait for its leader for ever.
+// apply turns a panic into an error. Otherwise the other writers of its group would wait for ever.
 func (t *txn) apply(w *write) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -73,6 +73,7 @@ func (s *Store) submit(flush bool, apply func(*txn)) error {
 	return w.err
 }
 
+// lead commits all pending changes as one group. If more have come by then, the first of their writers leads next.
 func (s *Store) lead() {
 	s.mu.Lock()
 	group := s.pending
@@ -80,7 +81,8 @@ func (s *Store) lead() {
 	s.mu.Unlock()
 
 	if err := s.transact(group...); err != nil {
-		for _, w := range group { // one bad change must not fail its neighbours
+		// One bad change must not fail the others, so each is tried again by itself.
+		for _, w := range group {
 			w.err = err
 			if len(group) > 1 && !isBusy(err) {
 				w.err = s.transact(w)

@@ -146,7 +146,7 @@ func ForPrompt(notes []Note) []string {
 	return lines
 }
 
-// list words the last notes that fit, from the last backwards, and counts the others.
+// list returns a line for each note that fits, starting from the last, and counts those that are left out.
 func list(notes []Note) (lines []string, left int) {
 	room := maxListed
 	for _, n := range slices.Backward(notes) {

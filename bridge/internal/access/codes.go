@@ -108,7 +108,7 @@ func (l *List) Opens(e platform.Event) bool {
 	return ok
 }
 
-// offered returns what e's code stands for. The pairing code is an invitation by nobody.
+// offered returns the invitation that e's code stands for. That of the pairing code has no By.
 func (l *List) offered(e platform.Event) (invitation, bool) {
 	if e.Command != "start" || e.Text == "" || e.Edited {
 		return invitation{}, false
@@ -129,7 +129,8 @@ func (l *List) offered(e platform.Event) (invitation, bool) {
 	}
 	if guesses == nil {
 		if len(l.guessers) >= maxGuessers {
-			clear(l.guessers) // a crowd must not lock the owner out, and a code is too long for a crowd to guess
+			// Refusing new guessers would let a crowd lock the owner out. A code is too long to guess even so.
+			clear(l.guessers)
 		}
 		guesses = rate.NewLimiter(rate.Every(time.Minute), freeGuesses)
 		l.guessers[e.From.ID] = guesses

@@ -73,7 +73,8 @@ func (r Request) approval() Layout {
 	return l
 }
 
-// grants returns what Always would grant, if the button can name that in full and without being mistaken for another.
+// grants returns what Always would grant. It returns nothing if the button's
+// label could not name it all, or would hold the word "approve" and so pass for that button.
 func (r Request) grants() (grants []approval.Grant) {
 	for _, p := range r.Proposals {
 		if !r.OfferAlways || p.Request.Personal || len(p.Request.Needs) == 0 {

@@ -112,7 +112,7 @@ func (s *Set) Control(runs Runs, c Call) Reply {
 // Run carries out any other command, which may take a while.
 func (s *Set) Run(ctx context.Context, c Call) Reply {
 	return s.dispatch(c, func(cmd command, c call) (Reply, error) {
-		ctx, cancel := context.WithTimeout(ctx, max(timeLimit, cmd.patience))
+		ctx, cancel := context.WithTimeout(ctx, max(timeLimit, cmd.timeLimit))
 		defer cancel()
 		return cmd.run(ctx, c)
 	})
@@ -126,7 +126,7 @@ func (s *Set) dispatch(from Call, do func(command, call) (Reply, error)) Reply {
 	}
 	cmd, known := s.find(name)
 	switch {
-	case !known || cmd.group == "" && !c.tapped && name != SignIn:
+	case !known || cmd.onlyForButtons() && !c.tapped:
 		return Reply{Note: fmt.Sprintf("I do not know /%s. /help lists the commands.", clip.Line(name, 32))}
 	case cmd.users == privateMembers && c.Role == record.Member && !c.may(cmd):
 		return Reply{Note: "Send me /" + name + " in a private chat."}

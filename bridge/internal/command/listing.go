@@ -16,7 +16,8 @@ type item struct {
 	button platform.Button
 }
 
-// listing shows the page of numbered items that the call's argument names. The command, given a page's number, shows another.
+// listing shows one page of numbered items. The call's argument is the page's
+// number, and the button for the next page sends its number to command.
 func (c call) listing(title, verb string, items []item, command string) Reply {
 	page, _ := strconv.Atoi(c.arg)
 	pages := (len(items) + itemsPerPage - 1) / itemsPerPage

@@ -1,13 +1,11 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
@@ -20,7 +18,6 @@ import (
 const (
 	modelsPerPage  = 8
 	maxCloseModels = 6
-	maxSuggestions = 25
 )
 
 // chooseModel takes a name, or a button's "provider page" or "provider #digest".
@@ -132,87 +129,4 @@ func useModel(ctx context.Context, c call, name string) (Reply, error) {
 		r.Text += overruled(profile)
 	}
 	return r.with(func(chat *record.Chat) { chat.Model = name }), nil
-}
-
-func reasoningOf(model providers.Info, level providers.Reasoning) string {
-	if !model.Reasons {
-		return "not supported"
-	}
-	return string(level)
-}
-
-func chooseReasoning(ctx context.Context, c call) (Reply, error) {
-	settings := c.Settings
-	var r Reply
-	if level := &settings.Reasoning; level.UnmarshalText([]byte(strings.ToLower(c.arg))) == nil {
-		r = say("Reasoning: **%s**", *level).with(func(chat *record.Chat) { chat.Reasoning = *level })
-	} else {
-		r = say("Reasoning: **%s**\nMore is slower and costs more. Pick a level.", *level)
-		r.Buttons = [][]platform.Button{options(c, "reasoning", providers.Levels(), *level)}
-	}
-	if _, info, err := c.cfg.Models.Open(ctx, settings.Model); err == nil && !info.Reasons {
-		r.Text += "\n" + markup.Code(settings.Model) + " does not reason, so this applies only to other models."
-	}
-	if profile := c.profile(); profile.Reasoning != "" {
-		r.Text += overruled(profile)
-	}
-	return r, nil
-}
-
-// options makes a row of buttons for a setting, with the current value ticked.
-func options[T ~string](c call, command string, values []T, current T) (row []platform.Button) {
-	for _, v := range values {
-		label := string(v)
-		if v == current {
-			label = "✓ " + label
-		}
-		row = append(row, c.button(label, command, string(v)))
-	}
-	return row
-}
-
-func suggestModels(ctx context.Context, cfg *Config, typed string) []string {
-	return closeModels(allModels(ctx, cfg.Models), typed, maxSuggestions)
-}
-
-// allModels names the models of every provider that answers in time.
-func allModels(ctx context.Context, from Models) []string {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit/4)
-	defer cancel()
-	all := from.Providers(ctx)
-	names := make([][]string, len(all))
-	var asking sync.WaitGroup
-	for i, provider := range all {
-		asking.Go(func() {
-			models, _ := from.Models(ctx, provider)
-			for _, m := range models {
-				names[i] = append(names[i], m.Name)
-			}
-		})
-	}
-	asking.Wait()
-	return slices.Concat(names...)
-}
-
-// closeModels returns the names that contain typed, or else share most of its letter pairs.
-func closeModels(names []string, typed string, limit int) []string {
-	typed = strings.ToLower(typed)
-	model := typed[strings.IndexByte(typed, '/')+1:]
-	scores := map[string]float64{}
-	for _, name := range names {
-		lower, shared := strings.ToLower(name), 0
-		_, own, _ := strings.Cut(lower, "/")
-		for i := range len(model) - 1 {
-			if strings.Contains(own, model[i:i+2]) {
-				shared++
-			}
-		}
-		scores[name] = float64(shared) / float64(max(len(model)-1, 1))
-		if strings.Contains(lower, typed) {
-			scores[name] = 2
-		}
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return scores[name] < 0.6 })
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
-	return names[:min(len(names), limit)]
 }

@@ -2,9 +2,7 @@ package command
 
 import (
 	"context"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/bridge/internal/access"
@@ -17,16 +15,6 @@ import (
 )
 
 func (c call) people() *access.List { return c.cfg.People[c.Chat.At.Platform] }
-
-// task returns what reverses one of the chat's tasks, or its newest. One from before the
-// caller had their role is left out, as it holds the files of another workspace.
-func (c call) task(id string) (record.Undo, error) {
-	task, err := c.cfg.Store.Undo(c.Chat.Key, id)
-	if c.Chat.At.Private && task.Time.Before(c.people().Person(c.Event.From.ID).Since.Truncate(time.Millisecond)) {
-		return record.Undo{}, err
-	}
-	return task, err
-}
 
 func invite(_ context.Context, c call) (Reply, error) {
 	role, gets := record.Member, "They get a chat and files of their own, and cannot run commands or see your files."
@@ -50,7 +38,7 @@ func invite(_ context.Context, c call) (Reply, error) {
 	return say("Pass this on to the new %s:\n\n%s\n\nIt works once, within %.0f hours. %s", role, how, access.InvitationLife.Hours(), gets), err
 }
 
-// openInvitations stands, on a button that removes, for all invitations that have not been used.
+// openInvitations is what the remove button carries, in place of a person's id, to cancel all open invitations.
 const openInvitations = "invitations"
 
 func listPeople(_ context.Context, c call) (Reply, error) {
@@ -134,36 +122,4 @@ func removePerson(ctx context.Context, c call) (Reply, error) {
 	r, err := listPeople(ctx, c)
 	r.Text = done + "\n\n" + r.Text
 	return r, err
-}
-
-// listen answers in the open, so that the group knows when its talk is kept.
-func listen(_ context.Context, c call) (Reply, error) {
-	arg := strings.ToLower(c.arg)
-	on := c.cfg.Talk.Listens(c.Chat.At)
-	switch {
-	case c.Chat.At.Private:
-		return Reply{Note: "/listen is for groups. Here I read all that you write."}, nil
-	case slices.Contains([]string{"on", "off"}, arg):
-		on = arg == "on"
-		if err := c.cfg.Talk.Listen(c.Chat.At, on); err != nil {
-			return Reply{}, err
-		}
-	}
-	if !on {
-		return say("I am not listening here: I keep nothing but what is addressed to me. An owner can send `/listen on`."), nil
-	}
-	r := say("👂 I am listening here. I keep the last %d messages for %.0f hours, and the AI model reads them when someone asks me something. "+
-		"An owner can send `/listen off`, which deletes them.", intake.MaxTalk, record.KeepTalk.Hours())
-	if limit := HearingLimit(c.cfg.Platforms[c.Chat.At.Platform]); limit != "" {
-		r.Text += "\n\n⚠️ " + limit
-	}
-	return r, nil
-}
-
-// HearingLimit says, in Markdown, what a platform keeps from the bot in groups, or "" if nothing.
-func HearingLimit(p platform.Platform) string {
-	if limited, ok := p.(platform.Limited); ok {
-		return limited.HearingLimit()
-	}
-	return ""
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
@@ -131,36 +130,4 @@ func snooze(_ context.Context, c call) (Reply, error) {
 		r.Change.Alarms = []record.Alarm{again}
 	}
 	return r, nil
-}
-
-// chooseZone sets the caller's zone, which follows them into every chat. An owner's is also the chat's, for those who have none.
-func chooseZone(_ context.Context, c call) (Reply, error) {
-	const example = "Set it like this: `/tz Europe/Berlin`"
-	if c.arg == "" {
-		return say("Time zone: %s, where it is %s.\n%s", markup.Escape(cmp.Or(c.Settings.Zone, "the server's")), time.Now().In(c.zone()).Format("15:04"), example), nil
-	}
-	zone := schedule.FindZone(c.arg)
-	if zone == nil {
-		return say("I do not know the zone %s. Try a large city that has your time. %s", markup.Code(clip.Line(c.arg, 60)), example), nil
-	}
-	r := say("Time zone: %s, where it is %s.", markup.Escape(zone.String()), time.Now().In(zone).Format("15:04"))
-	var err error
-	r.Change, err = c.cfg.Scheduler.SetZone(c.Chat.Key, c.user(), zone)
-	listed := 0
-	for _, a := range r.Change.Rearmed {
-		if listed < itemsPerPage && (a.Chat == c.Chat.Key || c.Chat.At.Private) { // a group must not learn of private reminders
-			r.Text += "\n" + card.Prose("Moved to "+schedule.Format(a.Due, zone)+": "+clip.Line(a.Text, 40))
-			listed++
-		}
-	}
-	if others := len(r.Change.Rearmed) - listed; others > 0 {
-		r.Text += "\nMoved " + Plural(others, "other reminder") + " of yours to fit."
-	}
-	return r.with(func(chat *record.Chat) {
-		if !record.ForGuests(chat.Key) {
-			chat.Zone = zone.String()
-		}
-		// The model must not go on asking for a zone that has been given.
-		chat.News = slices.DeleteFunc(chat.News, func(n record.News) bool { return n.Text == schedule.ZoneAsked })
-	}), err
 }

@@ -1,28 +1,22 @@
 package command
 
 import (
-	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
-	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/files"
+	"github.com/sayso/sayso/providers"
 )
 
 const (
 	maxChoices = 20   // that a message can offer
 	maxPersona = 1500 // characters
-	maxFolders = 12   // on the buttons of /cd
 )
 
 func choosePolicy(_ context.Context, c call) (Reply, error) {
@@ -86,52 +80,6 @@ func choosePersona(_ context.Context, c call) (Reply, error) {
 	return r, nil
 }
 
-// chooseFolder takes a path, or a button's digest of a folder in the present one.
-func chooseFolder(_ context.Context, c call) (Reply, error) {
-	env := tools.Env{Workspace: c.Job.Workspace, Folder: c.Chat.Folder}
-	target := c.arg
-	if c.tapped && target != ".." {
-		below, _ := files.Subfolders(env, maxFolders)
-		i := slices.IndexFunc(below, func(folder string) bool { return digest(folder) == c.arg })
-		if i < 0 {
-			return say("That menu is out of date. Send /cd again."), nil
-		}
-		target = path.Base(below[i])
-	}
-	if target != "" {
-		var err error
-		if env.Folder, err = files.Folder(env, target); err != nil {
-			return Reply{}, err
-		}
-	}
-	r := say("Folder: %s", folderName(env.Folder))
-	if instructions, err := files.Open(env, "AGENTS.md"); err == nil {
-		instructions.Close()
-		r.Text += "\nI follow its `AGENTS.md`."
-	}
-	below, _ := files.Subfolders(env, maxFolders) // a workspace that has not been made yet has none
-	for _, folder := range below {
-		r.Choices = append(r.Choices, c.button(path.Base(folder)+"/", "cd", digest(folder)))
-	}
-	if env.Folder != "" {
-		r.Buttons = [][]platform.Button{{c.button("‹ Up", "cd", "..")}}
-	}
-	if env.Folder != c.Chat.Folder {
-		r.Text += c.fromNextRequest()
-		if c.Chat.Written { // the prompt names the folder, so only the paths of earlier messages need this
-			r.News = "The user moved to the folder /" + env.Folder + " of the workspace. Paths and commands now start there."
-		}
-	}
-	return r.with(func(chat *record.Chat) { chat.Folder = env.Folder }), nil
-}
-
-func folderName(folder string) string {
-	if folder == "" {
-		return "the top of the workspace"
-	}
-	return markup.Code(markup.Printable(folder))
-}
-
 func (c call) fromNextRequest() string {
 	if c.Chat.Run.ID == "" {
 		return ""
@@ -139,56 +87,39 @@ func (c call) fromNextRequest() string {
 	return "\nThis applies from the next request."
 }
 
-// noProfile is what /agent takes to leave a profile.
-const noProfile = "none"
+func reasoningOf(model providers.Info, level providers.Reasoning) string {
+	if !model.Reasons {
+		return "not supported"
+	}
+	return string(level)
+}
 
-// chooseAgent takes a profile's name, or a button's digest of one.
-func chooseAgent(_ context.Context, c call) (Reply, error) {
-	profiles, broken := c.cfg.Agent.Profiles()
-	use := func(name string) func(*record.Chat) { return func(chat *record.Chat) { chat.Profile = name } }
-	for _, p := range profiles {
-		if strings.EqualFold(p.Name, c.arg) || digest(p.Name) == c.arg {
-			return say("Agent: **%s**\n%s%s", card.Prose(p.Name), card.Prose(clip.Line(p.Description, 200)), c.fromNextRequest()).with(use(p.Name)), nil
-		}
+func chooseReasoning(ctx context.Context, c call) (Reply, error) {
+	var r Reply
+	level := c.Settings.Reasoning
+	if level.UnmarshalText([]byte(strings.ToLower(c.arg))) == nil {
+		r = say("Reasoning: **%s**", level).with(func(chat *record.Chat) { chat.Reasoning = level })
+	} else {
+		r = say("Reasoning: **%s**\nMore is slower and costs more. Pick a level.", level)
+		r.Buttons = [][]platform.Button{options(c, "reasoning", providers.Levels(), level)}
 	}
-	if strings.EqualFold(c.arg, noProfile) {
-		text := "This chat uses no profile now."
-		if c.cfg.Profile != "" {
-			text = "This chat is back on **" + card.Prose(c.cfg.Profile) + "**, which Sayso was started with."
-		}
-		return say("%s%s", text, c.fromNextRequest()).with(use("")), nil
+	if _, info, err := c.cfg.Models.Open(ctx, c.Settings.Model); err == nil && !info.Reasons {
+		r.Text += "\n" + markup.Code(c.Settings.Model) + " does not reason, so this applies only to other models."
 	}
-	r := say("Agent: **%s**", card.Prose(cmp.Or(c.Job.Profile, noProfile)))
-	if c.arg != "" {
-		r.Text = "There is no such profile. " + r.Text
-	}
-	if len(profiles) == 0 {
-		r.Text += "\nThe operator can add profiles to `SAYSO_AGENTS_DIR`."
-	}
-	for _, p := range profiles[:min(len(profiles), maxChoices)] {
-		r.Text += "\n- " + card.Prose(p.Name+": "+clip.Line(p.Description, 60))
-		r.Choices = append(r.Choices, c.button(p.Name, "agent", digest(p.Name)))
-	}
-	for _, err := range broken[:min(len(broken), maxChoices)] {
-		r.Text += "\n\n⚠️ Skipped: " + card.Prose(clip.Line(err.Error(), 200))
-	}
-	if c.Chat.Profile != "" {
-		r.Buttons = [][]platform.Button{{c.button("No profile", "agent", noProfile)}}
+	if profile := c.profile(); profile.Reasoning != "" {
+		r.Text += overruled(profile)
 	}
 	return r, nil
 }
 
-// profile is the chat's agent profile, or the zero one.
-func (c call) profile() agent.Profile {
-	if c.Job.Profile != "" {
-		profiles, _ := c.cfg.Agent.Profiles()
-		if i := slices.IndexFunc(profiles, func(p agent.Profile) bool { return strings.EqualFold(p.Name, c.Job.Profile) }); i >= 0 {
-			return profiles[i]
+// options makes a row of buttons for a setting, with the current value ticked.
+func options[T ~string](c call, command string, values []T, current T) (row []platform.Button) {
+	for _, v := range values {
+		label := string(v)
+		if v == current {
+			label = "✓ " + label
 		}
+		row = append(row, c.button(label, command, string(v)))
 	}
-	return agent.Profile{}
-}
-
-func overruled(by agent.Profile) string {
-	return "\n⚠️ The agent " + card.Prose(by.Name) + " sets its own, which holds until `/agent none`."
+	return row
 }

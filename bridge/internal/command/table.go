@@ -2,14 +2,13 @@ package command
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
 )
 
-// A command has either run or control.
+// A command has either run, which may take a while, or control, which acts on the chat's runs at once.
 type command struct {
 	platform.Command
 	// group is the command's heading in /help. Without one, it is only for buttons.
@@ -18,9 +17,11 @@ type command struct {
 	run     func(ctx context.Context, c call) (Reply, error)
 	control func(runs Runs, c call) (Reply, error)
 	suggest func(ctx context.Context, cfg *Config, typed string) []string
-	// patience replaces timeLimit, if it is longer.
-	patience time.Duration
+	// timeLimit replaces the usual limit, if it is longer.
+	timeLimit time.Duration
 }
+
+func (c command) onlyForButtons() bool { return c.group == "" && c.Name != SignIn }
 
 // users says who may use a command, beside owners.
 type users int
@@ -71,7 +72,7 @@ func table() []command {
 		{Command: public("compact", "", "Summarise the conversation to free room"), group: talking, control: compact},
 		{Command: personal("export", "", "Send the conversation as a file"), group: talking, users: privateMembers, run: export},
 
-		{Command: public("undo", "", "Take back the last task's changes"), group: working, users: members, run: undo, patience: undoTime},
+		{Command: public("undo", "", "Take back the last task's changes"), group: working, users: members, run: undo, timeLimit: undoTime},
 		{Command: public("cd", "folder", "Work in a folder"), group: working, run: chooseFolder},
 		{Command: public("jobs", "", "List or stop background jobs"), group: working, run: listJobs},
 		{Command: public("skills", "name", "List, run or remove skills"), group: working, run: useSkills},
@@ -91,7 +92,7 @@ func table() []command {
 
 		{Command: personal("invite", "role", "Invite someone"), group: running, run: invite},
 		{Command: personal("people", "", "List or remove people"), group: running, run: listPeople},
-		{Command: personal("mcp", "action", "List, add or sign in to MCP servers"), group: running, run: manageServers, patience: serverTime},
+		{Command: personal("mcp", "action", "List, add or sign in to MCP servers"), group: running, run: manageServers, timeLimit: serverTime},
 		{Command: personal("usage", "", "Show tokens and cost"), group: running, run: showUsage},
 		{Command: personal("help", "", "List the commands"), group: running, users: everyone, run: help},
 		{Command: personal("start", "code", "Get started, or join with a code"), group: running, users: everyone, run: welcome},
@@ -105,37 +106,6 @@ func table() []command {
 		{Command: button("snooze"), users: members, run: snooze},
 		{Command: button("forget"), users: privateMembers, run: forgetNote},
 		{Command: button("remove"), run: removePerson},
-		{Command: button(SignIn), run: finishSignIn, patience: serverTime},
+		{Command: button(SignIn), run: finishSignIn, timeLimit: serverTime},
 	}
-}
-
-func help(_ context.Context, c call) (Reply, error) {
-	lines := []string{"Tell me what you need. Anything risky comes as a card, and waits for a tap."}
-	if c.Role == record.Guest {
-		lines = []string{"Ask me anything. I can read the web for you."}
-	}
-	var group string
-	for _, cmd := range c.list {
-		if cmd.group == "" || cmd.Name == "start" || !c.may(cmd) {
-			continue
-		}
-		if cmd.group != group {
-			group, lines = cmd.group, append(lines, "", "**"+cmd.group+"**")
-		}
-		lines = append(lines, "/"+cmd.Name+" – "+cmd.Description)
-	}
-	return say("%s", strings.Join(lines, "\n")), nil
-}
-
-func welcome(_ context.Context, c call) (Reply, error) {
-	const rest = "\n/tz sets your time zone, and /help lists the rest."
-	switch c.Role {
-	case record.Owner:
-		return say("Hello! You are an owner of this bot.\n\nI can read and change files, run commands, read the web and set reminders. " +
-			"Anything risky waits for your tap.\n\nTry: _write a shopping list to list.txt_" + rest), nil
-	case record.Member:
-		return say("Hello! You are a member here, with files and notes of your own.\n\nI can read documents and pictures, draw charts, " +
-			"read the web and set reminders.\n\nTry: _remind me tomorrow at 9 to water the plants_" + rest), nil
-	}
-	return say("Hello! Ask me anything; I can read the web for you. /help lists the commands."), nil
 }

@@ -67,10 +67,12 @@ func usageChart(days map[string]agent.Total, today time.Time) plot.Chart {
 		cost.Values = append(cost.Values, usd)
 		tokens.Values = append(tokens.Values, float64(day.Input+day.Output))
 	}
+	shown := cost
 	if slices.Max(cost.Values) == 0 {
-		cost = tokens
+		shown = tokens
 	}
-	return plot.Chart{Title: fmt.Sprintf("%s a day, last %d days", cost.Name, chartDays), Kind: plot.Bar, Labels: labels, Series: []plot.Series{cost}}
+	title := fmt.Sprintf("%s a day, last %d days", shown.Name, chartDays)
+	return plot.Chart{Title: title, Kind: plot.Bar, Labels: labels, Series: []plot.Series{shown}}
 }
 
 // A ledger sums usage by model, with side calls apart.

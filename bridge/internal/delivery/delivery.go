@@ -111,7 +111,7 @@ func hide(secrets secret.Set, markdown string) string {
 	return markdown
 }
 
-// split shows as it was written what would otherwise show nothing, such as an empty code block.
+// split returns at least one part. Markdown that would show nothing, such as an empty code block, is shown as its source.
 func (o *outlet) split(markdown string) []string {
 	if parts := o.platform.Split(markdown); len(parts) > 0 {
 		return parts

@@ -45,18 +45,18 @@ type lane struct {
 	previews []*preview
 	sending  string // the tag of the post under way
 	cancel   context.CancelFunc
-	// stale says that posts were withdrawn after the lane last began to read the outbox.
+	// stale says that posts were withdrawn since the lane read the outbox, so the one that it read may be gone.
 	stale bool
 }
 
 func (*lane) Calls() <-chan func()  { return nil }
 func (*lane) Close(context.Context) {}
 
+// Step sends what the outbox holds, and then updates the previews.
 func (l *lane) Step(ctx context.Context) (pause time.Duration, busy bool) {
 	for ctx.Err() == nil {
-		pause = time.Until(l.resume)
-		if pause > 0 {
-			return pause, true
+		if left := time.Until(l.resume); left > 0 {
+			return left, true
 		}
 		if !l.posted.Swap(false) {
 			break
@@ -74,11 +74,11 @@ func (l *lane) Step(ctx context.Context) (pause time.Duration, busy bool) {
 			l.deliver(ctx, *p)
 		}
 	}
-	pause, busy = l.updatePreviews(ctx)
-	if busy || l.pace == nil {
-		return pause, busy || l.posted.Load()
+	pause, showing := l.updatePreviews(ctx)
+	if !showing && l.pace != nil {
+		pause = pool.Refill(l.pace)
 	}
-	return pool.Refill(l.pace), l.posted.Load()
+	return pause, showing || l.posted.Load()
 }
 
 func (l *lane) limiter(to platform.Address) *rate.Limiter {
@@ -158,7 +158,8 @@ func (l *lane) refuseOnPanic(err *error) {
 	}
 }
 
-// perform returns the id that the post's tag stands for from now on. The end of withdrawable breaks it off at once.
+// perform sends, edits or deletes a message. It returns a sent message's id, to be stored under the post's tag.
+// When withdrawable ends, it breaks off at once. When ctx ends, a call that is under way gets sendGrace.
 func (l *lane) perform(ctx, withdrawable context.Context, p record.Post) (id string, err error) {
 	defer l.refuseOnPanic(&err)
 	target := p.Target

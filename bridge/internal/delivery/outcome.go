@@ -11,7 +11,7 @@ import (
 
 const refusalNotice = "⚠️ A message of mine was refused here, perhaps by a filter. Ask me to put it differently."
 
-// sent is what follows from a post that went out.
+// sent returns the change that records a post as sent.
 func sent(p record.Post, id string) record.Change {
 	c := record.Change{Sent: p.ID}
 	if p.Op == record.Send {
@@ -27,7 +27,7 @@ func sent(p record.Post, id string) record.Change {
 	return c
 }
 
-// refused is what follows from a post that the platform will never take.
+// refused returns the change that drops a post which the platform will never take, and tells whoever must know.
 func refused(p record.Post, err error) record.Change {
 	c, m := record.Change{Sent: p.ID}, p.Message
 	tell := func(text string, personal bool) {
@@ -54,6 +54,7 @@ func refused(p record.Post, err error) record.Change {
 	return c
 }
 
+// report tells a card's chat what became of the card.
 func report(p record.Post, refused bool) record.Arrival {
 	a := record.Internal(p.Asker, p.To, "delivery:"+p.Message.Nonce)
 	a.Delivery = &record.Delivery{Card: p.Tag, Refused: refused}

@@ -98,8 +98,8 @@ func (l *lane) update(ctx context.Context, p *preview) {
 		parts := l.out.split(hide(l.cfg.Secrets, markdown))
 		return parts[len(parts)-1]
 	}
-	drafter, drafts := l.out.platform.(platform.Drafter)
-	drafts = drafts && !p.noDrafts && p.To.Private
+	drafter, canDraft := l.out.platform.(platform.Drafter)
+	drafts := canDraft && !p.noDrafts && p.To.Private
 	if drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
 		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.To, lastPart(answer)) })
 		p.draft = answer
@@ -111,7 +111,7 @@ func (l *lane) update(ctx context.Context, p *preview) {
 	if text := lastPart(status); !p.refused && text != p.text && l.mayPreview(p, true) {
 		l.showText(ctx, p, text)
 	}
-	// A group's few calls are better spent on the message, once there is one.
+	// A group allows few calls, so there the bot shows as typing only until the message is there.
 	if time.Since(p.typed) >= typingEvery && (p.To.Private || p.message == "") && l.mayPreview(p, !p.To.Private) {
 		p.typed = time.Now()
 		_ = l.try(ctx, typingTime, func(ctx context.Context) error { return l.out.platform.Typing(ctx, p.To) })
@@ -161,8 +161,8 @@ func (l *lane) try(ctx context.Context, limit time.Duration, call func(context.C
 	return err
 }
 
-// mayPreview takes a turn for a preview only if that leaves room for real messages.
-// A call that is not counted draws on the platform's pace, but not on the chat's.
+// mayPreview takes a turn for a preview, if at least half of the burst is then left for real messages.
+// Every call draws on the platform's pace. Only a counted one draws on the chat's too.
 func (l *lane) mayPreview(p *preview, counted bool) bool {
 	spare := func(pace *rate.Limiter) bool {
 		return pace.Limit() == rate.Inf || pace.Tokens() >= float64(pace.Burst())/2+0.5

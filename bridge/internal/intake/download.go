@@ -45,7 +45,8 @@ func (d *draft) download(ctx context.Context, file platform.Attachment, use func
 	return fmt.Errorf("it is over the %s that I can fetch here; send it in parts", clip.Size(limit))
 }
 
-// A bounded reader fails past a size. It keeps its error, which tells a broken download from a failure of its user.
+// A bounded reader fails past a size. It keeps its error, so that a broken
+// download can be told from a failure of the code that was reading it.
 type bounded struct {
 	from io.Reader
 	left int64

@@ -18,8 +18,8 @@ type Message []record.Arrival
 // Gather returns the whole messages among arrivals from one person. If the
 // last may still grow, it is left out, and hold says for how long.
 func Gather(arrivals []record.Arrival) (messages []Message, hold time.Duration) {
-	var last record.Arrival
-	open := -1 // the message that last belongs to
+	var last record.Arrival // the newest piece
+	open := -1              // the index of its message
 	for _, a := range arrivals {
 		edited := slices.IndexFunc(messages, func(m Message) bool { return slices.ContainsFunc(m, EditedBy(a)) })
 		switch {
@@ -30,7 +30,8 @@ func Gather(arrivals []record.Arrival) (messages []Message, hold time.Duration) 
 		case last.Event.Partial && a.Received.Sub(last.Received) <= pieceGap:
 			messages[open], last = append(messages[open], a), a
 		default:
-			messages, open, last = append(messages, Message{a}), len(messages), a
+			open, last = len(messages), a
+			messages = append(messages, Message{a})
 		}
 	}
 	hold = min(pieceGap-time.Since(last.Received), pieceGap)
@@ -40,7 +41,7 @@ func Gather(arrivals []record.Arrival) (messages []Message, hold time.Duration) 
 	return messages, 0
 }
 
-// EditedBy returns a test for the original of an edit. If edit is none, nothing passes.
+// EditedBy returns a test that matches the message which edit changes. If edit is not an edit, it matches nothing.
 func EditedBy(edit record.Arrival) func(record.Arrival) bool {
 	return func(a record.Arrival) bool {
 		return edit.Event.Edited && !a.Event.Edited && a.Event.Message == edit.Event.Message

@@ -88,8 +88,11 @@ func (t *Talk) Hear(e platform.Event) error {
 	}
 	scope, id := record.TalkScope+record.ChatKey(e.At, false), cmp.Or(e.Message, e.ID)
 	kept, err := record.JSONValues[remark](t.store, scope)
-	if _, known := kept[id]; err != nil || known != e.Edited { // a repeat, or an edit of what was never heard
+	if err != nil {
 		return err
+	}
+	if _, known := kept[id]; known != e.Edited {
+		return nil // it is a repeat, or an edit of a message that was never heard
 	}
 	text := overheard(e)
 	if strings.TrimSpace(text) == "" {

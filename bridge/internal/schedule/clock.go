@@ -58,7 +58,7 @@ func (s *Scheduler) deliverDue(name string) (time.Duration, error) {
 		next := a
 		if next.Due, err = nextDue(a.Cron, now, tools.Location(a.Zone)); err == nil {
 			change.Rearmed = append(change.Rearmed, next)
-		} else {
+		} else { // it does not repeat
 			change.Disarmed = append(change.Disarmed, a.ID)
 		}
 	}

@@ -91,7 +91,7 @@ func (s *Scheduler) Draft(chat record.Chat, by platform.User, text, zone string)
 	return record.Alarm{ID: record.NewID(), Chat: chat.Key, At: chat.At, By: by, Text: text, Zone: zone}, err
 }
 
-// Cancel returns the change that drops an alarm, and tells its chat to drop what that has started.
+// Cancel returns the change that drops an alarm. It also tells the alarm's chat, which may have a run of it to end.
 func Cancel(a record.Alarm) record.Change {
 	notice := record.Internal(a.Chat, a.At, "cancelled:"+a.ID)
 	notice.Cancelled = a.ID

@@ -141,7 +141,8 @@ func upcoming(a record.Alarm) string {
 	return text
 }
 
-// guessesZone reports whether an alarm's time depends on a zone that its author has not given. One for every hour does not.
+// guessesZone reports whether an alarm's time depends on a zone that its author has not given.
+// A cron line that names only minutes means the same in every zone.
 func guessesZone(a record.Alarm) bool {
 	fields := strings.Fields(a.Cron)
 	return a.Zone == "" && (a.Floating || len(fields) > 0 && strings.Join(fields[1:], "") != "****")
