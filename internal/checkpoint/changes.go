@@ -19,22 +19,22 @@ const (
 	maxCounted  = 200     // files whose lines a summary counts
 )
 
-// A Kind is how a file was changed.
-type Kind int
+// A fileChange is how a file was changed.
+type fileChange int
 
 // The kinds of change.
 const (
-	Changed Kind = iota
-	Added
-	Deleted
-	Moved
+	modified fileChange = iota
+	added
+	deleted
+	moved
 )
 
 // A File is one file, link or empty folder that a run changed. A folder's Path ends in a slash.
 type File struct {
 	Path string
-	From string // where it was, if it was Moved
-	Kind Kind
+	From string // where it was, if it was moved
+	how  fileChange
 	// Plus and Minus count lines. Both are 0 if the file is binary or large, or comes late in a long list.
 	Plus, Minus int
 
@@ -81,7 +81,7 @@ func (s *Store) Diff(ctx context.Context, workspace string, records [][]byte, w 
 		if text == "" {
 			text = "# " + f.String() + "\n"
 		}
-		if f.Kind == Changed && f.before.kind == f.after.kind && f.before.mode != f.after.mode {
+		if f.how == modified && f.before.kind == f.after.kind && f.before.mode != f.after.mode {
 			text = fmt.Sprintf("# The mode of %s went from %o to %o.\n%s", clip.Name(f.Path), f.before.mode.Perm(), f.after.mode.Perm(), text)
 		}
 		_, err = io.WriteString(w, text)
@@ -139,7 +139,7 @@ func (t *tally) add(a action) {
 	}
 	for _, m := range a.moves {
 		if top := t.latest[m.From]; top == nil || top.before.kind != absent {
-			t.moves = append(t.moves, File{Path: m.To, From: m.From, Kind: Moved})
+			t.moves = append(t.moves, File{Path: m.To, From: m.From, how: moved})
 		}
 		delete(t.latest, m.To)
 		for _, name := range slices.Collect(maps.Keys(t.latest)) {
@@ -155,28 +155,28 @@ func (t *tally) add(a action) {
 func fileOf(c change) File {
 	f := File{Path: c.label(), before: c.before, after: c.after}
 	if c.before.kind == absent {
-		f.Kind = Added
+		f.how = added
 	} else if c.after.kind == absent {
-		f.Kind = Deleted
+		f.how = deleted
 	}
 	return f
 }
 
 // pairRenames shows a deleted file and an added one with the same content as a move.
 func pairRenames(files []File) []File {
-	deleted := map[string]string{}
+	gone := map[string]string{}
 	for _, f := range files {
-		if f.Kind == Deleted && f.before.kind == file && f.before.size > 0 && f.before.sum != "" {
-			deleted[f.before.sum] = f.Path
+		if f.how == deleted && f.before.kind == file && f.before.size > 0 && f.before.sum != "" {
+			gone[f.before.sum] = f.Path
 		}
 	}
-	moved := map[string]bool{}
+	paired := map[string]bool{}
 	for i, f := range files {
-		if from := deleted[f.after.sum]; f.Kind == Added && f.after.kind == file && from != "" && !moved[from] {
-			files[i], moved[from] = File{Path: f.Path, From: from, Kind: Moved}, true
+		if from := gone[f.after.sum]; f.how == added && f.after.kind == file && from != "" && !paired[from] {
+			files[i], paired[from] = File{Path: f.Path, From: from, how: moved}, true
 		}
 	}
-	return slices.DeleteFunc(files, func(f File) bool { return f.Kind == Deleted && moved[f.Path] })
+	return slices.DeleteFunc(files, func(f File) bool { return f.how == deleted && paired[f.Path] })
 }
 
 // arrange sorts files, and names a folder only if nothing in it is named.

@@ -38,10 +38,10 @@ func (s Summary) String() string {
 
 // String is one line of plain text, such as "Changed main.go (+3 −1)".
 func (f File) String() string {
-	if f.Kind == Moved {
+	if f.how == moved {
 		return fmt.Sprintf("Moved %s to %s", short(f.From), short(f.Path))
 	}
-	line := [...]string{Changed: "Changed ", Added: "Added ", Deleted: "Deleted "}[f.Kind] + short(f.Path)
+	line := [...]string{modified: "Changed ", added: "Added ", deleted: "Deleted "}[f.how] + short(f.Path)
 	switch {
 	case f.Plus > 0 && f.Minus > 0:
 		return fmt.Sprintf("%s (+%d −%d)", line, f.Plus, f.Minus)
