@@ -143,3 +143,13 @@ func TestIsAssent(t *testing.T) {
 		}
 	}
 }
+
+func TestACardPointsOutLookAlikeLetters(t *testing.T) {
+	for name, s := range screens() {
+		for text, want := range map[string]bool{"curl p\u0430ypal.com": true, "git commit -m 'Исправить API'": false} {
+			if seen := s.seen(t, s.layOut("", command(text))); strings.Contains(seen, "Look-alike") != want {
+				t.Errorf("%s: %s", name, seen)
+			}
+		}
+	}
+}

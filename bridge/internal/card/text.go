@@ -11,6 +11,7 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/lookalike"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -91,11 +92,12 @@ func (r Request) approvalText() (string, *tools.File) {
 			parts = append(parts, markup.Fence(c.syntax, c.detail))
 		}
 	}
-	if text := lead + strings.Join(parts, "\n\n") + remarks(r.Proposals); r.fits(text) {
+	below := remarks(r.Proposals)
+	if text := lead + strings.Join(parts, "\n\n") + below; r.fits(text) {
 		return text, nil
 	}
 	whole := inFull(calls)
-	end := "\n\n⚠️ This is only the start. **Read the file above** for all " + clip.Size(int64(len(whole))) + "." + remarks(r.Proposals)
+	end := "\n\n⚠️ This is only the start. **Read the file above** for all " + clip.Size(int64(len(whole))) + "." + below
 	room := excerptBytes
 	for room > 0 && !r.fits(lead+excerpt(calls, room)+end) {
 		room /= 2
@@ -142,14 +144,18 @@ func (r Request) origin() string {
 // remarks is what Sayso itself adds below the calls.
 func remarks(proposals []*journal.Proposal) (text string) {
 	var note, uncovered string
+	var texts []string
 	for _, p := range proposals {
 		note, uncovered = cmp.Or(note, p.Request.Note), cmp.Or(uncovered, p.Uncovered)
+		texts = append(texts, p.Request.Action, p.Request.Target, p.Request.Detail)
 	}
 	if note != "" {
 		text = "\n\n" + Prose(note)
 	}
-	if uncovered != "" {
-		text += "\n\n⚠️ " + brief(uncovered, maxRemark)
+	for _, warning := range []string{lookalike.Warning(texts...), uncovered} {
+		if warning != "" {
+			text += "\n\n⚠️ " + brief(warning, maxRemark)
+		}
 	}
 	return text
 }
