@@ -97,6 +97,22 @@ func TestTalkIsBoundedInCountAndAge(t *testing.T) {
 	})
 }
 
+func TestOldTalkDoesNotLookFreshAfterDowntime(t *testing.T) {
+	onDiscord(t, func(w *world) {
+		host := w.lounge()
+		host.ask("/listen on", "I am listening")
+		w.stop()
+		host.post("pizza last week")
+		pass(30 * time.Hour)
+		host.post("pasta tonight")
+		w.start()
+		pass(time.Minute)
+		heard := host.sumUp()
+		w.has(heard, "pasta tonight")
+		w.lacks(heard, "pizza")
+	})
+}
+
 func TestAGroupInPrivacyMode(t *testing.T) {
 	onTelegram(t, func(w *world) {
 		w.tg.Set(telegramtest.Settings{Privacy: telegramtest.PrivacyOn})

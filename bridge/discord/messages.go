@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
 
@@ -57,6 +58,7 @@ func (l *listener) deliver(ctx context.Context, c channel, m message) error {
 		return err
 	case !e.Overheard:
 		return l.converse(ctx, c, e, m.ID)
+	case time.Since(parseSnowflake(m.ID).time()) > platform.KeepTalk: // a backfill reaches further back than talk is kept
 	case !l.accept(ctx, e):
 		return errStopped
 	}

@@ -1,5 +1,10 @@
 package platform
 
+import "time"
+
+// KeepTalk is how long an overheard message is kept. A platform need not hand over an older one.
+const KeepTalk = 24 * time.Hour
+
 // An Address is a place where messages go.
 type Address struct {
 	Platform string `json:"platform"`

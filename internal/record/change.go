@@ -71,7 +71,7 @@ type Value struct{ Scope, Key, Value string }
 const TalkScope = "talk:"
 
 // KeepTalk is how long an overheard message is kept.
-const KeepTalk = 24 * time.Hour
+const KeepTalk = platform.KeepTalk
 
 // JSONValue returns the Value that holds v.
 func JSONValue[T any](scope, key string, v T) Value {
