@@ -94,22 +94,19 @@ func (l *lane) updatePreviews(ctx context.Context) (pause time.Duration, showing
 
 func (l *lane) update(ctx context.Context, p *preview) {
 	status, answer := p.Render()
-	lastPart := func(markdown string) string {
-		parts := l.out.split(hide(l.cfg.Secrets, markdown))
-		return parts[len(parts)-1]
-	}
 	drafter, canDraft := l.out.platform.(platform.Drafter)
 	drafts := canDraft && !p.noDrafts && p.To.Private
 	if drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
-		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.To, lastPart(answer)) })
+		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.To, l.lastPart(answer)) })
 		p.draft = answer
 		p.noDrafts = errors.Is(err, errors.ErrUnsupported) || errors.Is(err, platform.ErrRefused)
 	}
 	if answer != "" && (!drafts || p.noDrafts) {
 		status = answer + "\n\n" + status
 	}
-	if text := lastPart(status); !p.refused && text != p.text && l.mayPreview(p, true) {
-		l.showText(ctx, p, text)
+	// Laying the text out costs the most, so that waits until there is a change and a turn to show it.
+	if !p.refused && status != p.text && l.mayPreview(p, true) {
+		l.showText(ctx, p, status)
 	}
 	// A group allows few calls, so there the bot shows as typing only until the message is there.
 	if time.Since(p.typed) >= typingEvery && (p.To.Private || p.message == "") && l.mayPreview(p, !p.To.Private) {
@@ -118,8 +115,14 @@ func (l *lane) update(ctx context.Context, p *preview) {
 	}
 }
 
+// lastPart returns the end of a text, as much as fits one message.
+func (l *lane) lastPart(markdown string) string {
+	parts := l.out.split(hide(l.cfg.Secrets, markdown))
+	return parts[len(parts)-1]
+}
+
 func (l *lane) showText(ctx context.Context, p *preview, text string) {
-	m := platform.Message{Text: text, Buttons: [][]platform.Button{{p.Stop}}, Nonce: p.nonce}
+	m := platform.Message{Text: l.lastPart(text), Buttons: [][]platform.Button{{p.Stop}}, Nonce: p.nonce}
 	var isNew bool
 	err := l.try(ctx, previewTime, func(ctx context.Context) (err error) {
 		if p.message == "" { // one may be left from before a restart
