@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/sayso/sayso/internal/telegramtest"
 )
@@ -198,17 +197,5 @@ func TestReadOnlyModeWritesNothing(t *testing.T) {
 	s.write("private.txt", "NOT FOR THE CHAT") // no workspace must not mean the current folder
 	if out, _ := s.run(0, `send_file {"path":"private.txt"}`+"\n", "chat"); strings.Contains(out, "NOT FOR") {
 		t.Errorf("a file from outside was sent: %s", out)
-	}
-}
-
-func TestOnlyOldDownloadsArePruned(t *testing.T) {
-	t.Parallel()
-	s := newStage(t)
-	s.write("downloads/chart.png", "a picture")
-	folder := filepath.Join(s.dir, "downloads")
-	s.ok(pruneFolder(folder, time.Now().Add(-time.Hour)))
-	s.holds(s.read("downloads/chart.png"), "a picture")
-	if s.ok(pruneFolder(folder, time.Now().Add(time.Hour))); s.read("downloads/chart.png") != "" {
-		t.Error("an old file stayed")
 	}
 }

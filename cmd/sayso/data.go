@@ -10,19 +10,10 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/sayso/sayso/internal/store"
-	"github.com/sayso/sayso/internal/wait"
-	"github.com/sayso/sayso/tools/files"
-)
-
-const (
-	firstPrune    = time.Minute
-	pruneEvery    = 6 * time.Hour
-	keepDownloads = 30 * 24 * time.Hour
 )
 
 // open opens the store and starts the background work, until stop is called.
@@ -80,42 +71,6 @@ func (a *app) openDisk(lock *flock.Flock, command string) error {
 func lockOwner(path string) string {
 	command, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".lock"), "-")
 	return command
-}
-
-func (a *app) prune(ctx context.Context) {
-	for pause := firstPrune; wait.Sleep(ctx, pause) == nil; pause = pruneEvery {
-		err := a.store.Prune()
-		var workspaces []string
-		switch {
-		case a.Workspace != "":
-			workspaces = []string{a.Workspace}
-		case !a.volatile:
-			entries, _ := os.ReadDir(a.workspaces())
-			for _, e := range entries {
-				workspaces = append(workspaces, filepath.Join(a.workspaces(), e.Name()))
-			}
-		}
-		for _, workspace := range workspaces {
-			err = errors.Join(err, files.PruneInbox(workspace, time.Now().Add(-keepDownloads)))
-		}
-		if !a.volatile {
-			err = errors.Join(err, pruneFolder(a.downloads(), time.Now().Add(-keepDownloads)))
-		}
-		if err != nil {
-			a.log.Warn("pruning failed", "error", err)
-		}
-	}
-}
-
-// pruneFolder deletes the files in a folder that were last changed before a time.
-func pruneFolder(folder string, before time.Time) (err error) {
-	entries, _ := os.ReadDir(folder) // there is none until the first file
-	for _, e := range entries {
-		if info, _ := e.Info(); info != nil && info.Mode().IsRegular() && info.ModTime().Before(before) {
-			err = errors.Join(err, os.Remove(filepath.Join(folder, e.Name())))
-		}
-	}
-	return err
 }
 
 // background runs chores until stop is called, which waits for them.
