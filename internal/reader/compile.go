@@ -25,7 +25,7 @@ func compile(ctx context.Context, cache string, progress func(string)) bool {
 		return false
 	}
 	if progress != nil {
-		progress("Setting up the PDF reader. This happens once, and can take a minute.")
+		progress("Setting up the PDF reader, once. It can take a minute.")
 	}
 	got, err := run(ctx, job{Cache: cache, Compile: true}, nil, allowance{compileMemory, compileTime})
 	return err == nil && got.Error == ""
