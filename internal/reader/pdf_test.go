@@ -12,10 +12,10 @@ import (
 	"testing"
 )
 
-// pdfOf writes a document with one page for each content stream. The first page has a filled-in field.
+// pdfOf writes a document with one page for each content stream. The first page has a filled-in field, a typed note and a link.
 func pdfOf(contents ...string) string {
 	objects := []string{"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[3 0 R]>>>>", "", "<</Type/Annot/Subtype/Widget/FT/Tx/T(Name)/V(Alice)/Rect[0 0 50 20]>>"}
-	kids, notes := "", "3 0 R"
+	kids, notes := "", "3 0 R<</Subtype/Link/Contents(Home)/Rect[0 0 9 9]>><</Subtype/FreeText/Contents(Signed, Bob)/Rect[60 0 99 20]>>"
 	for _, content := range contents {
 		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
 		objects = append(objects, fmt.Sprintf("<</Type/Page/Parent 2 0 R/Annots[%s]/Contents %d 0 R>>", notes, len(objects)+2),
@@ -45,7 +45,7 @@ func TestPDF(t *testing.T) {
 	if err := os.MkdirAll(stale, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	holds(t, read(t, threePages, with(Source{Limit: 1})), "[Page 1]\nCafé open\nsecond line\n[Filled-in fields]\nName: Alice\n", "[Pages 1-1 of 3. Go on with offset=2.]")
+	holds(t, read(t, threePages, with(Source{Limit: 1})), "[Page 1]\nCafé open\nsecond line\n[Filled-in fields]\nName: Alice\n[Notes added to the page]\nSigned, Bob\n", "[Pages 1-1 of 3. Go on with offset=2.]")
 	if _, err := os.Stat(stale); err == nil {
 		t.Error("the stale entry is still there")
 	}

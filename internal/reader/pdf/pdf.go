@@ -3,11 +3,9 @@
 package pdf
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +14,6 @@ import (
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/responses"
 
 	"github.com/sayso/sayso/internal/reader/picture"
 )
@@ -45,7 +42,7 @@ type Pages struct {
 	Last, Total int
 }
 
-// Read gives the text and the filled-in fields of some pages, and a picture of
+// Read gives the text, filled-in fields and notes of some pages, and a picture of
 // each that has no text. Cache is a folder that Compile has filled, or "".
 func Read(file *io.SectionReader, want Range, cache string) (Pages, error) {
 	engine, err := load(cache)
@@ -64,6 +61,7 @@ func Read(file *io.SectionReader, want Range, cache string) (Pages, error) {
 	for n := want.First; n <= total && (want.Count == 0 || n-want.First < want.Count); n++ {
 		text, err := d.text(n)
 		show := err == nil && (want.Pictures || d.isPicture(n, text))
+		text = strings.TrimSpace(text + d.fields(n) + d.notes(n))
 		if n > want.First && (all.Len()+len(text) > want.Bytes || show && len(pages.Images) == maxPictures || time.Since(began) > enoughTime) {
 			break
 		}
@@ -114,40 +112,7 @@ func (d document) text(n int) (string, error) {
 		return "", err
 	}
 	// PDFium marks a hyphen at the end of a line with U+0002 or U+FFFE, and joins the lines.
-	text := strings.NewReplacer("\r\n", "\n", "\x02", "", "\ufffe", "").Replace(page.Text)
-	return strings.TrimSpace(text + d.fields(n)), nil
-}
-
-// fields lists what was filled into the page's form, which is no part of its text.
-func (d document) fields(n int) string {
-	form, err := d.engine.GetForm(&requests.GetForm{Page: d.page(n)})
-	if err != nil {
-		return ""
-	}
-	var lines []string
-	for _, field := range form.Fields {
-		if value := fieldValue(field); strings.TrimSpace(value) != "" {
-			lines = append(lines, cmp.Or(field.ToolTip, field.Name)+": "+strings.ReplaceAll(value, "\r", "\n"))
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return "\n[Filled-in fields]\n" + strings.Join(lines, "\n")
-}
-
-func fieldValue(field responses.FormField) string {
-	switch {
-	case field.IsChecked != nil && !*field.IsChecked, field.Type == enums.FPDF_FORMFIELD_TYPE_PUSHBUTTON:
-		return ""
-	case len(field.Values) > 0:
-		return strings.Join(slices.Compact(field.Values), ", ")
-	case field.Value != nil:
-		return *field.Value
-	case field.IsChecked != nil:
-		return "checked"
-	}
-	return ""
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\x02", "", "\ufffe", "").Replace(page.Text)), nil
 }
 
 // isPicture reports whether a page says little in text, and holds a picture or only drawings.
