@@ -11,8 +11,8 @@ import (
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/terminal"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/metrics"
-	"github.com/sayso/sayso/internal/textfile"
 )
 
 // terminalChat is the key of the terminal's chat, whose workspace sayso run shares.
@@ -36,7 +36,7 @@ func (p process) converse(ctx context.Context, a *app, flags *runFlags) error {
 	// Each project has a chat of its own, so that a card or a run from one never goes on in another.
 	var project string
 	if flags.here {
-		project = "-" + clip.Digest(textfile.FollowLinks(a.Workspace))[:16]
+		project = "-" + clip.Digest(fspath.FollowLinks(a.Workspace))[:16]
 	}
 	var b *bridge.Bridge
 	screen := terminal.New(p.stdin, p.stdout, func(ctx context.Context) error { return b.Idle(ctx) })

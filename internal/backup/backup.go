@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/store"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/internal/wait"
@@ -101,7 +102,7 @@ func (p *packer) addPart(ctx context.Context, part Part) error {
 	if part.Path == "" {
 		return nil
 	}
-	folder, file := textfile.FollowLinks(part.Path), "."
+	folder, file := fspath.FollowLinks(part.Path), "."
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		folder, file = filepath.Split(folder)
 	}

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/store"
-	"github.com/sayso/sayso/internal/textfile"
 )
 
 // A Target says where a backup goes. Nothing in the backup can name another place.
@@ -152,7 +152,7 @@ func (r *restorer) enterPart(part string, isFolder bool) (err error) {
 		r.notes = append(r.notes, fmt.Sprintf("Left out %q, for which the settings name no place", part))
 		return nil
 	}
-	if place = textfile.FollowLinks(place); occupied(place) {
+	if place = fspath.FollowLinks(place); occupied(place) {
 		if !r.Replace {
 			r.notes = append(r.notes, "Kept "+place+" as it is; --force replaces it")
 			return nil

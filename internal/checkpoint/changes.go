@@ -11,6 +11,7 @@ import (
 
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -143,7 +144,7 @@ func (t *tally) add(a action) {
 		}
 		delete(t.latest, m.To)
 		for _, name := range slices.Collect(maps.Keys(t.latest)) {
-			if c := t.latest[name]; c.after.kind != absent && textfile.Inside(name, m.From) {
+			if c := t.latest[name]; c.after.kind != absent && fspath.Inside(name, m.From) {
 				delete(t.latest, name)
 				c.name = m.To + strings.TrimPrefix(name, m.From)
 				t.latest[c.name] = c

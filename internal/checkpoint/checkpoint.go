@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 )
 
 // errNoStore says that there is no folder to keep checkpoints in.
@@ -127,7 +127,7 @@ func openWorkspace(dir string) (*os.Root, error) {
 	if !filepath.IsAbs(dir) {
 		return nil, errors.New("there is no workspace")
 	}
-	dir = textfile.FollowLinks(dir)
+	dir = fspath.FollowLinks(dir)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -158,7 +159,7 @@ func (u *Undone) noteMovedBack(m move) {
 	u.MovedBack = append(u.MovedBack, m)
 	for _, names := range [][]string{u.Restored, u.Left, u.Kept} {
 		for i, name := range names {
-			if textfile.Inside(name, m.To) {
+			if fspath.Inside(name, m.To) {
 				names[i] = m.From + strings.TrimPrefix(name, m.To)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 )
 
 // spareThreads is how many a supervisor starts ahead of need. A job may use up
@@ -97,7 +97,7 @@ func findCeilings(mount, membership string) (all []ceiling) {
 			continue
 		}
 		top := filepath.Join(mount, parts[1])
-		for dir := filepath.Join(top, parts[2]); textfile.Inside(dir, top); dir = filepath.Dir(dir) {
+		for dir := filepath.Join(top, parts[2]); fspath.Inside(dir, top); dir = filepath.Dir(dir) {
 			if most := readNumber(filepath.Join(dir, "pids.max")); most > 0 {
 				all = append(all, ceiling{dir, most})
 			}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 )
 
 // A change is a call that sets a file's mode, owner or times, in the form of the *at calls.
@@ -76,7 +76,7 @@ func (v view) apply(thread uint32, c change) error {
 	defer unix.Close(fd)
 	// This name keeps leading to the open file, whatever happens to its path.
 	pinned := fmt.Sprintf("/proc/self/fd/%d", fd)
-	if path, err := os.Readlink(pinned); err != nil || !textfile.Inside(path, v.write...) {
+	if path, err := os.Readlink(pinned); err != nil || !fspath.Inside(path, v.write...) {
 		return unix.EPERM
 	}
 	return c.act(pinned, memory)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 )
 
 // systemPaths are what programs need in order to run. Of /proc, only the files
@@ -45,14 +45,14 @@ func newView(limits Limits, temp string) view {
 	readable := resolve(slices.Concat(strings.Fields(system), limits.Read), hidden)
 	writable := resolve(limits.Write, hidden)
 	if temp != "" {
-		writable = append(writable, textfile.FollowLinks(temp))
+		writable = append(writable, fspath.FollowLinks(temp))
 	}
 	for _, root := range slices.Concat(readable, writable) {
 		whole, split := carve(root, hidden)
 		v.read = append(v.read, whole...)
 		for _, dir := range split {
 			// The right to list is inherited, so it would open a hidden folder's names.
-			if !slices.ContainsFunc(hidden, func(h string) bool { return textfile.Inside(h, dir) && isDir(h) }) {
+			if !slices.ContainsFunc(hidden, func(h string) bool { return fspath.Inside(h, dir) && isDir(h) }) {
 				v.list = append(v.list, dir)
 			}
 		}
@@ -65,7 +65,7 @@ func newView(limits Limits, temp string) view {
 }
 
 // InSystem reports whether path leads into a folder of the system, which every job may read.
-func InSystem(path string) bool { return textfile.LeadsInto(path, strings.Fields(systemPaths)...) }
+func InSystem(path string) bool { return fspath.LeadsInto(path, strings.Fields(systemPaths)...) }
 
 func findSystemSecrets() (paths []string) {
 	for pattern := range strings.FieldsSeq(systemSecrets) {
@@ -79,8 +79,8 @@ func findSystemSecrets() (paths []string) {
 // is opened. It drops a root that leads into a hidden path from outside, as a command may have made that link.
 func resolve(roots, hidden []string) (places []string) {
 	for _, root := range roots {
-		place := textfile.FollowLinks(root)
-		if place == root || !textfile.Inside(place, hidden...) || textfile.Inside(root, hidden...) {
+		place := fspath.FollowLinks(root)
+		if place == root || !fspath.Inside(place, hidden...) || fspath.Inside(root, hidden...) {
 			places = append(places, place)
 		}
 	}
@@ -93,7 +93,7 @@ func carve(root string, holes []string) (whole, split []string) {
 	if slices.Contains(holes, root) {
 		return nil, nil
 	}
-	holes = slices.DeleteFunc(slices.Clone(holes), func(hole string) bool { return !textfile.Inside(hole, root) })
+	holes = slices.DeleteFunc(slices.Clone(holes), func(hole string) bool { return !fspath.Inside(hole, root) })
 	if len(holes) == 0 {
 		return []string{root}, nil
 	}
@@ -112,8 +112,8 @@ func carve(root string, holes []string) (whole, split []string) {
 // with an error when they find a file there that they may not open.
 func (v view) trimPath() {
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
-		dir = textfile.FollowLinks(dir)
-		reachable := textfile.Inside(dir, v.read...) || slices.Contains(v.list, dir)
+		dir = fspath.FollowLinks(dir)
+		reachable := fspath.Inside(dir, v.read...) || slices.Contains(v.list, dir)
 		return !reachable
 	})
 	if !slices.Contains(path, "/usr/bin") && !slices.Contains(path, "/bin") {
@@ -126,7 +126,7 @@ func (v view) trimPath() {
 func locations(paths []string) []string {
 	var all []string
 	for _, path := range paths {
-		all = append(all, path, textfile.FollowLinks(path), filepath.Join(textfile.FollowLinks(filepath.Dir(path)), filepath.Base(path)))
+		all = append(all, path, fspath.FollowLinks(path), filepath.Join(fspath.FollowLinks(filepath.Dir(path)), filepath.Base(path)))
 	}
 	return slices.Compact(all)
 }

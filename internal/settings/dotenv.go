@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/sayso/sayso/internal/dotenv"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -49,7 +50,7 @@ func readText(path string) (string, textfile.Encoding, error) {
 // Write sets variables in the settings file at path, and keeps all else in it.
 // The file is replaced atomically, readable by its owner alone.
 func Write(path string, values map[string]string) error {
-	path = textfile.FollowLinks(path)
+	path = fspath.FollowLinks(path)
 	text, encoding, err := readText(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 )
 
 const listSeparator = string(os.PathListSeparator)
@@ -143,7 +143,7 @@ func (s Settings) OwnPaths() (paths []string) {
 
 func holdsNone(folder string, own []ownPath) error {
 	for _, o := range own {
-		if o.path != "" && textfile.PassesThrough(o.path, folder) {
+		if o.path != "" && fspath.PassesThrough(o.path, folder) {
 			return fmt.Errorf("%s contains %s (%s), which the agent must not reach; choose a folder beside or below it", folder, o.what, o.path)
 		}
 	}
@@ -158,7 +158,7 @@ func (s Settings) mayBeWritten(folder string) error {
 		return err
 	}
 	for _, o := range instructions {
-		if textfile.PassesThrough(folder, o.path) {
+		if fspath.PassesThrough(folder, o.path) {
 			return fmt.Errorf("%s is in %s, which the agent must not change; choose another", folder, o.what)
 		}
 	}
@@ -169,7 +169,7 @@ func (s Settings) mayBeWritten(folder string) error {
 func (s Settings) mayBeRead(path string) error {
 	closed := append(s.own(), ownPath{"the memory and environment of processes", "/proc"})
 	for _, o := range closed {
-		if textfile.PassesThrough(path, o.path) {
+		if fspath.PassesThrough(path, o.path) {
 			return fmt.Errorf("%s would open %s (%s), which the agent must not read; choose another path", path, o.what, o.path)
 		}
 	}

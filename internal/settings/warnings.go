@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/providers/directory"
 )
 
@@ -48,7 +48,7 @@ func (s Settings) risk(name string) string {
 	case "SAYSO_SANDBOX_PATHS", "SAYSO_READ_PATHS", "SAYSO_WEB_ALLOWED_HOSTS":
 		return "widens what the agent can reach"
 	case "SAYSO_WORKSPACE":
-		return when(!textfile.LeadsInto(s.Workspace, filepath.Dir(s.DotEnv)), "gives the agent a folder outside this one")
+		return when(!fspath.LeadsInto(s.Workspace, filepath.Dir(s.DotEnv)), "gives the agent a folder outside this one")
 	case "SAYSO_SECRETS":
 		return "lets the agent use secrets"
 	case "SAYSO_DISABLED_TOOLS", "SAYSO_DAILY_COST_CAP_USD":

@@ -13,7 +13,7 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -144,5 +144,5 @@ func (w workspace) followsEarlier(name string) bool {
 
 // overlap reports whether two names are the same, or one is inside the other.
 func overlap(a, b string) bool {
-	return textfile.Inside(a, b) || textfile.Inside(b, a)
+	return fspath.Inside(a, b) || fspath.Inside(b, a)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -37,7 +37,7 @@ func within[T any](env tools.Env, subject string, do func(workspace) (T, error))
 	if !filepath.IsAbs(env.Workspace) { // "" would open the current folder, which holds .env
 		return result, errors.New("there is no workspace; the operator can set SAYSO_WORKSPACE")
 	}
-	root, err := os.OpenRoot(textfile.FollowLinks(env.Workspace))
+	root, err := os.OpenRoot(fspath.FollowLinks(env.Workspace))
 	if err != nil {
 		return result, fmt.Errorf("the workspace cannot be opened: %w", cause(err))
 	}
@@ -79,17 +79,17 @@ func inReadPath(env tools.Env, p string) (dir, name string, ok bool) {
 	if !filepath.IsAbs(p) {
 		p = filepath.Join(env.Workspace, env.Folder, p)
 	}
-	p = textfile.FollowLinks(filepath.Clean(p))
-	if textfile.Inside(p, textfile.FollowLinks(env.Workspace)) {
+	p = fspath.FollowLinks(filepath.Clean(p))
+	if fspath.Inside(p, fspath.FollowLinks(env.Workspace)) {
 		return "", "", false
 	}
 	// File tools run in Sayso's own process, so /proc would show them its environment and memory.
-	if textfile.Inside(p, "/proc") || p == "/" {
+	if fspath.Inside(p, "/proc") || p == "/" {
 		return "", "", false
 	}
 	for _, dir := range env.ReadPaths {
-		dir = textfile.FollowLinks(dir)
-		if name, ok = textfile.Below(p, dir); !ok {
+		dir = fspath.FollowLinks(dir)
+		if name, ok = fspath.Below(p, dir); !ok {
 			continue
 		}
 		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
@@ -122,13 +122,13 @@ func cause(err error) error {
 // resolve names what p leads to, so that a card shows the file that will
 // really change. Keeping access inside the workspace is the job of os.Root.
 func (w workspace) resolve(p string) (string, error) {
-	return w.relative(p, textfile.FollowLinks(w.absolute(p)))
+	return w.relative(p, fspath.FollowLinks(w.absolute(p)))
 }
 
 // locate is resolve for a call that acts on a link itself.
 func (w workspace) locate(p string) (string, error) {
 	absolute := w.absolute(p)
-	name, err := w.relative(p, filepath.Join(textfile.FollowLinks(filepath.Dir(absolute)), filepath.Base(absolute)))
+	name, err := w.relative(p, filepath.Join(fspath.FollowLinks(filepath.Dir(absolute)), filepath.Base(absolute)))
 	if name == "." {
 		return "", errors.New("it is the workspace itself; name something in it")
 	}
@@ -145,7 +145,7 @@ func (w workspace) absolute(p string) string {
 // relative gives the name of the absolute path that was written as p.
 func (w workspace) relative(p, absolute string) (string, error) {
 	// A model that writes ~/notes means a home folder, not one named "~".
-	if name, ok := textfile.Below(absolute, w.Name()); ok && !strings.HasPrefix(p, "~/") {
+	if name, ok := fspath.Below(absolute, w.Name()); ok && !strings.HasPrefix(p, "~/") {
 		return name, nil
 	}
 	if _, _, ok := inReadPath(w.env, p); ok {

@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/sandbox"
-	"github.com/sayso/sayso/internal/textfile"
 )
 
 // A home is what a workspace's commands keep from one to the next.
@@ -53,11 +53,11 @@ func (hs *homes) open(workspace string, opened []string) (home, error) {
 			return home{}, errors.New("commands need a home, and neither the data folder nor a temporary one can be written; the operator can set TMPDIR")
 		}
 	}
-	if !textfile.Inside(workspace, h.store) {
+	if !fspath.Inside(workspace, h.store) {
 		opened = append([]string{workspace}, opened...)
 	}
 	names := linkNames(lookUp(hs.environ, "HOME"), opened)
-	h.ownGit = slices.ContainsFunc(names, func(name string) bool { return name == ".gitconfig" || textfile.Inside(".config/git/config", name) })
+	h.ownGit = slices.ContainsFunc(names, func(name string) bool { return name == ".gitconfig" || fspath.Inside(".config/git/config", name) })
 	made, prepared := hs.links[h.dir]
 	if _, err := os.Lstat(h.gitSeed()); err != nil {
 		prepared = false // The folder was cleared while Sayso ran.
@@ -87,7 +87,7 @@ func makeHome(store, workspace string) (home, error) {
 	}
 	// A workspace in the data folder keeps its home when that folder is moved or restored.
 	place := workspace
-	if name, ok := textfile.Below(workspace, store); ok {
+	if name, ok := fspath.Below(workspace, store); ok {
 		place = name
 	}
 	digest := sha256.Sum256([]byte(place))
@@ -104,12 +104,12 @@ func (h home) linkList() string { return h.dir + ".links" }
 // linkNames returns the opened paths that lie in the operator's home, relative to it, and none inside another.
 func linkNames(operatorHome string, opened []string) (names []string) {
 	for _, path := range opened {
-		if name, ok := textfile.Below(path, operatorHome); ok && name != "." {
+		if name, ok := fspath.Below(path, operatorHome); ok && name != "." {
 			names = append(names, name)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(names, func(other string) bool { return other != name && textfile.Inside(name, other) })
+		return slices.ContainsFunc(names, func(other string) bool { return other != name && fspath.Inside(name, other) })
 	})
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/sandbox"
-	"github.com/sayso/sayso/internal/textfile"
 )
 
 // programObstacle explains a program that is on Sayso's own PATH, in a folder that the command may not read.
@@ -28,9 +28,9 @@ func (d diagnosis) programObstacle() string {
 func (d diagnosis) closedProgram(name, start string) string {
 	dir := findOnPath(name, lookUp(d.config.Environ, "PATH"))
 	switch {
-	case dir == "", sandbox.InSystem(dir), textfile.LeadsInto(dir, d.env.ReadPaths...), textfile.LeadsInto(dir, d.env.Workspace):
+	case dir == "", sandbox.InSystem(dir), fspath.LeadsInto(dir, d.env.ReadPaths...), fspath.LeadsInto(dir, d.env.Workspace):
 		return ""
-	case !textfile.LeadsInto(dir, d.config.Paths...):
+	case !fspath.LeadsInto(dir, d.config.Paths...):
 		return start + dir + ", which this command may not read. The operator can add " + installation(dir) + " to SAYSO_READ_PATHS."
 	case !d.approved():
 		return start + dir + ", which only an approved command may read." + d.orApprove()
@@ -103,8 +103,8 @@ func (d diagnosis) pathObstacle() string {
 		return ""
 	}
 	// The kernel goes by where a link leads, and so must the advice.
-	in := func(folders ...string) bool { return textfile.LeadsInto(path, folders...) }
-	needsApproval := in(d.config.Paths...) || textfile.Inside(path, "/proc")
+	in := func(folders ...string) bool { return fspath.LeadsInto(path, folders...) }
+	needsApproval := in(d.config.Paths...) || fspath.Inside(path, "/proc")
 	switch {
 	case in(d.env.Workspace, home.cache), in(home.dir) && d.approved():
 		return ""
@@ -124,7 +124,7 @@ func (d diagnosis) pathObstacle() string {
 		return "Commands cannot list /. Name a folder, such as /usr, /etc or the workspace."
 	case sandbox.InTemp(path):
 		return ""
-	case textfile.Inside(path, "/tmp", "/var/tmp"):
+	case fspath.Inside(path, "/tmp", "/var/tmp"):
 		return "Even with approval, commands cannot use /tmp. Use $TMPDIR, or the operator can list " + path + " in SAYSO_READ_PATHS or SAYSO_SANDBOX_PATHS."
 	}
 	return "Even with approval, commands cannot do that to " + path + ". The operator can list it in SAYSO_READ_PATHS to be read, or in SAYSO_SANDBOX_PATHS to be changed."

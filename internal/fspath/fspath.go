@@ -1,4 +1,5 @@
-package textfile
+// Package fspath says where a path leads, and whether that is inside a folder.
+package fspath
 
 import (
 	"os"
@@ -52,4 +53,15 @@ func hasAncestor(path, folder string) bool {
 		}
 	}
 	return false
+}
+
+// FollowLinks resolves the links in as much of path as exists.
+func FollowLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(FollowLinks(parent), filepath.Base(path))
+	}
+	return path
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package textfile
+package fspath
 
 import (
 	"errors"
