@@ -11,19 +11,15 @@ import (
 	"github.com/sayso/sayso/tools/files"
 )
 
-const (
-	firstPrune = time.Minute
-	pruneEvery = 6 * time.Hour
-	keepFiles  = 30 * 24 * time.Hour
-)
+const keepFiles = 30 * 24 * time.Hour
 
 // prune deletes what has grown old, from time to time, until ctx ends.
 func (a *app) prune(ctx context.Context) {
-	for pause := firstPrune; wait.Sleep(ctx, pause) == nil; pause = pruneEvery {
+	wait.Prune(ctx, func() {
 		if err := errors.Join(a.store.Prune(), a.pruneFiles(time.Now().Add(-keepFiles))); err != nil {
 			a.log.Warn("pruning failed", "error", err)
 		}
-	}
+	})
 }
 
 // pruneFiles deletes the files that users sent, and those that the terminal saved, before a time.

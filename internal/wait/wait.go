@@ -1,4 +1,4 @@
-// Package wait holds the one backoff and the waits that end with a context.
+// Package wait holds the one backoff, the waits that end with a context, and the times that several parts must agree on.
 package wait
 
 import (
