@@ -108,12 +108,12 @@ func impostor(word string) (scriptName string, letter rune) {
 	if own < 0 {
 		return "", 0
 	}
-	var twins string
+	var twins strings.Builder
 	for _, s := range all {
-		twins += s.twins
+		twins.WriteString(s.twins)
 	}
 	switch {
-	case allIn(others, twins):
+	case allIn(others, twins.String()):
 		return all[own].name, others[0]
 	case len(latin) > 0 && len(others) > 2 && allIn(latin, all[own].latin): // Shorter ones are symbols, such as "kΩ".
 		return "Latin", latin[0]

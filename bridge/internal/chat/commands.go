@@ -77,7 +77,7 @@ func (tx *tx) apply(a record.Arrival, r command.Reply) {
 	}
 	if r.Request != "" {
 		e := &a.Event
-		e.ID = e.ID + ":request"
+		e.ID += ":request"
 		e.Command = ""
 		e.Tap = nil
 		e.Text = r.Request

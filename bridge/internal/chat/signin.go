@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// SignInScope, followed by a server's name, holds the chats that wait for a sign-in to that server.
+	// SignInScope holds the chats that wait for a sign-in to the server whose name follows it.
 	SignInScope = "sign-in:"
 	// privateTag, followed by a person's key, holds the id of their private chat with the bot.
 	privateTag = "private:"

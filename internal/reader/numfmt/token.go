@@ -76,7 +76,7 @@ func next(code string) (t token, rest string) {
 	case "/":
 		return token{kindSlash, first}, rest
 	}
-	if letter := strings.ToLower(first); strings.Contains("ymdhsegba", letter) {
+	if letter := strings.ToLower(first); strings.ContainsAny(letter, "ymdhsegba") {
 		after := strings.TrimLeft(code, letter+strings.ToUpper(letter))
 		// A single B or A is text, as in 0.0,,,B. Only bb is a year, and aaa a weekday.
 		if n := len(code) - len(after); n > 1 || letter != "b" && letter != "a" {
@@ -93,9 +93,9 @@ func bracketed(inside string) token {
 	case inside[0] == '$': // a currency symbol and a locale, as in [$€-407]
 		symbol, _, _ := strings.Cut(inside[1:], "-")
 		return token{kindLiteral, symbol}
-	case strings.Contains("<>=", inside[:1]):
+	case strings.ContainsAny(inside[:1], "<>="):
 		return token{kindCondition, inside}
-	case strings.Contains("hms", lower[:1]) && strings.Trim(lower, lower[:1]) == "":
+	case strings.ContainsAny(lower[:1], "hms") && strings.Trim(lower, lower[:1]) == "":
 		return token{kindElapsed, lower}
 	}
 	return token{}

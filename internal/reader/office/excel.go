@@ -150,9 +150,10 @@ func (origins formulaOrigins) formula(c *node) string {
 func richText(n *node) string {
 	var text strings.Builder
 	for _, c := range n.content() {
-		if c.name == "t" {
+		switch c.name {
+		case "t":
 			text.WriteString(c.plain())
-		} else if c.name == "r" {
+		case "r":
 			text.WriteString(c.child("t").plain())
 		}
 	}
