@@ -13,7 +13,7 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/google/jsonschema-go v0.4.4
 	github.com/gorilla/websocket v1.5.3
-	github.com/jhillyerd/enmime/v2 v2.2.0
+	github.com/jhillyerd/enmime/v2 v2.2.0 // later versions add 2 MiB to a bot that has read no mail
 	github.com/klippa-app/go-pdfium v1.21.5
 	github.com/mark3labs/mcp-go v1.6.0
 	github.com/ollama/ollama v0.40.4

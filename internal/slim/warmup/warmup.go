@@ -1,6 +1,6 @@
 // Package warmup puts off the first garbage collection until Sayso has started.
 //
-// Libraries allocate about 7 MB as they are initialised, and the two collections
+// Libraries allocate megabytes as they are initialised, and the collections
 // that this sets off took a quarter of the start's CPU time. Go initialises a
 // package as soon as its imports are ready, so this one, which has almost none,
 // comes before them. Import it for that effect, and keep its imports few.
