@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/sayso/sayso/internal/reader"
 	"github.com/sayso/sayso/internal/store"
 )
 
@@ -39,7 +40,11 @@ func (a *app) open(ctx context.Context, command string) (stop func(), err error)
 		_ = os.MkdirAll(a.Workspace, 0o700) // one that cannot be made shows in the first tool that needs it
 	}
 	a.openConnections()
-	stopChores := background(ctx, a.models.Run, a.sweepCommands, a.prune)
+	chores := []func(context.Context){a.models.Run, a.sweepCommands, a.prune}
+	if command != "" { // The others end too soon to leave that for later.
+		chores = append(chores, reader.CompileInBackground)
+	}
+	stopChores := background(ctx, chores...)
 	return func() {
 		stopChores()
 		a.closeConnections()

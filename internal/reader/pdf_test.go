@@ -5,10 +5,12 @@
 package reader
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -63,6 +65,33 @@ func TestPDF(t *testing.T) {
 	holds(t, read(t, zipOf("a.pdf", threePages), with(Source{Member: "a.pdf", Limit: 1})), "Café open")
 	if setUps != 1 {
 		t.Errorf("the reader was set up %d times", setUps)
+	}
+}
+
+func TestTheFirstPDFDoesNotWaitForTheCompiler(t *testing.T) {
+	r := Request{CacheDir: t.TempDir(), Source: Source{Limit: 1}}
+	compiled := func() bool {
+		entries, _ := filepath.Glob(filepath.Join(r.CacheDir, "pdfium", "*", "*", "*"))
+		return len(entries) > 0
+	}
+	// The request waits in this channel, so that nothing is compiled until the test has looked.
+	defer func(usual chan string) { sharedQueue.toCompile = usual }(sharedQueue.toCompile)
+	sharedQueue.toCompile = make(chan string, 1)
+	holds(t, read(t, threePages, r), "Café open")
+	if compiled() {
+		t.Fatal("the read compiled by itself")
+	}
+
+	ctx, stop := context.WithCancel(t.Context())
+	var compiler sync.WaitGroup
+	defer compiler.Wait()
+	defer stop()
+	compiler.Go(func() { CompileInBackground(ctx) })
+	for range 2 { // The second of these finds room only once the read's request has been served.
+		sharedQueue.toCompile <- t.TempDir()
+	}
+	if !compiled() {
+		t.Error("nothing was compiled in the background")
 	}
 }
 

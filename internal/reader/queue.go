@@ -23,10 +23,16 @@ var sharedQueue = newQueue()
 type queue struct {
 	memory, guestTurn   *semaphore.Weighted
 	places, guestPlaces *semaphore.Weighted
+	// toCompile hands a cache folder to CompileInBackground, if that is running and free.
+	toCompile chan string
 }
 
 func newQueue() queue {
-	return queue{semaphore.NewWeighted(sharedMemory), semaphore.NewWeighted(1), semaphore.NewWeighted(maxWaiting), semaphore.NewWeighted(maxWaiting)}
+	return queue{
+		memory: semaphore.NewWeighted(sharedMemory), guestTurn: semaphore.NewWeighted(1),
+		places: semaphore.NewWeighted(maxWaiting), guestPlaces: semaphore.NewWeighted(maxWaiting),
+		toCompile: make(chan string),
+	}
 }
 
 // enter waits until the memory is free. Leave gives it back.

@@ -52,12 +52,8 @@ func inChild(ctx context.Context, in Input, kind format, r Request) (parsed, err
 		limits.time = interpretedTime
 	}
 	got, err := run(ctx, j, in, limits)
-	if err == nil && got.NotCompiled && compile(ctx, j.Cache, r.Progress) {
-		got, err = run(ctx, j, in, limits)
-	}
-	if err == nil && got.NotCompiled { // interpret it, then
-		j.Cache, limits.time = "", interpretedTime
-		got, err = run(ctx, j, in, limits)
+	if err == nil && got.NotCompiled {
+		got, err = readUncompiled(ctx, j, in, limits, r.Progress)
 	}
 	if err == nil && got.Error != "" {
 		err = errors.New(clip.Line(r.Secrets.Hide(got.Error), 300))
