@@ -5,13 +5,22 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Below returns the name of path in folder, with slashes, if it is that folder
 // or lies in it. It goes by spelling alone, and "" is no folder.
 func Below(path, folder string) (name string, ok bool) {
+	if folder == "" {
+		return "", false
+	}
+	// Confining one command asks this thousands of times, mostly of paths that start differently, and Rel is slow with those.
+	path, folder = filepath.Clean(path), filepath.Clean(folder)
+	if folder != "." && !strings.EqualFold(path[:min(len(path), len(folder))], folder) {
+		return "", false
+	}
 	name, err := filepath.Rel(folder, path)
-	if folder == "" || err != nil || !filepath.IsLocal(name) {
+	if err != nil || !filepath.IsLocal(name) {
 		return "", false
 	}
 	return filepath.ToSlash(name), true
