@@ -26,12 +26,7 @@ type moment struct {
 }
 
 func newMoment(days float64, tokens []token, from1904 bool) moment {
-	places := 0
-	for _, t := range tokens {
-		if t.kind == kindDigit && places < 3 {
-			places++
-		}
-	}
+	places := min(countDigits(tokens), 3) // Excel keeps milliseconds.
 	perSecond := int64(math.Pow10(places))
 	ticks := int64(math.Round(days * secondsInDay * float64(perSecond)))
 	m := moment{tokens: tokens, seconds: ticks / perSecond, decimal: fmt.Sprintf("%0*d", places, ticks%perSecond)}

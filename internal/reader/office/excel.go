@@ -16,8 +16,6 @@ type xlsx struct {
 	*pack
 	strings []string
 	formats []numfmt.Format // one for each style
-	// from1904 counts days from 1904.
-	from1904 bool
 	// uncalculated says that the program which wrote the file left the formulas for Excel to work out.
 	uncalculated bool
 }
@@ -29,10 +27,10 @@ func (p *pack) excel(main string) (string, error) {
 		return "", err
 	}
 	links := p.relations(main)
-	book := xlsx{pack: p, from1904: root.find("workbookPr").is("date1904"), uncalculated: root.find("calcPr").is("fullCalcOnLoad")}
-	book.readFormats(p.optional(cmp.Or(links.first("styles"), "xl/styles.xml")))
+	book := xlsx{pack: p, uncalculated: root.find("calcPr").is("fullCalcOnLoad")}
+	book.formats = cellFormats(p.optional(cmp.Or(links.first("styles"), "xl/styles.xml")), root.find("workbookPr").is("date1904"))
 	if name := cmp.Or(links.first("sharedStrings"), "xl/sharedStrings.xml"); p.has(name) {
-		err := p.stream(name, "si", func(n *node) bool {
+		_, err := p.stream(name, "si", func(n *node) bool {
 			book.strings = append(book.strings, richText(n))
 			return true
 		})
@@ -54,18 +52,19 @@ func (p *pack) excel(main string) (string, error) {
 	return workbook(sheets, p.limit)
 }
 
-func (b *xlsx) readFormats(styles *node) {
+func cellFormats(styles *node, from1904 bool) (formats []numfmt.Format) {
 	codes := byID(styles.find("numFmts"), "numFmt", "numFmtId")
 	for style := range styles.find("cellXfs").all("xf") {
 		code := cmp.Or(codes[style.attr("numFmtId")].attr("formatCode"), numfmt.BuiltIn(style.number("numFmtId", 0)))
-		b.formats = append(b.formats, numfmt.Parse(code, b.from1904))
+		formats = append(formats, numfmt.Parse(code, from1904))
 	}
+	return formats
 }
 
 // fill adds a sheet's rows to t, and then the comments on its cells.
 func (b *xlsx) fill(t *table, name string) error {
 	origins := formulaOrigins{}
-	err := b.stream(name, "row", func(row *node) bool {
+	_, err := b.stream(name, "row", func(row *node) bool {
 		var cells []string
 		column := 0
 		for c := range row.all("c") {

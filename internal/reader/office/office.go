@@ -68,30 +68,22 @@ func partKey(name string) string {
 func (p *pack) has(name string) bool { return p.parts[partKey(name)] != nil }
 
 func (p *pack) open(name string) (io.ReadCloser, error) {
-	if !p.has(name) {
-		return nil, ErrDamaged
+	if f := p.parts[partKey(name)]; f != nil {
+		return f.Open()
 	}
-	return p.parts[partKey(name)].Open()
+	return nil, ErrDamaged
 }
 
-func (p *pack) parse(name string) (*node, error) {
+func (p *pack) parse(name string) (*node, error) { return p.stream(name, "", nil) }
+
+// stream parses a part, but hands each element of one name to take, and keeps none of those.
+func (p *pack) stream(name, element string, take func(*node) bool) (*node, error) {
 	f, err := p.open(name)
 	if err != nil {
 		return nil, ErrDamaged
 	}
 	defer f.Close()
-	return parseXML(f, "", nil)
-}
-
-// stream hands take each element of one name, and keeps none of them.
-func (p *pack) stream(name, element string, take func(*node) bool) error {
-	f, err := p.open(name)
-	if err != nil {
-		return ErrDamaged
-	}
-	defer f.Close()
-	_, err = parseXML(f, element, take)
-	return err
+	return parseXML(f, element, take)
 }
 
 // optional gives nil for a part that the document can do without.
