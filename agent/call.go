@@ -77,7 +77,7 @@ func (r *run) attempt(ctx context.Context, m *model, req *providers.Request, pur
 // price sets the cost of a call that wrote so many bytes. It first estimates any tokens
 // that are missing, since a provider also bills for a stream that ended before its usage came.
 func (r *run) price(u *Usage, m *model, req *providers.Request, written int) {
-	if output := written / bytesPerToken; output > u.Output && (u.Failed || u.Input == 0) {
+	if output := written / clip.BytesPerToken; output > u.Output && (u.Failed || u.Input == 0) {
 		u.Output, u.Estimated = output, true
 	}
 	if u.Input == 0 {

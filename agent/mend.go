@@ -105,7 +105,7 @@ func lostCall(reply providers.Reply) bool {
 // quarter of a window. Those that match the request come first.
 func (r *run) likelyTools(ctx context.Context, windowTokens int) (names []string) {
 	matches, _ := r.tools.WithGroups(nil).Matches(ctx, r.memo().Request)
-	room := windowTokens / 4 * bytesPerToken
+	room := windowTokens / 4 * clip.BytesPerToken
 	for _, t := range slices.Concat(matches, r.tools.All()) {
 		size := len(t.Description) + len(t.Schema)
 		if t.Deferred && size <= room && !slices.Contains(names, t.Name) {

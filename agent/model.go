@@ -16,9 +16,6 @@ const (
 	fewAttempts  = 3 // before a fallback, and for summaries and the classifier
 )
 
-// bytesPerToken is near enough where no count is at hand.
-const bytesPerToken = 4
-
 // A model is one that has been opened. Its Window may be less than the listed one.
 type model struct {
 	providers.Model

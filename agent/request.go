@@ -6,6 +6,7 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -25,7 +26,7 @@ func (r *run) newRequest(m model, s *Settings, iteration, attempts int) *request
 		CacheKey: r.job.Conversation, Notice: budgetNotice(iteration, r.limit), MustAnswer: iteration >= r.limit}}
 	var guide string
 	req.guide, guide = r.guide(s.Folder)
-	req.System = r.system(*s, window.Part(guide, m.Window/8*bytesPerToken, ""))
+	req.System = r.system(*s, window.Part(guide, m.Window/8*clip.BytesPerToken, ""))
 	if iteration == 1 && r.cacheIsCold(m.Info) {
 		req.view.Early, req.view.Relock = true, true
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/internal/clip"
 )
 
 // Every change to what was sent before costs the provider's cache from there on.
@@ -11,8 +12,6 @@ import (
 const (
 	windowShare = 4 // Earlier results take at most a quarter of the window.
 	batchShare  = 3 // A batch leaves a third of their budget.
-	// bytesPerToken is fixed, so that a batch does not depend on what a Counter has learnt.
-	bytesPerToken = 4
 )
 
 func (v View) budget() int { return min(v.Keep, v.Window/windowShare) }
@@ -43,7 +42,8 @@ func (v View) fitsFrom(log journal.Log, from, end, room int) int {
 		if e.Seq < from || e.Seq >= end || e.Kind != journal.Finished || !Offloads(e.Result) {
 			continue
 		}
-		room -= min(e.Result.Size, Whole)/bytesPerToken + len(e.Images)*pictureTokens
+		// The ratio is a fixed one, so that a batch does not depend on what a Counter has learnt.
+		room -= min(e.Result.Size, Whole)/clip.BytesPerToken + len(e.Images)*pictureTokens
 		if room < 0 {
 			return e.Seq + 1
 		}

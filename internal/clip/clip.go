@@ -96,3 +96,6 @@ func List(names []string, most int) string {
 	}
 	return strings.Join(names, "")
 }
+
+// BytesPerToken converts between bytes and a model's tokens, near enough where no count is at hand.
+const BytesPerToken = 4

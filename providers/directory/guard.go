@@ -15,8 +15,7 @@ import (
 const (
 	longestCall = 15 * time.Minute
 	// largestReply, in bytes of text and reasoning, is for servers that are sent no output limit.
-	largestReply  = 1 << 20
-	bytesPerToken = 4
+	largestReply = 1 << 20
 	// The longest silences. A model may reason unseen, and a local one may
 	// first be loaded and then read a long prompt on a CPU.
 	plainIdle     = 2 * time.Minute
@@ -74,8 +73,8 @@ func (g *guarded) Stream(ctx context.Context, req providers.Request, emit func(p
 		err = context.Cause(call)
 	}
 	if providers.KindOf(err) == providers.Runaway { // The reply was paid for, but its usage never came.
-		reply.Usage.Input = cmp.Or(reply.Usage.Input, textSize(req)/bytesPerToken)
-		reply.Usage.Output = max(reply.Usage.Output, pieces, size/bytesPerToken)
+		reply.Usage.Input = cmp.Or(reply.Usage.Input, textSize(req)/clip.BytesPerToken)
+		reply.Usage.Output = max(reply.Usage.Output, pieces, size/clip.BytesPerToken)
 	}
 	return reply, err
 }
