@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/sayso/sayso/internal/room"
 )
 
 // diskInterval is how often the room on a disk is looked at.
@@ -96,11 +98,11 @@ func newGauge(dir string, limit int64) gauge {
 		return gauge{}
 	}
 	// What the folder holds already is unknown, so a small growth of the disk leads to the first measurement.
-	return gauge{dir: dir, limit: limit, free: freeBytes(dir), left: limit / 1024, next: time.Now().Add(time.Second)}
+	return gauge{dir: dir, limit: limit, free: room.On(dir).Free, left: limit / 1024, next: time.Now().Add(time.Second)}
 }
 
 // grown reports whether the disk has lost more room than the folder had left. That is far cheaper to ask than the size.
-func (g *gauge) grown() bool { return g.dir != "" && g.free-freeBytes(g.dir) > g.left }
+func (g *gauge) grown() bool { return g.dir != "" && g.free-room.On(g.dir).Free > g.left }
 
 // due also goes by the clock, since others may free room as fast as the job takes it.
 func (g *gauge) due() bool { return g.dir != "" && (g.grown() || time.Now().After(g.next)) }
@@ -111,13 +113,13 @@ func (g *gauge) over(ctx context.Context, extra int64) bool {
 		return false
 	}
 	began := time.Now()
-	g.free, g.left = freeBytes(g.dir), g.limit-extra
+	g.free, g.left = room.On(g.dir).Free, g.limit-extra
 	_ = filepath.WalkDir(g.dir, func(path string, entry fs.DirEntry, _ error) error {
 		if g.left < 0 || ctx.Err() != nil || entry == nil {
 			return fs.SkipAll
 		}
 		if info, err := entry.Info(); err == nil {
-			g.left -= bytesOnDisk(info)
+			g.left -= room.Taken(info)
 			if info.IsDir() && info.Mode()&0o500 != 0o500 {
 				openFolder(g.dir, path, info.Mode())
 			}

@@ -1,0 +1,19 @@
+package room
+
+import (
+	"io/fs"
+
+	"golang.org/x/sys/windows"
+)
+
+func measure(path string) (free, size int64, err error) {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return 0, 0, err
+	}
+	var available, total uint64
+	err = windows.GetDiskFreeSpaceEx(name, &available, &total, nil)
+	return int64(available), int64(total), err
+}
+
+func allocated(info fs.FileInfo) int64 { return info.Size() }
