@@ -11,7 +11,6 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/telegramtest"
 )
 
@@ -168,11 +167,10 @@ func (f files) write(dir string) error {
 	return err
 }
 
-// readFiles leaves out the list that Sayso itself keeps of received files.
 func readFiles(dir string) (files, error) {
 	found, folder := files{}, os.DirFS(dir)
 	return found, fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path == checkpoint.Received {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		text, err := fs.ReadFile(folder, path)

@@ -13,7 +13,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/sayso/sayso/internal/checkpoint"
@@ -61,11 +60,7 @@ func Receive(dir, name string, content io.Reader) (relativePath string, err erro
 			if n > 1 {
 				name = fmt.Sprintf("%s/%s-%d%s", inbox, stem, n, extension)
 			}
-			err := d.claim(w, name)
-			if err == nil {
-				w.noteReceived(name)
-			}
-			if !errors.Is(err, fs.ErrExist) {
+			if err := d.claim(w, name); !errors.Is(err, fs.ErrExist) {
 				return name, err
 			}
 		}
@@ -73,7 +68,7 @@ func Receive(dir, name string, content io.Reader) (relativePath string, err erro
 	})
 }
 
-// hasInbox reports whether the inbox is a real folder. Saving and pruning need no tap, so no link may lead them elsewhere.
+// hasInbox reports whether the inbox is a real folder. Saving needs no tap, so no link may lead it elsewhere.
 func (w workspace) hasInbox() bool {
 	info, err := w.Lstat(inbox)
 	return err == nil && info.IsDir()
@@ -110,7 +105,6 @@ func (d *download) claim(w workspace, name string) error {
 	if !d.isAt(w, name) {
 		return fs.ErrExist
 	}
-	_ = w.Chtimes(name, time.Time{}, time.Now()) // sent anew, so not to be pruned yet
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 )
 
 func TestSave(t *testing.T) {
@@ -39,36 +38,14 @@ func TestSavesAtOnceKeepEveryFile(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if entries, _ := os.ReadDir(d.at("inbox")); len(entries) != 8+1 { // and the list of them
+	if entries, _ := os.ReadDir(d.at("inbox")); len(entries) != 8 {
 		t.Errorf("got %v", entries)
-	}
-}
-
-func TestPruningTakesOnlyUnchangedDownloads(t *testing.T) {
-	d := newDesk(t, tree{"inbox/mine": "x"})
-	for _, name := range []string{"old one", "edited"} {
-		_, err := Save(d.dir, name, []byte("x"))
-		d.check(err)
-	}
-	for _, name := range []string{"inbox/mine", "inbox/edited"} {
-		d.check(os.Chtimes(d.at(name), time.Time{}, time.Unix(1e9, 0)))
-	}
-	d.check(PruneInbox(d.at("none"), time.Now()))
-	for _, c := range []struct {
-		before time.Duration
-		want   string
-	}{{-time.Hour, "x"}, {time.Hour, ""}} {
-		d.check(PruneInbox(d.dir, time.Now().Add(c.before)))
-		if d.read("inbox/old one") != c.want || d.read("inbox/mine")+d.read("inbox/edited") != "xx" || (d.read(received) == "") != (c.want == "") {
-			t.Error(d.state())
-		}
 	}
 }
 
 func TestLinkedInboxIsLeftAlone(t *testing.T) {
 	d := newDesk(t, tree{"inbox": "-> src", "src/a": "x"})
 	before := d.state()
-	d.check(PruneInbox(d.dir, time.Now().Add(time.Hour)))
 	if _, err := Save(d.dir, "b", nil); err == nil || d.state() != before {
 		t.Errorf("%v\n%s", err, d.state())
 	}

@@ -75,7 +75,7 @@ func TestNoDraftIsLeftBehind(t *testing.T) {
 	for _, name := range []string{old, ".sayso-notes"} {
 		d.check(os.Chtimes(d.at(name), time.Time{}, time.Now().Add(-time.Hour)))
 	}
-	d.check(PruneInbox(d.dir, time.Time{}))
+	SweepDrafts(d.dir)
 	if d.read(old) != "" || d.read(fresh)+d.read(".sayso-notes") != "xx" {
 		t.Error(d.state())
 	}
