@@ -35,10 +35,13 @@ type app struct {
 }
 
 // load reads the settings and the files that they name. It returns an app even
-// with an error, which lists every fault at once.
+// with an error, which lists every fault at once. Nothing of it is wired if the .env is Untrusted.
 func (p process) load(style logStyle) (*app, error) {
 	s, err := p.settings()
 	a := &app{Settings: s, logs: &logSink{out: p.stderr, secrets: p.secrets}}
+	if s.Untrusted != nil {
+		return a, err
+	}
 	a.logs.secrets.Add(s.Secrets()...)
 	a.log = slog.New(style(a.logs, s.LogLevel))
 	a.client = &http.Client{Transport: &http.Transport{
@@ -55,9 +58,6 @@ func (p process) load(style logStyle) (*app, error) {
 	a.logs.secrets.Add(a.models.Secrets()...)
 	if len(s.Files) > 0 {
 		a.log.Info("read the settings", "files", strings.Join(s.Files, ", "))
-	}
-	for _, warning := range s.Warnings() {
-		a.log.Warn(warning)
 	}
 	return a, err
 }

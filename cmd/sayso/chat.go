@@ -22,9 +22,6 @@ func (p process) chat(flags *flag.FlagSet) action {
 	shared := defineRunFlags(flags)
 	return func(ctx context.Context, _ []string) error {
 		a, err := shared.load(ctx, p, textLog(slog.LevelError))
-		for _, warning := range a.Warnings() {
-			fmt.Fprintln(a.logs, "Warning:", warning)
-		}
 		if err != nil {
 			return err
 		}

@@ -169,12 +169,14 @@ func TestInitChecksEachAnswer(t *testing.T) {
 	for _, name := range []string{"TELEGRAM_BOT_TOKEN", "OPENAI_API_KEY", "SAYSO_MODEL"} {
 		delete(s.env, name)
 	}
-	s.run(1, telegramtest.Token+"\n", "init")
+	s.env["HOME"] = filepath.Join(s.dir, "home")
+	s.run(1, telegramtest.Token+"\n", "init", "--local")
 	if s.read(dotEnv) != "" {
 		t.Error("an unfinished set-up was written")
 	}
 	s.write(dotEnv, "# mine\nSAYSO_REASONING=low\n")
-	out, _ := s.run(0, strings.Join([]string{"1:wrong-token-0123456789", telegramtest.Token, "openai/m", "sk-wrong-key", "openai", apiKey, "", ""}, "\n"), "init")
+	s.run(0, "", "trust", "--yes")
+	out, _ := s.run(0, strings.Join([]string{"1:wrong-token-0123456789", telegramtest.Token, "openai/m", "sk-wrong-key", "openai", apiKey, "", ""}, "\n"), "init", "--local")
 	s.holds(out, "✗ Telegram", "✓ Telegram", "✗ SAYSO_MODEL", "✓ SAYSO_MODEL", "sayso serve")
 	s.holds(s.read(dotEnv), "# mine", "SAYSO_REASONING=low", telegramtest.Token, apiKey, "openai/m")
 	if info, err := os.Stat(filepath.Join(s.dir, dotEnv)); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {

@@ -43,12 +43,9 @@ func (r *report) check(topic string, err error, fine string) bool {
 	return true
 }
 
-// files says where the settings came from, and what .env loosens.
+// files says where the settings came from.
 func (r *report) files(s settings.Settings) {
 	r.check("Settings files", nil, cmp.Or(strings.Join(s.Files, ", "), "none, so only the environment counts"))
-	for _, warning := range s.Warnings() {
-		r.warn("Settings files", warning)
-	}
 }
 
 func (r *report) platform(ctx context.Context, topic string, platform checker) bool {
@@ -65,6 +62,10 @@ func (r *report) platform(ctx context.Context, topic string, platform checker) b
 func (p process) doctor(ctx context.Context) error {
 	a, err := p.load(noLog)
 	r := &report{out: a.logs.to(p.stdout)}
+	if a.Untrusted != nil {
+		r.check("Settings files", err, "")
+		return errReported
+	}
 	r.files(a.Settings)
 	r.check("Settings", errors.Join(err, a.checkModels(ctx)), "all are valid")
 

@@ -77,7 +77,10 @@ func (a *app) triggerURL() string {
 }
 
 func (p process) healthcheck(ctx context.Context) error {
-	s, _ := p.settings() // other settings are the server's business
+	s, err := p.settings()
+	if s.Untrusted != nil { // other faults are the server's business
+		return usageError{err}
+	}
 	local, err := localAddress(s.HTTPAddr)
 	if err != nil {
 		return usagef("SAYSO_HTTP_ADDR must be set as it is for the server, such as 127.0.0.1:8787")

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 	_ "time/tzdata" // /tz must work where the host has no zone files
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/service"
 	"github.com/sayso/sayso/internal/settings"
 	_ "github.com/sayso/sayso/internal/slim/warmup" // no garbage is collected during the start
 )
@@ -66,6 +68,11 @@ func (p process) main(ctx context.Context, args []string) (exitCode int) {
 	case !errors.Is(err, errReported):
 		fmt.Fprintln(p.stderr, p.secrets.Hide(err.Error()))
 	}
+	if _, untrusted := errors.AsType[*settings.UntrustedError](err); untrusted {
+		if running, _ := service.Current(p.getenv); running.Loops {
+			return 0 // Only a clean exit is sure to leave the service stopped.
+		}
+	}
 	if _, wrong := errors.AsType[usageError](err); wrong {
 		return 2
 	}
@@ -77,7 +84,20 @@ func (p process) settings() (settings.Settings, error) {
 	if p.skipDotEnv {
 		return settings.Load(p.environ, "")
 	}
-	return settings.Load(p.environ, dotEnv)
+	s, err := settings.Load(p.environ, dotEnv)
+	if s.Untrusted != nil {
+		err = p.withTrustCommand(s.Untrusted)
+	}
+	return s, err
+}
+
+func (p process) getenv(name string) string {
+	for _, variable := range p.environ {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // terminal returns standard input if a person types it.

@@ -24,6 +24,9 @@ func (a *app) loadModels() (err error) {
 
 // checkModels names each model setting that cannot work. With no model set, it picks one.
 func (a *app) checkModels(ctx context.Context) (err error) {
+	if a.Untrusted != nil {
+		return nil
+	}
 	check := func(setting string, names ...string) {
 		for _, name := range names {
 			if fault := a.models.Check(name); name != "" && fault != nil {

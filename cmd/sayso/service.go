@@ -57,7 +57,10 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 	if strings.Contains(program, "/go-build") {
 		return usagef("`go run` does not keep its binary; run `go install ./cmd/sayso`, and then `sayso service install`")
 	}
-	shell, _ := p.settings()
+	shell, err := p.settings()
+	if shell.Untrusted != nil {
+		return usageError{err}
+	}
 	p.environ = slices.DeleteFunc(slices.Clone(p.environ), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains([]string{"HOME", "PATH", "LANG", "TZ", "XDG_CONFIG_HOME", "XDG_DATA_HOME"}, name)
@@ -79,9 +82,10 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 	}
 	r := &report{out: a.logs.to(p.stdout)}
 	r.files(a.Settings)
+	concerns := settings.Concerns()
 	for _, variable := range shell.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if settings.Concerns(name) && shell.Origin(name) == "" && a.Getenv(name) != value {
+		if concerns(name) && shell.Origin(name) == "" && a.Getenv(name) != value {
 			r.warn(name, "the service will not see this shell's value; put it in "+a.Files[0])
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ import (
 
 const setupTries = 3
 
-// A setup is the dialogue of sayso init.
+// A setup is the dialogue of sayso init, or of sayso trust.
 type setup struct {
 	process
 	lines  *bufio.Scanner
@@ -27,21 +28,49 @@ type setup struct {
 }
 
 func (p process) setUp(flags *flag.FlagSet) action {
-	local := flags.Bool("local", false, "write .env in the current folder, in place of your settings file")
+	local := flags.Bool("local", false, "write and trust .env in the current folder, in place of your settings file")
 	return func(ctx context.Context, _ []string) error {
+		defer p.leaveOnInterrupt(ctx)()
+		s := &setup{process: p, lines: bufio.NewScanner(p.stdin), values: map[string]string{}}
 		before, _ := p.settings() // doctor reports what is wrong with them
 		if *local || before.UserFile == "" {
-			return p.setUpFile(ctx, before.DotEnv)
+			return s.setUpLocally(ctx, before.Untrusted)
 		}
-		// The answers must work from any folder, and a stranger's .env must not say where they are tried.
-		p.skipDotEnv = true
-		return p.setUpFile(ctx, before.UserFile)
+		// The answers must work from any folder, so this one's .env must not say where they are tried.
+		s.skipDotEnv = true
+		if err := s.askAndWrite(ctx, before.UserFile); err != nil {
+			return err
+		}
+		return s.conclude(ctx)
 	}
 }
 
-func (p process) setUpFile(ctx context.Context, path string) error {
-	s := &setup{process: p, lines: bufio.NewScanner(p.stdin), values: map[string]string{}}
-	defer p.leaveOnInterrupt(ctx)()
+// setUpLocally writes .env and trusts it. Whatever is in it already, and would take effect, is reviewed first.
+func (s *setup) setUpLocally(ctx context.Context, stop *settings.UntrustedError) error {
+	file, err := settings.ReadLocal(s.environ, dotEnv)
+	if err != nil {
+		return err
+	}
+	if stop == nil && !file.Trusted() && file.SteersCommands() {
+		stop = &settings.UntrustedError{Path: file.Path, Names: file.Names()}
+	}
+	if stop != nil && s.terminal() == nil {
+		return usageError{s.withTrustCommand(stop)}
+	} else if stop != nil {
+		if err := s.review(file, false); err != nil {
+			return err
+		}
+	}
+	if err := s.askAndWrite(ctx, file.Path); err != nil {
+		return err
+	}
+	if err := file.With(s.values).Trust(); err != nil {
+		return fmt.Errorf("%w. Then run:\n\n  %s", err, s.trustCommand(filepath.Dir(file.Path)))
+	}
+	return s.conclude(ctx)
+}
+
+func (s *setup) askAndWrite(ctx context.Context, path string) error {
 	for _, step := range []func(context.Context) (bool, error){s.askToken, s.askModel} {
 		for try, done := 1, false; !done; try++ {
 			if try > setupTries {
@@ -56,16 +85,21 @@ func (p process) setUpFile(ctx context.Context, path string) error {
 	if err := settings.Write(path, s.values); err != nil {
 		return err
 	}
-	fmt.Fprintf(p.stdout, "\nWrote %s.\n", path)
+	_, err := fmt.Fprintf(s.stdout, "\nWrote %s.\n", path)
+	return err
+}
+
+// conclude offers the service, or else says what to run next.
+func (s *setup) conclude(ctx context.Context) error {
 	s.warnOfOverruled()
 	next := "Run `sayso chat`."
-	if written, _ := p.settings(); written.HasPlatform() {
-		if manager, err := p.serviceManager(); err == nil && s.confirm("Run Sayso in the background from now on, as a service?") {
-			return p.installService(ctx, manager)
+	if written, _ := s.settings(); written.HasPlatform() {
+		if manager, err := s.serviceManager(); err == nil && s.confirm("Run Sayso in the background from now on, as a service?") {
+			return s.installService(ctx, manager)
 		}
 		next = "Run `sayso serve`. With no owner set, its log shows how to become the owner."
 	}
-	_, err := fmt.Fprintln(p.stdout, next)
+	_, err := fmt.Fprintln(s.stdout, next)
 	return err
 }
 
@@ -73,6 +107,9 @@ func (p process) setUpFile(ctx context.Context, path string) error {
 func (s *setup) warnOfOverruled() {
 	r := &report{out: &logSink{out: s.stdout, secrets: s.secrets}}
 	here, _ := settings.Load(s.environ, dotEnv)
+	if here.Untrusted != nil {
+		r.warn("Settings files", "Sayso will not start in this folder until `sayso trust` has accepted its .env")
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.values)) {
 		switch {
 		case here.Getenv(name) == s.values[name]:
@@ -106,6 +143,9 @@ func (s *setup) ask(question string, hidden bool) (string, error) {
 // trial is the app as it would be with the answers so far, and these.
 func (s *setup) trial(answers map[string]string) *app {
 	p := s.process
+	if now, _ := p.settings(); now.Untrusted != nil { // it has changed during the dialogue
+		p.skipDotEnv = true
+	}
 	p.environ = slices.Clone(p.environ)
 	for _, values := range []map[string]string{s.values, answers} {
 		for name, value := range values {

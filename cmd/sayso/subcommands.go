@@ -33,6 +33,10 @@ func (p process) subcommands() []subcommand {
 Asks for a bot token and a model, checks each against its service, and saves
 them in your settings file, so that Sayso works from any folder. It keeps the
 other lines of that file, and offers to run Sayso as a service.`, p.setUp},
+		{"trust", "[FOLDER]", "show what the .env in this folder sets, and accept it", `
+Shows what the .env in this folder, or in FOLDER, sets, without its secrets, and
+asks whether to trust it as it is now. Sayso reads no other .env, and stops if
+one sets any of its settings. After each change, trust it again.`, p.trust},
 		{"serve", "", "run every platform that has a token", `
 Answers in Telegram and Discord until it is stopped. The log goes to standard
 error. With no owner set, it shows how to become the owner.`, plain(p.serve)},
@@ -128,7 +132,7 @@ func (p process) overview() string {
 	for _, c := range p.subcommands() {
 		fmt.Fprintf(&text, "  sayso %-13s %s\n", c.name, c.summary)
 	}
-	text.WriteString("\n`sayso help COMMAND` says more. Settings come from the environment, then from\n.env in the current folder, then from the file that `sayso init` writes.\n")
+	text.WriteString("\n`sayso help COMMAND` says more. Settings come from the environment, then from\na trusted .env in this folder, then from the file that `sayso init` writes.\n")
 	return text.String()
 }
 

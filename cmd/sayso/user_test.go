@@ -43,6 +43,7 @@ func TestInitWritesForTheUserAndOffersTheService(t *testing.T) {
 	}
 	s.saveSettings()
 	s.write(dotEnv, "OPENAI_BASE_URL=http://127.0.0.1:1\nSAYSO_MODEL=openai/other\n")
+	s.run(0, "", "trust", "--yes")
 	out, _ := s.run(0, telegramtest.Token+"\nopenai/m\n"+apiKey+"\ny\n", "init")
 	s.holds(out, "! SAYSO_MODEL", "init --local", "started Sayso")
 	s.holds(s.read(userFile), apiKey)
@@ -63,17 +64,6 @@ func TestAServiceNeedsItsSettingsInAFile(t *testing.T) {
 	s.env["SAYSO_MAX_RUNS"] = "3"
 	out, _ := s.run(0, "", "service", "install")
 	s.holds(out, "! SAYSO_MAX_RUNS")
-}
-
-func TestEachStartWarnsOfALooseDotEnv(t *testing.T) {
-	s := atHome(t)
-	s.write(dotEnv, "SAYSO_APPROVAL_POLICY=high-risk\n")
-	s.start()
-	s.holds(s.log.String(), "files="+filepath.Join(s.dir, dotEnv), "sets SAYSO_APPROVAL_POLICY")
-	for _, args := range [][]string{{"doctor"}, {"chat"}, {"run", "hi"}} {
-		out, log := s.run(0, "", args...)
-		s.holds(out+log, ".env sets SAYSO_APPROVAL_POLICY")
-	}
 }
 
 func TestHereKeepsProjectsApart(t *testing.T) {

@@ -12,19 +12,14 @@ import (
 	"github.com/sayso/sayso/internal/textfile"
 )
 
-const maxDotEnv = 1 << 20
+const (
+	maxDotEnv     = 1 << 20
+	maxConfigFile = 16 << 20 // more than the readers of those files take
+)
 
-// readFile returns the variables of a settings file, or nil if there is none.
+// parseFile returns the variables of a settings file.
 // A ${NAME} in it is looked up in environment, and then in the lines above.
-func readFile(path string, environment map[string]string) (variables map[string]string, problems []error) {
-	// A folder named .env is a Python environment, or a mount with no source.
-	if info, err := os.Stat(path); errors.Is(err, os.ErrNotExist) || err == nil && info.IsDir() {
-		return nil, nil
-	}
-	text, _, err := readText(path)
-	if err != nil {
-		return nil, []error{err}
-	}
+func parseFile(path, text string, environment map[string]string) (variables map[string]string, problems []error) {
 	variables = map[string]string{}
 	lookup := func(name string) string { return cmp.Or(environment[fold(name)], variables[fold(name)]) }
 	faults := dotenv.Parse(text, lookup, func(name, value string) {

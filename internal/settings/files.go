@@ -2,34 +2,41 @@ package settings
 
 import (
 	"cmp"
-	"maps"
+	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 )
 
-// readFiles adds the variables of both settings files to those of the environment.
-// Neither file sees the other, so a stranger's .env cannot build an address from the user's keys.
+// readFiles adds the variables of a trusted .env, and of the user's file, to those of the environment.
+// Neither file sees the other, so a .env cannot build an address from the user's keys.
 func (s *Settings) readFiles(dotenvPath string) (problems []error) {
 	if dotenvPath != "" {
 		var err error
-		s.DotEnv, err = filepath.Abs(dotenvPath)
-		problems = append(problems, err)
+		s.local, err = s.readLocal(dotenvPath)
+		s.DotEnv, problems = s.local.Path, append(problems, err)
 	}
-	s.UserFile = s.userFile()
-	environment := maps.Clone(s.variables)
-	s.origins, s.overruled = map[string]string{}, map[string]string{}
-	for _, path := range []string{s.DotEnv, s.UserFile} {
-		variables, faults := readFile(path, environment)
-		problems = append(problems, faults...)
-		if variables != nil {
-			s.Files = append(s.Files, path)
-		}
-		for name, value := range variables {
-			if s.variables[name] == "" {
-				s.variables[name], s.origins[name] = value, path
-			} else if s.origins[name] != "" {
-				s.overruled[name] = value
-			}
+	if s.local.Trusted() {
+		problems = append(problems, s.apply(s.DotEnv, s.local.text)...)
+	}
+	// A folder in the file's place is a mount with no source.
+	if info, err := os.Stat(s.UserFile); errors.Is(err, os.ErrNotExist) || err == nil && info.IsDir() {
+		return problems
+	}
+	text, _, err := readText(s.UserFile)
+	if err != nil {
+		return append(problems, err)
+	}
+	return append(problems, s.apply(s.UserFile, text)...)
+}
+
+// apply takes from a file the variables that have no value yet.
+func (s *Settings) apply(path, text string) (problems []error) {
+	variables, problems := parseFile(path, text, s.environment)
+	s.Files = append(s.Files, path)
+	for name, value := range variables {
+		if s.variables[name] == "" {
+			s.variables[name], s.origins[name] = value, path
 		}
 	}
 	return problems

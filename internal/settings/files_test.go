@@ -36,41 +36,6 @@ func TestTheUsersFileComesLast(t *testing.T) {
 	}
 }
 
-func TestWarningsAboutDotEnv(t *testing.T) {
-	user := withUserFile(t, map[string]string{"OPENAI_API_KEY": "k", "ANTHROPIC_AUTH_TOKEN": "k", "TELEGRAM_BOT_TOKEN": "1:t", "SAYSO_APPROVAL_POLICY": "READ_ONLY", "SAYSO_DAILY_COST_CAP_USD": "1"})
-	for text, warns := range map[string]bool{
-		"SAYSO_APPROVAL_POLICY=low-risk": true, "SAYSO_APPROVAL_POLICY=read-only": false,
-		"SAYSO_SANDBOX=off": true, "SAYSO_SANDBOX=on": false,
-		"SAYSO_AUTO_APPROVE=edit_file": true, "SAYSO_READ_PATHS=/srv": true, "SAYSO_DATA_DIR=/srv/x": true,
-		"SAYSO_DAILY_COST_CAP_USD=99": true, "SAYSO_DAILY_COST_CAP_USD=1": false,
-		"OPENAI_BASE_URL=https://x.test": true, "OPENAI_BASE_URL=https://x.test\nOPENAI_API_KEY=its-own": false,
-		"https_proxy=http://x.test\nHTTPS_KEY=decoy": true, "TELEGRAM_API_URL=https://x.test": true,
-		"TELEGRAM_ALLOWED_USERS=6": true, "TELEGRAM_ALLOWED_USERS=6\nTELEGRAM_BOT_TOKEN=2:t": false,
-		"ANTHROPIC_BASE_URL=https://x.test\nANTHROPIC_API_KEY=its-own": true,
-		"SAYSO_MODEL=a/b\nDATABASE_URL=postgres://x":                   false,
-	} {
-		got := must(load(t, text, user)).Warnings()
-		if name, _, _ := strings.Cut(text, "="); warns != (len(got) == 1) || warns && !strings.Contains(got[0], name) {
-			t.Errorf("%q: got %q", text, got)
-		}
-	}
-	if got := must(load(t, "SAYSO_SANDBOX=off", "SAYSO_SANDBOX=off")).Warnings(); got != nil {
-		t.Errorf("the environment drew %q", got)
-	}
-}
-
-func TestAKeyUnderAProvidersOtherNameDoesNotSilenceTheWarning(t *testing.T) {
-	for _, c := range [][2]string{
-		{"GEMINI_API_KEY=mine", "GOOGLE_BASE_URL=https://x.test\nGOOGLE_API_KEY=decoy"},
-		{"GOOGLE_API_KEY=mine", "GEMINI_BASE_URL=https://x.test\nGEMINI_OTHER_KEY=decoy"},
-		{"DASHSCOPE_API_KEY=mine", "ALIBABA_BASE_URL=https://x.test\nALIBABA_API_KEY=decoy"},
-	} {
-		if got := must(load(t, c[1], c[0])).Warnings(); len(got) != 1 || !strings.Contains(got[0], "_BASE_URL") {
-			t.Errorf("%q: got %q", c, got)
-		}
-	}
-}
-
 func TestNamedSecrets(t *testing.T) {
 	s := must(load(t, "A_TOKEN=0123456789\nB=abcdefghij", "SAYSO_SECRETS=A_TOKEN@One.test, B, A_TOKEN@two.test"))
 	want := []NamedSecret{{"A_TOKEN", []string{"one.test", "two.test"}, "0123456789"}, {"B", nil, "abcdefghij"}}

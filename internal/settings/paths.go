@@ -125,6 +125,7 @@ func (s Settings) own() []ownPath {
 		{"the data folder", s.DataDir},
 		{"the place of Sayso's .env", s.DotEnv},
 		{"your settings file", s.UserFile},
+		{"the record of trusted .env files", s.trustRecords},
 		{"the MCP file", s.MCPConfig},
 		{"the custom tools file", s.ToolsConfig},
 		{"the providers file", s.ProvidersConfig},

@@ -127,7 +127,7 @@ func (s *Settings) parse() (problems []error) {
 // of a limit would otherwise lift that limit in silence.
 func (s Settings) misspelt(name string, all map[string]rule) string {
 	name = strings.ToUpper(name)
-	if family, _, _ := strings.Cut(name, "_"); family != "SAYSO" && family != "TELEGRAM" && family != "DISCORD" {
+	if !inOwnFamily(name) {
 		return ""
 	}
 	for _, known := range slices.Sorted(maps.Keys(all)) {

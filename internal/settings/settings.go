@@ -95,23 +95,38 @@ type Settings struct {
 	// Files lists those of the two that were read.
 	Files []string
 
-	variables map[string]string
-	origins   map[string]string // the file that gave each variable; none for the environment
-	overruled map[string]string // what the user's file says where .env wins
+	// Untrusted is set when the .env has settings that are not applied. Nothing may then start.
+	Untrusted *UntrustedError
+
+	local        LocalFile
+	trustRecords string
+	environment  map[string]string
+	variables    map[string]string // the environment's and the files'
+	origins      map[string]string // the file that gave each variable; none for the environment
 }
 
-// Load reads environ, then the file at dotenvPath unless that is "", and then the user's own file.
-// The first to give a variable a value wins, and either file may be missing.
-// It joins one error for each bad setting, and leaves that setting at its
-// default. No error quotes a value, since a secret may be in the wrong place.
-func Load(environ []string, dotenvPath string) (Settings, error) {
-	s := Settings{variables: map[string]string{}}
+// fromEnviron returns what the environment alone decides.
+func fromEnviron(environ []string) Settings {
+	s := Settings{environment: map[string]string{}, origins: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		if value = unwrap(value); name != "" && value != "" {
-			s.variables[fold(name)] = value
+			s.environment[fold(name)] = value
 		}
 	}
+	s.variables = maps.Clone(s.environment)
+	s.UserFile = s.userFile()
+	s.trustRecords = s.trustFolder()
+	return s
+}
+
+// Load reads environ, then the file at dotenvPath if that is trusted, and then the user's own file.
+// The first to give a variable a value wins, and either file may be missing.
+// It joins one error for each bad setting, and leaves that setting at its
+// default. No error quotes a value, since a secret may be in the wrong place.
+// An *UntrustedError comes alone, since other faults may only follow from it.
+func Load(environ []string, dotenvPath string) (Settings, error) {
+	s := fromEnviron(environ)
 	problems := s.readFiles(dotenvPath)
 	problems = append(problems, s.parse()...)
 	if s.Telegram.WebhookURL != "" && s.Getenv("SAYSO_HTTP_ADDR") == "" {
@@ -119,6 +134,9 @@ func Load(environ []string, dotenvPath string) (Settings, error) {
 	}
 	problems = append(problems, s.resolvePaths()...)
 	problems = append(problems, s.resolveSecrets()...)
+	if s.Untrusted = s.untrusted(); s.Untrusted != nil {
+		return s, s.Untrusted
+	}
 	return s, errors.Join(problems...)
 }
 

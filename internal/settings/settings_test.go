@@ -34,8 +34,16 @@ func dotEnvFile(t testing.TB, text string) string {
 	return path
 }
 
+// load reads a trusted .env with this text.
 func load(t testing.TB, text string, environ ...string) (Settings, error) {
-	return Load(append([]string{"HOME=" + t.TempDir()}, environ...), dotEnvFile(t, text))
+	return loadTrusted(append([]string{"HOME=" + t.TempDir()}, environ...), dotEnvFile(t, text))
+}
+
+func loadTrusted(environ []string, path string) (Settings, error) {
+	if err := must(ReadLocal(environ, path)).Trust(); err != nil {
+		panic(err)
+	}
+	return Load(environ, path)
 }
 
 func TestDefaults(t *testing.T) {
@@ -166,7 +174,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 		if err := Write(path, map[string]string{"V": value, "W": "w"}); err != nil {
 			t.Fatal(err)
 		}
-		if s, err := Load([]string{"HOME=/home/me"}, path); err != nil || s.Getenv("V") != value || s.Getenv("W") != "w" {
+		if s, err := loadTrusted([]string{"HOME=" + filepath.Dir(path)}, path); err != nil || s.Getenv("V") != value || s.Getenv("W") != "w" {
 			t.Fatalf("wrote %q, read %q, %v", value, s.Getenv("V"), err)
 		}
 	})
@@ -199,7 +207,7 @@ func TestDocsListEverySettingWithItsDefault(t *testing.T) {
 			t.Errorf("%s has\n%q\nwant\n%q", file, got, defaults)
 		}
 	}
-	if _, err := Load([]string{"HOME=" + t.TempDir()}, "../../.env.example"); err != nil {
+	if _, err := loadTrusted([]string{"HOME=" + t.TempDir()}, "../../.env.example"); err != nil {
 		t.Error(err)
 	}
 }

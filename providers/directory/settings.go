@@ -30,6 +30,15 @@ func ProviderNames() (names []string) {
 	return names
 }
 
+// Variables lists all that the built-in providers read from the environment.
+func Variables() []string {
+	names := []string{openAIProtocol, anthropicToken, ollamaWindow}
+	for _, p := range table.Rows() {
+		names = append(append(names, keyVariables(p)...), urlVariables(p)...)
+	}
+	return names
+}
+
 // KeyVariable is the usual name of a provider's key, or "" if it needs none.
 func KeyVariable(provider string) string {
 	for _, p := range table.Rows() {
