@@ -12,6 +12,8 @@ type Address struct {
 	Chat    string `json:"chat"`
 	Topic   string `json:"topic,omitempty"`
 	Private bool   `json:"private,omitempty"`
+	// Person says that Chat is a user's id, and stands for the bot's private chat with them. It serves only for Send.
+	Person bool `json:"person,omitempty"`
 }
 
 // Lane names the queue of all posts to a chat, whatever their topic.

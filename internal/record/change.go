@@ -51,6 +51,8 @@ type Post struct {
 	Asker string `json:"asker,omitempty"`
 	// Droppable says that /stop may withdraw the post. Its Tag then serves only for that.
 	Droppable bool `json:"droppable,omitempty"`
+	// Otherwise is posted instead if the platform refuses this post.
+	Otherwise *Post `json:"otherwise,omitempty"`
 }
 
 // An Op is what a Post does.

@@ -40,6 +40,16 @@ type Chat struct {
 	Waits  []Wait `json:"waits,omitempty"`
 	// Failed is the last run, if Retry can take it up.
 	Failed Run `json:"failed,omitzero"`
+	// Shelved holds the scheduled runs that a restore has held back, each ready for its Retry.
+	Shelved []Run `json:"shelved,omitempty"`
+	// Chains holds the chains that can still grow.
+	Chains []Chain `json:"chains,omitempty"`
+
+	// Restored is set from a restore until the chat has closed the work that the backup held.
+	// Arrivals with a lower id are from the backup.
+	Restored int64 `json:"restored,omitempty"`
+	// Unsure says that the conversation ends on a request which may have been carried out since a backup was made.
+	Unsure bool `json:"unsure,omitempty"`
 
 	// News is what happened between two requests. The model reads it with the next one.
 	News []News `json:"news,omitempty"`
@@ -55,7 +65,7 @@ func (c Chat) Runnable() bool {
 	if c.Run.ID != "" && c.Run.State == "" { // the chat has not been upgraded
 		return c.Card.ID == ""
 	}
-	return slices.ContainsFunc(Runs(&c), func(r *Run) bool { return r.State != Waiting }) ||
+	return c.Restored != 0 || slices.ContainsFunc(Runs(&c), func(r *Run) bool { return r.State != Waiting }) ||
 		slices.ContainsFunc(c.Waits, func(w Wait) bool { return w.Job != nil })
 }
 
@@ -109,6 +119,10 @@ type Run struct {
 	Compact bool `json:"compact,omitempty"`
 	// Allowed says that somebody tapped "Allow for this task".
 	Allowed bool `json:"allowed,omitempty"`
+	// Wary says that the work may have been done before a restore, so that each action needs a tap.
+	Wary bool `json:"wary,omitempty"`
+	// Chain is the id of the run's chain, or "" if the run begins one, which then has the run's id.
+	Chain string `json:"chain,omitempty"`
 	// Told is the newest arrival of which the chat has been told that it must wait.
 	Told int64 `json:"told,omitempty"`
 	// Replied is the newest arrival that has settled a card, and so cannot settle another.
@@ -125,6 +139,16 @@ type Run struct {
 	Tools      []string    `json:"tools,omitempty"`
 	Usage      agent.Total `json:"usage,omitzero"`
 	Remembered []string    `json:"remembered,omitempty"`
+}
+
+// A Chain is a run and all the runs that follow from it, each started by the end of a background job.
+type Chain struct {
+	ID   string `json:"id"`
+	Runs int    `json:"runs"`
+	// Jobs holds the ids of its jobs whose reports have not been read.
+	Jobs []string `json:"jobs,omitempty"`
+	// Told is the newest report of which the chat has been told that it starts no run.
+	Told int64 `json:"told,omitempty"`
 }
 
 // An End is how a run was ended from outside.

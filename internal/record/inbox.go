@@ -55,6 +55,10 @@ type Alarm struct {
 	At   platform.Address `json:"at"`
 	By   platform.User    `json:"by"`
 	Due  time.Time        `json:"due"`
+	// Armed is what the clock said when Due was worked out. It lies ahead once the clock has been put back.
+	Armed time.Time `json:"armed,omitzero"`
+	// Restored says that the alarm came out of a backup, so that a turn which is overdue may have had its run.
+	Restored bool `json:"restored,omitempty"`
 	// Expiry says that ID is a card's.
 	Expiry bool   `json:"expiry,omitempty"`
 	Text   string `json:"text,omitempty"`
