@@ -30,8 +30,10 @@ type Store interface {
 	SaveBlob(conversation, name string, data []byte) error
 	// Blob returns nil for one that is not there.
 	Blob(conversation, name string) ([]byte, error)
-	// Spent is the known cost, in US dollars, of the model calls since a time.
-	Spent(since time.Time) (float64, error)
+	// Spending sums the calls since a time whose id is above after.
+	Spending(since time.Time, after int64) (Spending, error)
+	// SaveUsage records a use of a paid service that is no step of a run.
+	SaveUsage(Usage) error
 }
 
 // Config is what an Agent works with.
@@ -63,6 +65,10 @@ type Config struct {
 	Fallbacks     []string
 	MaxIterations int
 	DailyCap      *float64 // US dollars
+	// Allowance is what a job's member, or else all guests, may spend in a day. With nil, only DailyCap holds.
+	Allowance func(Job) float64
+	// Fees is what one call of a tool counts as towards those limits, by the tool's name.
+	Fees map[string]float64
 	// Volatile says that the store lives in memory, so that aged results are dropped.
 	Volatile bool
 	// Mentions reports whether a URL stands in a text as a whole.
@@ -73,12 +79,17 @@ type Config struct {
 type Agent struct {
 	cfg     Config
 	counter *window.Counter
+	ledger  *ledger
 	// limits maps a listing to the lower number of tokens that its provider has named in an error.
 	limits sync.Map
 }
 
 // New returns an Agent.
-func New(cfg Config) *Agent { return &Agent{cfg: cfg, counter: window.NewCounter()} }
+func New(cfg Config) *Agent {
+	a := &Agent{cfg: cfg, counter: window.NewCounter()}
+	a.ledger = newLedger(&a.cfg)
+	return a
+}
 
 // ErrStopped ends a working tool at once, if it is the cause of a run's context.
 // Any other cause is taken for a shutdown, and gives it a few seconds.
@@ -137,6 +148,12 @@ func (a *Agent) Decide(conversation string, calls []string, d journal.Decision, 
 func (a *Agent) Advise(conversation, text string) (Step, error) {
 	log, err := a.cfg.Store.Log(conversation)
 	return Step{Conversation: conversation, Entries: []journal.Entry{{Seq: log.Last + 1, Kind: journal.Advice, Text: "[" + text + "]"}}}, err
+}
+
+// ModelOf names the model that a job talks to, which its profile may choose.
+func (a *Agent) ModelOf(job Job, s Settings) (string, error) {
+	profile, err := a.profile(job.Profile)
+	return profile.over(s, true).Model, err
 }
 
 // Fill reports about how many tokens of the model's window a conversation's messages take.

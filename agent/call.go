@@ -1,31 +1,60 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/providers"
 )
 
-// call is the one way to a model. It records failed attempts; the usage of the
-// one that succeeds is the caller's to commit, along with the reply.
+const (
+	// likelyReply is how many tokens of output are set aside for a call that comes out of an allowance.
+	likelyReply = 8_000
+	// longestRefusal is how long a provider may take to fail a call without having worked on it.
+	longestRefusal = time.Minute
+)
+
+// call is the one way to a model. It records failed attempts. The usage that
+// the answer holds is the caller's to commit, along with the reply.
 //
 // The model and the request are passed by pointer, since copies would enlarge the stack of every run that waits here.
 func (r *run) call(ctx context.Context, m *model, req *providers.Request, purpose Purpose, attempts int) (a *answer, err error) {
 	hidden := hideRequest(r.cfg.Secrets, *req)
 	err = providers.Retry(ctx, attempts, func() error {
-		if err := r.checkCap(m.Info); err != nil {
+		funds, err := r.fund(ctx, m, &hidden)
+		if err != nil {
 			return err
 		}
-		if a, err = r.attempt(ctx, m, &hidden, purpose); err != nil {
+		defer funds.release()
+		if a, err = r.attempt(ctx, m, &hidden, purpose, funds); err != nil {
 			return r.recordFailure(ctx, m, a.usage, err)
 		}
-		return nil
+		if funds != nil { // The cost must be on record before the money is free for another run.
+			err, a.usage = r.commit(ctx, Step{Usage: a.usage}), nil
+		}
+		return err
 	})
 	return a, err
+}
+
+// fund refuses a call that the day's limits leave no money for. If the call comes out of
+// an allowance, it returns the money that is set aside for it.
+func (r *run) fund(ctx context.Context, m *model, req *providers.Request) (*hold, error) {
+	info := r.agent.ledger.charging(m.Info)
+	if info.Counted(providers.Usage{Input: 1, Output: 1}) == 0 {
+		return nil, nil
+	}
+	var q quote
+	if !r.job.owner() {
+		tokens := r.agent.counter.Estimate(m.Name, *req)
+		plain := info.Counted(providers.Usage{Input: tokens})
+		q.upFront = max(plain, info.Counted(providers.Usage{Input: tokens, CacheWrite: tokens}))
+		q.perToken = (info.Counted(providers.Usage{Input: tokens, Output: likelyReply}) - plain) / likelyReply
+	}
+	return r.agent.ledger.reserve(ctx, r.job, q)
 }
 
 // recordFailure stores what a failed attempt cost and what it taught, and returns its error.
@@ -33,7 +62,7 @@ func (r *run) recordFailure(ctx context.Context, m *model, usage []Usage, err er
 	if e, ok := errors.AsType[*providers.Error](err); ok && e.Kind == providers.Overflow && e.Limit > 0 && e.Limit < m.Window {
 		r.agent.limits.Store(m.listed, e.Limit)
 	}
-	if ctx.Err() == nil {
+	if _, explained := errors.AsType[failure](err); !explained && ctx.Err() == nil {
 		r.cfg.Log.Warn("a model call failed", "model", m.Name, "kind", providers.KindOf(err))
 		r.cfg.Log.Debug("the provider's explanation", "error", err) // it may quote the prompt
 		if providers.KindOf(err) == "" {
@@ -44,7 +73,13 @@ func (r *run) recordFailure(ctx context.Context, m *model, usage []Usage, err er
 }
 
 // attempt calls the model once. Even with an error, the answer holds the usage.
-func (r *run) attempt(ctx context.Context, m *model, req *providers.Request, purpose Purpose) (*answer, error) {
+// A reply that outgrows its funds is cut off.
+func (r *run) attempt(
+	ctx context.Context, m *model, req *providers.Request, purpose Purpose, funds *hold,
+) (*answer, error) {
+	ctx, cutOff := context.WithCancel(ctx)
+	defer cutOff()
+	var unfunded error
 	shown := purpose == ForAgent || purpose == forSubAgent
 	if shown {
 		r.observe(Event{Type: ModelCall, Text: m.Name})
@@ -53,10 +88,18 @@ func (r *run) attempt(ctx context.Context, m *model, req *providers.Request, pur
 	heard, written := false, 0
 	reply, err := m.Stream(ctx, *req, func(e providers.Event) {
 		heard, written = true, written+len(e.Text)
-		if shown {
+		if unfunded == nil {
+			unfunded = funds.cover(written / clip.BytesPerToken)
+		}
+		if unfunded != nil {
+			cutOff()
+		} else if shown {
 			relay.pass(e)
 		}
 	})
+	if err != nil {
+		err = cmp.Or(unfunded, err)
+	}
 	if err == nil && !reply.Truncated {
 		_ = relay.text.Flush()
 	}
@@ -64,11 +107,14 @@ func (r *run) attempt(ctx context.Context, m *model, req *providers.Request, pur
 		written += len(call.Name) + len(call.Arguments)
 	}
 	a := &answer{Reply: reply, window: m.Window, usage: []Usage{{Time: began, Run: r.job.Run, Chat: r.job.Chat, User: r.job.User,
+		Payer: r.job.payer(),
 		Model: m.Name, Purpose: purpose, SubAgent: r.subAgent(), Usage: reply.Usage, Failed: err != nil, Took: time.Since(began)}}}
 	if shown && reply.Usage.Input > 0 { // The other calls are short, so their framing would skew the ratio.
 		r.agent.counter.Calibrate(m.Info, *req, reply.Usage.Input)
 	}
-	if billed := err == nil || heard || reply.Usage.Input+reply.Usage.Output > 0; billed {
+	// A provider bills for a prompt that it has begun on, so stopping each call early must not spare an allowance.
+	abandoned := funds != nil && (ctx.Err() != nil || time.Since(began) > longestRefusal)
+	if billed := err == nil || heard || abandoned || reply.Usage.Input+reply.Usage.Output > 0; billed {
 		r.price(&a.usage[0], m, req, written)
 	}
 	return a, err
@@ -83,18 +129,9 @@ func (r *run) price(u *Usage, m *model, req *providers.Request, written int) {
 	if u.Input == 0 {
 		u.Input, u.Estimated = r.agent.counter.Estimate(m.Name, *req), true
 	}
-	u.Cost = m.Cost(u.Usage)
-}
-
-// checkCap refuses a priced call once the day, by the host's clock, has cost its cap.
-func (r *run) checkCap(m providers.Info) error {
-	if r.cfg.DailyCap == nil || m.Price == nil || m.Price.Input+m.Price.Output == 0 {
-		return nil
+	if u.Cost = m.Cost(u.Usage); u.Cost == nil {
+		u.Assumed = m.Counted(u.Usage)
+	} else if *u.Cost > 0 && m.Local() {
+		r.agent.ledger.billers.Store(m.Name, true)
 	}
-	spent, err := r.cfg.Store.Spent(wait.LastMidnight())
-	if err != nil || spent < *r.cfg.DailyCap {
-		return err
-	}
-	return failf("Today's cost cap of %s is reached (%s spent). It resets at midnight, server time. "+
-		"Until then, pick a local /model or raise SAYSO_DAILY_COST_CAP_USD.", clip.Dollars(*r.cfg.DailyCap), clip.Dollars(spent))
 }

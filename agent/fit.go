@@ -30,9 +30,11 @@ func (r *run) fit(ctx context.Context, req *request, overflowed bool) error {
 	if r.agent.counter.Estimate(m.Name, providers.Request{System: req.System, Tools: req.Tools}) > share(m, trimAt) {
 		return failf("%s has a window of %d tokens, too few for my instructions and tools. Pick a larger /model.", m.Name, m.Window)
 	}
-	if err := r.checkCap(m); err != nil {
+	funds, err := r.fund(ctx, &req.model, &req.Request)
+	if err != nil {
 		return err
 	}
+	funds.release()
 
 	req.view.Early = true
 	if tokens, err = r.measure(ctx, req); err != nil || tokens <= share(m, roomy) && !asked {

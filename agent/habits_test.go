@@ -220,17 +220,6 @@ func TestALimitThatTheProviderNamesBecomesTheWindow(t *testing.T) {
 	})
 }
 
-func TestUnderACapASubAgentCannotPickAnUnpricedModel(t *testing.T) {
-	test(t, func(w *world) {
-		const call = `spawn_subagent {"task":"x","model":"unpriced/new"}`
-		w.ask("go", use(call))
-		w.cfg.DailyCap = new(5.0)
-		w.ask("go", use(call))
-		w.has(w.results()[1], "price of unpriced/new is not known")
-		w.equal(w.models(), "[test/main unpriced/new test/main test/main test/main]")
-	})
-}
-
 func TestAReceiptSumsUpARunThroughASummary(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("earlier", use(look("", 5)))

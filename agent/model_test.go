@@ -153,7 +153,7 @@ func TestOnlyPricedCallsShowAFigure(t *testing.T) {
 		w.ask("go")
 		_, total := w.usage()
 		w.has(total, "!$")
-		w.ask("go", use(`spawn_subagent {"task":"x","model":"test/paid"}`), costly("child"))
+		w.ask("ask test/paid", use(`spawn_subagent {"task":"x","model":"test/paid"}`), costly("child"))
 		_, total = w.usage()
 		w.has(total, "$1.00 + 3 unpriced")
 	})

@@ -44,7 +44,7 @@ func (a *Agent) open(job Job, host Host) (r *run, err error) {
 	if r.log, err = a.cfg.Store.Log(job.Conversation); err != nil {
 		return nil, err
 	}
-	r.tools = a.cfg.Tools.Filter(job.gets)
+	r.tools = a.withFees(a.cfg.Tools.Filter(job.gets), job)
 	if job.Parent != "" {
 		return r, r.adopt()
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sayso/sayso/agent/internal/coerce"
@@ -101,7 +102,7 @@ func (r *run) delegate(ctx context.Context, open []journal.Open, s Settings) err
 		}
 		t := r.prepare(ctx, call, s)
 		if !t.done {
-			child, err := t.collect(ctx)
+			child, err := t.collect(ctx, s)
 			if err != nil {
 				return err
 			}
@@ -126,7 +127,7 @@ func (r *run) delegate(ctx context.Context, open []journal.Open, s Settings) err
 }
 
 // collect gives a spawn_subagent call its result, if its sub-agent has ended or cannot start.
-func (t *task) collect(ctx context.Context) (SubAgent, error) {
+func (t *task) collect(ctx context.Context, s Settings) (SubAgent, error) {
 	var args spawnArgs
 	if err := json.Unmarshal(t.run.arguments(t.call), &args); err != nil {
 		t.fail("Error: " + err.Error())
@@ -140,7 +141,7 @@ func (t *task) collect(ctx context.Context) (SubAgent, error) {
 	}
 	switch end := log.Newest(); {
 	case log.Last == 0: // It has yet to start.
-		if err := r.checkSpawn(ctx, args); err != nil {
+		if err := r.checkSpawn(ctx, args, s); err != nil {
 			t.fail("Error: " + err.Error())
 		}
 	case end.Kind != journal.Ended: // It is still at work.
@@ -156,18 +157,35 @@ func (t *task) collect(ctx context.Context) (SubAgent, error) {
 }
 
 // checkSpawn says why a sub-agent cannot start.
-func (r *run) checkSpawn(ctx context.Context, args spawnArgs) error {
+func (r *run) checkSpawn(ctx context.Context, args spawnArgs, s Settings) error {
 	if strings.TrimSpace(args.Task) == "" {
 		return errors.New("the task is empty")
 	}
 	profile, err := r.agent.profile(args.Agent)
 	chosenByModel := args.Model != "" && profile.Model == ""
-	if err != nil || !chosenByModel || r.cfg.DailyCap == nil {
+	if err != nil || !chosenByModel {
 		return err
 	}
-	m, err := r.openModel(ctx, args.Model, fewAttempts)
-	if err == nil && m.Unpriced {
-		return fmt.Errorf("the price of %s is not known, so the daily cost cap could not count it; leave model out", m.Name)
+	return r.mayDelegateTo(ctx, args.Model, s.Model)
+}
+
+// mayDelegateTo keeps the model from handing the conversation to a provider that merely has its key set.
+func (r *run) mayDelegateTo(ctx context.Context, name, chatModel string) error {
+	asked := func(e journal.Entry) bool {
+		return e.Kind == journal.User && !e.Outside && strings.Contains(e.Text, name)
 	}
-	return err
+	if name == r.cfg.Helper || slices.Contains(r.cfg.Fallbacks, name) || slices.ContainsFunc(r.log.Entries, asked) {
+		return nil
+	}
+	chosen, err := r.openModel(ctx, name, fewAttempts)
+	if err != nil || chosen.Local() {
+		return err
+	}
+	own, err := r.openModel(ctx, chatModel, fewAttempts)
+	provider, _, _ := strings.Cut(chatModel, "/")
+	if err != nil || !own.Local() && strings.HasPrefix(name, provider+"/") {
+		return err
+	}
+	return fmt.Errorf("%s would take this chat's words to another provider, and the user has not named it; "+
+		"leave model out", name)
 }

@@ -135,15 +135,17 @@ func (b *Bridge) start(ctx context.Context, a *agent.Agent) *running {
 		Store: b.store, Models: cfg.Models, Agent: a, Files: r.sender, Secrets: cfg.Secrets,
 		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: b.checkpoints,
 		Servers: cfg.Servers, Skills: cfg.Skills, People: b.people, Platforms: b.platforms,
-		Profile: cfg.Profile, DailyCap: cfg.DailyCap, Confinement: cfg.Confinement, Volatile: cfg.Volatile,
+		Profile: cfg.Profile, DailyCap: cfg.DailyCap, Allowances: cfg.Allowances,
+		Confinement: cfg.Confinement, Volatile: cfg.Volatile,
 	})
 	chats := chat.Config{
 		Defaults: chat.Defaults{
 			Model: cfg.Model, Reasoning: cfg.Reasoning, Policy: cfg.Policy, Profile: cfg.Profile, AutoApprove: cfg.AutoApprove,
+			Transcriber: cfg.TranscribeModel,
 		},
-		ApprovalTimeout: cfg.ApprovalTimeout, DailyCap: cfg.DailyCap, Workspace: cfg.workspace,
+		ApprovalTimeout: cfg.ApprovalTimeout, Workspace: cfg.workspace,
 		Store: b.store, Agent: a, Models: cfg.Models, Slots: b.slots, Commands: r.commands, Sender: r.sender,
-		Reader: &intake.Reader{Transcribe: cfg.transcribe, Log: cfg.Log}, Talk: b.talk,
+		Speech: cfg.Models, Talk: b.talk,
 		Scheduler: b.scheduler, Jobs: b.jobs, Checkpoints: b.checkpoints, People: b.people, Platforms: b.platforms,
 		Started: b.started, Secrets: cfg.Secrets, Meter: cfg.Meter, Log: cfg.Log,
 	}

@@ -53,7 +53,7 @@ func TestCommandsTakeEffectInOrderAndLast(t *testing.T) {
 		w.cfg.Volatile, w.cfg.Confinement = true, func() error { return errors.New("no Landlock") }
 		w.start()
 		w.me.sees("echo: Paid.")
-		w.has(w.me.text(), "Window: 32k tokens", "Price: not known", "does not reason")
+		w.has(w.me.text(), "Window: 32k tokens", "Price: none, as it is local", "does not reason")
 		w.has(w.heard(), "Speak French.")
 		w.lacks(w.heard(), "the old topic")
 

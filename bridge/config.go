@@ -2,12 +2,12 @@ package bridge
 
 import (
 	"context"
-	"io"
 	"log/slog"
 	"time"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge/internal/chat"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/providers"
@@ -22,8 +22,7 @@ type Models interface {
 	// Providers lists those that are set up, and Models one's models, newest first.
 	Providers(ctx context.Context) []string
 	Models(ctx context.Context, provider string) ([]providers.Info, error)
-	// Transcribe turns speech into text. An empty model is chosen from the keys present.
-	Transcribe(ctx context.Context, model, filename string, audio []byte) (string, error)
+	chat.Speech
 }
 
 // A Meter counts what happens, for metrics.
@@ -63,6 +62,7 @@ type Config struct {
 	TranscribeModel string
 	MaxRuns         int
 	DailyCap        *float64
+	Allowances      Allowances
 	// Workspace gives a chat's folder, or "" if the chat can have none.
 	Workspace func(chat string) string
 	// Confinement says why commands cannot be confined, if they cannot.
@@ -101,20 +101,4 @@ func (c *Config) workspace(chat string, role record.Role) string {
 		return c.MemberWorkspace(chat)
 	}
 	return ""
-}
-
-// A streamingTranscriber is a Models that need not hold a recording in memory.
-type streamingTranscriber interface {
-	TranscribeFrom(ctx context.Context, model, filename string, audio io.Reader, size int64) (string, error)
-}
-
-func (c *Config) transcribe(ctx context.Context, name string, audio io.Reader, size int64) (string, error) {
-	if models, ok := c.Models.(streamingTranscriber); ok && size > 0 {
-		return models.TranscribeFrom(ctx, c.TranscribeModel, name, audio, size)
-	}
-	data, err := io.ReadAll(audio)
-	if err != nil {
-		return "", err
-	}
-	return c.Models.Transcribe(ctx, c.TranscribeModel, name, data)
 }

@@ -190,21 +190,6 @@ func TestGuestsShareAPartOfTheRuns(t *testing.T) {
 	})
 }
 
-func TestGuestsShareAPartOfTheDailyCap(t *testing.T) {
-	onTelegram(t, func(w *world) {
-		w.cfg.DailyCap = new(0.03) // a call costs $0.0045, so a quarter of this ends after two
-		w.restart()
-		w.admit(relative, "member")
-		guest := w.group(0, visitor)
-		guest.as(relative).ask("a member's turn", "a member's turn")
-		guest.ask("one", "3: one")
-		guest.ask("two", "3: two")
-		w.group(7, friend).ask("three", "guests have used their")
-		guest.as(relative).ask("four", "4: four")
-		w.me.ask("hello", "echo: hello")
-	})
-}
-
 func TestAReadOnlyDiskRefusesMoreFilesThanFitInMemory(t *testing.T) {
 	onTelegram(t, func(w *world) {
 		w.beforeSend(delayed(time.Hour, isFile))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -118,12 +119,22 @@ func (m *models) relist(change func([]providers.Info) []providers.Info) {
 	m.list = change(m.list)
 }
 
-func (*models) Transcribe(ctx context.Context, _, _ string, audio []byte) (string, error) {
+// Transcriber is that of a hosted provider, which a model without a price lacks.
+func (m *models) Transcriber(ctx context.Context, named, chatModel string) (providers.Info, error) {
+	_, info, err := m.Open(ctx, chatModel)
+	if named == "" && info.Local() {
+		err = errors.New("set SAYSO_TRANSCRIBE_MODEL")
+	}
+	return providers.Info{Name: "acme/ear", Unpriced: true}, err
+}
+
+func (*models) Transcribe(ctx context.Context, _, _ string, recording io.Reader, _ int64) (string, error) {
+	audio, err := io.ReadAll(recording)
 	if string(audio) == "OggSendless" {
 		<-ctx.Done()
 		return "", ctx.Err()
 	}
-	return strings.TrimPrefix(string(audio), "OggS"), nil
+	return strings.TrimPrefix(string(audio), "OggS"), err
 }
 
 func (m *models) asked() []providers.Request {

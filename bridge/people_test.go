@@ -159,7 +159,7 @@ func TestPeopleShowsSpendAndWhoKnocked(t *testing.T) {
 		w.room().as(visitor).ask("hi there", "hi there")
 		w.chatOf(friend).isShutOut()
 		people, knocked, _ := strings.Cut(w.me.ask("/people", "People").text, "got no answer")
-		w.has(people, "2, owner\nNothing yet", "(4), member, invited by", "1.1k tokens · $0.0045\n\nGuests, and those who have left\n1.1k tokens")
+		w.has(people, "2, owner\nNothing yet", "(4), member, invited by", "1.1k tokens · $0.0045\nToday $0.0045 of $2.00\n\nGuests, and those who have left\n1.1k tokens")
 		w.has(knocked, "(5), Fri 12 Mar 12:00")
 		equal(w, "what the stranger sees", w.chatOf(friend).text(), "")
 

@@ -90,7 +90,8 @@ func on(t *testing.T, platform string, test func(*world)) {
 		w.cfg = bridge.Config{Store: w.disk, Models: w.models, Meter: noMeter{}, Secrets: secret.NewSet(apiKey, telegramtest.Token),
 			Log:   slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 			Model: "acme/large", Reasoning: providers.Medium, Policy: approval.LowRisk, ApprovalTimeout: time.Hour, MaxRuns: 8,
-			Workspace: func(string) string { return w.workspace }, Confinement: func() error { return nil },
+			Allowances: bridge.Allowances{Member: 2, Guests: 1},
+			Workspace:  func(string) string { return w.workspace }, Confinement: func() error { return nil },
 			MemberWorkspace: func(chat string) string { return filepath.Join(members, strings.ReplaceAll(chat, ":", "_")) },
 			CheckpointDir:   t.TempDir(), TriggerURL: "https://bot.example"}
 		w.tools = append(files.Tools(), tools.Clock(), tools.Simple(tools.Spec{Name: "pay", Tier: approval.HighRisk}, "Pay", nil,
@@ -142,6 +143,7 @@ func (w *world) start() {
 	registry, err := tools.NewRegistry(all, nil, nil)
 	must(w.T, err)
 	a := agent.New(agent.Config{Models: w.models, Store: w.disk, Tools: registry, Secrets: cfg.Secrets, Log: cfg.Log,
+		DailyCap: cfg.DailyCap, Allowance: b.Allowance, Fees: map[string]float64{"web_search": 0.01},
 		MaxIterations: 20, Mentions: strings.Contains, KeepResults: 32_000, Profiles: w.profiles, Checkpoints: b.Checkpoints(), Confinement: cfg.Confinement})
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})

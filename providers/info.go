@@ -11,8 +11,8 @@ type Info struct {
 	// Listed is false when no source knows the model, so that all else is a guess.
 	Listed bool
 	Price  *Price // nil when unknown
-	// Unpriced says that the provider charges for calls, but this model's price
-	// is not known, so a cap on cost may not see them.
+	// Unpriced says that the model is hosted, and its price is not known.
+	// A model with neither this nor a Price runs on the user's own machines.
 	Unpriced bool
 	// CacheLife is how long after a call the provider may still hold its prompt
 	// in a cache. It is zero when that is not known.
@@ -36,6 +36,23 @@ type Price struct {
 type Tier struct {
 	Above int
 	Price Price
+}
+
+// CautiousPrice is what an Unpriced model counts at towards a limit. Few models cost more.
+func CautiousPrice() Price { return Price{Input: 10, Output: 50, CacheRead: 1, CacheWrite: 12.5} }
+
+// Local reports whether the model runs on the user's own machines, and so costs nothing.
+func (i Info) Local() bool { return i.Price == nil && !i.Unpriced }
+
+// Counted is what u counts as towards a limit: its cost or, for an Unpriced model, that at the CautiousPrice.
+func (i Info) Counted(u Usage) float64 {
+	if i.Unpriced {
+		i.Price = new(CautiousPrice())
+	}
+	if usd := i.Cost(u); usd != nil {
+		return *usd
+	}
+	return 0
 }
 
 // Cost is what u cost in US dollars, or nil when that is not known.

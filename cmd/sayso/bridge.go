@@ -21,6 +21,7 @@ func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Li
 		Model: a.Model, Reasoning: a.Reasoning, Policy: a.Policy, Profile: a.profile, AutoApprove: a.AutoApprove, ApprovalTimeout: a.ApprovalTimeout,
 		TranscribeModel: a.TranscribeModel, MaxRuns: a.MaxRuns, DailyCap: a.DailyCap, TriggerURL: triggerURL, Servers: a.servers, Skills: a.skills(),
 		Workspace: a.workspace, MemberWorkspace: a.ownWorkspace, Confinement: a.shell.Confinement, Volatile: a.volatile}
+	cfg.Allowances = bridge.Allowances{Member: a.MemberDaily, Guests: a.GuestsDaily}
 	if !a.volatile {
 		cfg.CheckpointDir = filepath.Join(a.DataDir, "checkpoints")
 	}
@@ -36,6 +37,7 @@ func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Li
 		return nil, nil, err
 	}
 	worker.Checkpoints = b.Checkpoints()
+	worker.Allowance = b.Allowance
 	return b, agent.New(worker), nil
 }
 

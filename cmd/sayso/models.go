@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/directory"
 )
 
@@ -68,8 +70,9 @@ func (r *report) model(ctx context.Context, a *app, setting, name string) bool {
 	if ok && !info.Tools && setting != "SAYSO_HELPER_MODEL" {
 		r.warn(setting, "this model cannot use tools, so it can only talk")
 	}
-	if ok && info.Price == nil && a.DailyCap != nil {
-		r.warn(setting, "this model has no known price, so SAYSO_DAILY_COST_CAP_USD does not limit it")
+	if cautious := providers.CautiousPrice(); ok && info.Unpriced {
+		r.warn(setting, fmt.Sprintf("this model has no known price, so the cap and allowances count %s in and %s out "+
+			"for a million tokens", clip.Dollars(cautious.Input), clip.Dollars(cautious.Output)))
 	}
 	return ok
 }
@@ -80,6 +83,7 @@ func (r *report) transcriber(ctx context.Context, a *app) {
 	const header = "RIFF\xa4\x3e\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x80\x3e\x00\x00\x00\x7d\x00\x00\x02\x00\x10\x00data\x80\x3e\x00\x00"
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	_, err := a.models.Transcribe(ctx, a.TranscribeModel, "silence.wav", append([]byte(header), make([]byte, 16000)...))
+	silence := bytes.NewReader(append([]byte(header), make([]byte, 16000)...))
+	_, err := a.models.Transcribe(ctx, a.TranscribeModel, "silence.wav", silence, silence.Size())
 	r.check("SAYSO_TRANSCRIBE_MODEL", err, a.TranscribeModel+" transcribes")
 }

@@ -108,6 +108,9 @@ func (p process) printTotals(db *store.Store, since time.Time, days uint) error 
 		if t.Cost != nil {
 			cost = clip.Dollars(*t.Cost)
 		}
+		if t.Assumed > 0 {
+			cost += " (" + clip.Dollars(t.Assumed) + " assumed)"
+		}
 		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", line, t.Calls, clip.Count(t.Input), clip.Count(t.CacheRead), clip.Count(t.Output), cost)
 	}
 	return table.Flush()

@@ -70,7 +70,9 @@ func rules(s *Settings) map[string]rule {
 		"SAYSO_APPROVAL_TIMEOUT":   {"a time with its unit, such as 90s, 30m, 24h or 7d", daysAsHours, func() bool { return s.ApprovalTimeout > 0 }},
 		"SAYSO_MAX_ITERATIONS":     count(&s.MaxIterations),
 		"SAYSO_MAX_RUNS":           count(&s.MaxRuns),
-		"SAYSO_DAILY_COST_CAP_USD": {"dollars, with a point for cents, such as 5 or 2.50", dollars, func() bool { return *s.DailyCap >= 0 && !math.IsInf(*s.DailyCap, 0) }},
+		"SAYSO_DAILY_COST_CAP_USD": money(func() float64 { return *s.DailyCap }),
+		"SAYSO_MEMBER_DAILY_USD":   money(func() float64 { return s.MemberDaily }),
+		"SAYSO_GUESTS_DAILY_USD":   money(func() float64 { return s.GuestsDaily }),
 
 		"SAYSO_DATA_DIR":          text,
 		"SAYSO_WORKSPACE":         text,
@@ -160,6 +162,11 @@ func oneOf[T ~string](values ...T) rule {
 
 func count(n *int) rule {
 	return rule{"a whole number from 1 to 1000000", asWritten, func() bool { return *n >= 1 && *n <= 1e6 }}
+}
+
+func money(usd func() float64) rule {
+	inRange := func() bool { return usd() >= 0 && !math.IsInf(usd(), 0) }
+	return rule{"dollars, with a point for cents, such as 5 or 2.50", dollars, inRange}
 }
 
 // list cleans each item of a list, which may be written as a JSON array.

@@ -60,6 +60,8 @@ type Settings struct {
 	MaxIterations   int           `env:"SAYSO_MAX_ITERATIONS" envDefault:"100"`
 	MaxRuns         int           `env:"SAYSO_MAX_RUNS" envDefault:"64"`
 	DailyCap        *float64      `env:"SAYSO_DAILY_COST_CAP_USD"` // nil for none
+	MemberDaily     float64       `env:"SAYSO_MEMBER_DAILY_USD" envDefault:"2"`
+	GuestsDaily     float64       `env:"SAYSO_GUESTS_DAILY_USD" envDefault:"1"`
 
 	DataDir      string   `env:"SAYSO_DATA_DIR"`
 	Workspace    string   `env:"SAYSO_WORKSPACE"` // "" for one folder for each chat

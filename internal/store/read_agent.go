@@ -43,11 +43,6 @@ func (s *Store) Blob(conversation, name string) ([]byte, error) {
 	return row(s, plain[[]byte], `SELECT data FROM blobs WHERE conversation = ? AND name = ?`, conversation, name)
 }
 
-// Spent is the known cost of the model calls since a time.
-func (s *Store) Spent(since time.Time) (float64, error) {
-	return row(s, plain[float64], `SELECT total(cost) FROM usage WHERE time >= ?`, since.UnixMilli())
-}
-
 // Usage visits the model calls since a time, in the order that they were recorded.
 func (s *Store) Usage(since time.Time, visit func(agent.Usage)) error {
 	id, err := row(s, plain[int64], `SELECT coalesce(min(id) - 1, -1) FROM usage INDEXED BY usage_time WHERE time >= ?`, since.UnixMilli())

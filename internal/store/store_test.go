@@ -252,7 +252,7 @@ func TestUsageIsSummedAndPaged(t *testing.T) {
 	var total agent.Total
 	since := start.Add(100 * time.Second)
 	check(t, s.Usage(since, total.Add))
-	if spent := must(s.Spent(since)); total.Calls != 900 || *total.Cost != 450 || spent != 450 {
+	if spent := must(s.Spending(since, 0)).ByPayer[""]; total.Calls != 900 || *total.Cost != 450 || spent != 450 {
 		t.Errorf("%d calls, %v, %v", total.Calls, *total.Cost, spent)
 	}
 }

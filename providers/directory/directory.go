@@ -64,8 +64,8 @@ type Directory struct {
 type site struct {
 	wire.Endpoint
 	set bool // its key or its address is set
-	// charges says that its calls cost money, so that a model without a price is Unpriced.
-	charges bool
+	// priced says that the providers file gives one of its models a price above nothing.
+	priced bool
 	// chatFirst tries chat completions before Responses: the server may be any
 	// compatible one, or a proxy in front of OpenAI itself.
 	chatFirst bool

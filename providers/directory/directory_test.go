@@ -245,20 +245,28 @@ func TestProbe(t *testing.T) {
 	equal(t, providers.KindOf(err), providers.Overload)
 }
 
-func TestTranscribe(t *testing.T) {
-	s := newStage(t, env{"ANTHROPIC_API_KEY": key, "GROQ_API_KEY": key, "LLAMACPP_BASE_URL": "http://whisper.test"}, nil)
+func TestRecordingsGoToTheChatsProviderOrTheOneNamed(t *testing.T) {
+	s := newStage(t, env{"ANTHROPIC_API_KEY": key, "OPENAI_API_KEY": key, "GROQ_API_KEY": key,
+		"LLAMACPP_BASE_URL": "http://whisper.test"}, nil)
 	s.routes["/audio/transcriptions"] = always(200, `{"text":" hello\n"}`)
-	for model, want := range map[string][]string{"": {"api.groq.com", "whisper-large-v3-turbo"}, "llamacpp/base.en": {"whisper.test/v1/audio", "base.en"}} {
-		text, err := s.Transcribe(t.Context(), model, "voice.oga", []byte("SOUND"))
+	for named, want := range map[string][]string{"": {"api.groq.com", "whisper-large-v3-turbo"}, "llamacpp/base.en": {"whisper.test/v1/audio", "base.en"}} {
+		model, err := s.Transcriber(t.Context(), named, "groq/m")
+		must(t, err)
+		equal(t, model.Unpriced, named == "")
+		text, err := s.Transcribe(t.Context(), model.Name, "voice.oga", strings.NewReader("SOUND"), 5)
 		must(t, err)
 		equal(t, text, "hello")
 		r := s.seen[len(s.seen)-1]
 		contains(t, r.URL.String()+r.body, append(want, "SOUND", `filename="audio.ogg"`)...)
 	}
-	_, err := s.Transcribe(t.Context(), "", "a.mp3", make([]byte, 25<<20+1))
+	_, err := s.Transcribe(t.Context(), "groq/m", "a.mp3", nil, 25<<20+1)
 	contains(t, errorText(err), "25 MB")
-	for _, model := range []string{"", "anthropic/m", "openai/whisper-1"} {
-		_, err = newStage(t, env{"ANTHROPIC_API_KEY": key}, nil).Transcribe(t.Context(), model, "a.ogg", []byte("x"))
+	for _, model := range []string{"anthropic/m", "ollama/m"} {
+		_, err = s.Transcriber(t.Context(), "", model)
+		contains(t, errorText(err), "SAYSO_TRANSCRIBE_MODEL")
+	}
+	for _, model := range []string{"anthropic/m", "mistral/m"} {
+		_, err = s.Transcribe(t.Context(), model, "a.ogg", strings.NewReader("x"), 1)
 		contains(t, errorText(err), "SAYSO_TRANSCRIBE_MODEL")
 	}
 }
@@ -286,7 +294,10 @@ func TestARecordingIsSentAsItIsRead(t *testing.T) {
 		<-begun // the rest comes only once the server has the start
 		_, _ = w.Write(make([]byte, size/2))
 	}()
-	text, err := realDirectory(t, env{"OPENAI_API_KEY": key, "OPENAI_BASE_URL": server.URL}).TranscribeFrom(t.Context(), "", "a.ogg", audio, size)
+	d := realDirectory(t, env{"OPENAI_API_KEY": key, "OPENAI_BASE_URL": server.URL})
+	model, err := d.Transcriber(t.Context(), "", "openai/qwen")
+	must(t, err)
+	text, err := d.Transcribe(t.Context(), model.Name, "a.ogg", audio, size)
 	must(t, err)
 	equal(t, text, fmt.Sprint("faster-whisper-small ", size))
 }

@@ -79,6 +79,14 @@ func readProvidersFile(path string) (file providersFile, err error) {
 	return file, nil
 }
 
+func (m modelEntry) costs() bool {
+	if m.Cost == nil {
+		return false
+	}
+	p := m.Cost.price()
+	return p != nil && p.Input+p.Output > 0
+}
+
 // fault says what is wrong with the entry, or is "".
 func (m modelEntry) fault() string {
 	switch {

@@ -75,7 +75,7 @@ func (r *entryReader) site(name string, entry providerEntry) *site {
 			r.faults = append(r.faults, fmt.Errorf("%q: %s", clip.Line(id, 80), fault))
 		}
 		at.models[strings.TrimSpace(id)] = m
-		at.charges = at.charges || m.Cost != nil
+		at.priced = at.priced || m.costs()
 	}
 	return at
 }

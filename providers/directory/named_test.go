@@ -69,8 +69,8 @@ func TestAServerIsAskedForItsWindow(t *testing.T) {
 		8192:   {"/v1/models": bare, "/props": `{"default_generation_settings":{"n_ctx":8192}}`},
 		128000: {"/v1/models": bare},
 	} {
-		settings := withFile(t, `{"providers":{"lab":{"base_url":"http://lab.test/v1","models":{"m":{"reasoning":true}}}}}`)
-		settings["OPENAI_BASE_URL"] = "http://lab.test/v1"
+		settings := withFile(t, `{"providers":{"lab":{"base_url":"http://lab.lan/v1","models":{"m":{"reasoning":true}}}}}`)
+		settings["OPENAI_BASE_URL"] = "http://lab.lan/v1"
 		s := newStage(t, settings, everyModel)
 		s.routes = map[string]handler{}
 		for path, body := range routes {

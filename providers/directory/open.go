@@ -155,7 +155,7 @@ func (at *site) complete(s wire.Spec) wire.Spec {
 	if m, ok := at.models[s.ID()]; ok {
 		s = m.apply(s)
 	}
-	s.Unpriced = s.Price == nil && at.charges
+	s.Unpriced = s.Price == nil && at.charges(s)
 	if !at.Moved {
 		s.CacheLife = at.CacheLife
 	}

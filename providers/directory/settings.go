@@ -130,7 +130,6 @@ func (s *settings) site(p table.Provider) *site {
 		}
 	}
 	at.set = at.hasCredentials() || address != ""
-	at.charges = !p.Local && at.hasCredentials()
 	return at
 }
 

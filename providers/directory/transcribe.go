@@ -1,9 +1,8 @@
 package directory
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
 	"github.com/sayso/sayso/providers/openai"
@@ -18,21 +18,27 @@ import (
 
 const largestAudio = 25 << 20 // OpenAI's limit, and Groq's
 
-// Transcribe turns a recording into text, in one attempt that only ctx limits.
-// With no model, it uses that of the first provider that has a key and transcribes.
-func (d *Directory) Transcribe(ctx context.Context, model, filename string, audio []byte) (string, error) {
-	return d.TranscribeFrom(ctx, model, filename, bytes.NewReader(audio), int64(len(audio)))
+// Transcriber picks the model for a chat's recordings: the one that is named, or else that of the chat's own
+// provider. No other provider gets them, whatever keys are set. Of the Info, only Name and Unpriced are filled in.
+func (d *Directory) Transcriber(ctx context.Context, named, chatModel string) (providers.Info, error) {
+	at, _, err := d.find(cmp.Or(named, chatModel))
+	switch {
+	case err != nil:
+		return providers.Info{}, err
+	case named == "" && at.Transcriber == "":
+		return providers.Info{}, fmt.Errorf("this chat's provider, %s, has no model for speech that I know of, "+
+			"and I send recordings to no other unasked. Type it instead. Whoever runs me can set "+
+			"SAYSO_TRANSCRIBE_MODEL, such as groq/whisper-large-v3-turbo", at.Name)
+	case named == "":
+		named = transcriber(ctx, at)
+	}
+	return providers.Info{Name: named, Unpriced: at.charges(guess(named))}, nil
 }
 
-// TranscribeFrom is Transcribe for a recording of size bytes that is sent as it is read.
-func (d *Directory) TranscribeFrom(ctx context.Context, model, filename string, audio io.Reader, size int64) (string, error) {
-	if model == "" {
-		i := slices.IndexFunc(d.sites, func(at *site) bool { return at.Key != "" && at.Transcriber != "" })
-		if i < 0 {
-			return "", errors.New("no model is set up for speech: set SAYSO_TRANSCRIBE_MODEL, such as groq/whisper-large-v3-turbo")
-		}
-		model = transcriber(ctx, d.sites[i])
-	}
+// Transcribe turns a recording of size bytes into text, in one attempt that only ctx limits. It is sent as it is read.
+func (d *Directory) Transcribe(
+	ctx context.Context, model, filename string, audio io.Reader, size int64,
+) (string, error) {
 	at, id, err := d.find(model)
 	switch {
 	case err != nil:
@@ -46,7 +52,7 @@ func (d *Directory) TranscribeFrom(ctx context.Context, model, filename string, 
 	if e.Protocol == table.OllamaChat {
 		e.URL += "/v1"
 	}
-	text, err := openai.TranscribeFrom(ctx, &e, id, "audio"+audioExtension(filename), audio, size)
+	text, err := openai.Transcribe(ctx, &e, id, "audio"+audioExtension(filename), audio, size)
 	if err != nil && ctx.Err() != nil {
 		return "", ctx.Err()
 	}

@@ -103,6 +103,7 @@ func (s *Server) Describe(ctx context.Context, id string) (wire.Spec, error) {
 		Tools:  can(model.CapabilityTools) || len(shown.Capabilities) == 0 && strings.Contains(shown.Template, ".Tools"),
 		Vision: can(model.CapabilityVision), Reasons: can(model.CapabilityThinking),
 	}}
+	spec.Relayed = shown.RemoteHost != "" || strings.HasSuffix(id, ":cloud") || strings.HasSuffix(id, "-cloud")
 	if shown.Thinking != nil {
 		spec.Controls = controls(shown.Thinking.Values)
 	} else if spec.Is("gpt-oss") || shown.Details.Family == "gptoss" {

@@ -13,14 +13,9 @@ import (
 	"github.com/sayso/sayso/providers/internal/wire"
 )
 
-// Transcribe turns speech into text. The filename's extension tells the server the format.
-func Transcribe(ctx context.Context, e *wire.Endpoint, id, filename string, audio []byte) (string, error) {
-	return TranscribeFrom(ctx, e, id, filename, bytes.NewReader(audio), int64(len(audio)))
-}
-
-// TranscribeFrom is Transcribe for size bytes that are sent as they are read.
+// Transcribe turns size bytes of speech into text. The filename's extension tells the server the format.
 // It writes the form itself, because go-openai copies a whole recording into memory.
-func TranscribeFrom(ctx context.Context, e *wire.Endpoint, id, filename string, audio io.Reader, size int64) (string, error) {
+func Transcribe(ctx context.Context, e *wire.Endpoint, id, filename string, audio io.Reader, size int64) (string, error) {
 	// Writes to a buffer cannot fail.
 	var frame bytes.Buffer
 	form := multipart.NewWriter(&frame)

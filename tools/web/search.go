@@ -39,8 +39,27 @@ type service struct {
 	ask      func(endpoint *url.URL, query string) exchange
 }
 
+// Fees gives what a call of each tool counts as towards the limits on cost, in US dollars.
+// Brave and Tavily charge a little under a cent for a search.
+func Fees(config Config) map[string]float64 {
+	if config.SearxngURL != "" {
+		return nil
+	}
+	return map[string]float64{"web_search": 0.01}
+}
+
+// chooseService prefers the user's own, since the key of another may be set for some other program.
 func chooseService(config Config) (service, bool) {
 	switch {
+	case config.SearxngURL != "":
+		return service{"SearXNG", config.SearxngURL, "SEARXNG_URL, and that json is among search.formats in its settings.yml", 0, func(u *url.URL, query string) exchange {
+			if u = u.JoinPath("/"); !strings.HasSuffix(u.Path, "/search/") {
+				u = u.JoinPath("search")
+			}
+			u.Path = strings.TrimSuffix(u.Path, "/")
+			u.RawQuery = url.Values{"q": {query}, "format": {"json"}}.Encode()
+			return exchange{method: http.MethodGet, url: u, header: http.Header{}}
+		}}, true
 	case config.BraveKey != "":
 		return service{"Brave", "https://api.search.brave.com/res/v1/web/search", "BRAVE_API_KEY", 50, func(u *url.URL, query string) exchange {
 			u.RawQuery = url.Values{"q": {query}, "count": {strconv.Itoa(maxHits)}}.Encode()
@@ -51,15 +70,6 @@ func chooseService(config Config) (service, bool) {
 			body, _ := json.Marshal(map[string]any{"query": query, "max_results": maxHits})
 			header := http.Header{"Authorization": {"Bearer " + config.TavilyKey}, "Content-Type": {"application/json"}}
 			return exchange{method: http.MethodPost, url: u, header: header, body: string(body)}
-		}}, true
-	case config.SearxngURL != "":
-		return service{"SearXNG", config.SearxngURL, "SEARXNG_URL, and that json is among search.formats in its settings.yml", 0, func(u *url.URL, query string) exchange {
-			if u = u.JoinPath("/"); !strings.HasSuffix(u.Path, "/search/") {
-				u = u.JoinPath("search")
-			}
-			u.Path = strings.TrimSuffix(u.Path, "/")
-			u.RawQuery = url.Values{"q": {query}, "format": {"json"}}.Encode()
-			return exchange{method: http.MethodGet, url: u, header: http.Header{}}
 		}}, true
 	}
 	return service{}, false

@@ -38,7 +38,15 @@ type Person struct {
 	InvitedBy string `json:"invited_by,omitempty"`
 	// Since is when an invitation gave them this role.
 	Since time.Time `json:"since,omitzero"`
+	// DailyUSD is a member's own allowance, or nil for the usual one.
+	DailyUSD *float64 `json:"daily_usd,omitempty"`
 }
+
+// Allowances are what each member, and all guests together, may spend in a day, in US dollars.
+type Allowances struct{ Member, Guests float64 }
+
+// Of is a member's allowance.
+func (a Allowances) Of(p Person) float64 { return *cmp.Or(p.DailyUSD, &a.Member) }
 
 // A List is one platform's people. It is safe for concurrent use.
 type List struct {
@@ -139,6 +147,20 @@ func (l *List) People() (all []Person) {
 	}
 	slices.SortFunc(all, func(a, b Person) int { return cmp.Or(cmp.Compare(b.Role, a.Role), cmp.Compare(a.ID, b.ID)) })
 	return all
+}
+
+// SetAllowance gives a member an allowance of their own, or with nil the usual one.
+// It reports whether there is such a member.
+func (l *List) SetAllowance(id string, usd *float64) (bool, error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	p := l.Person(id)
+	if p.Role != record.Member {
+		return false, nil
+	}
+	p.DailyUSD = usd
+	stored := record.JSONValue(peopleScope+l.platform, id, p)
+	return true, l.change(invitation.expired, func() { l.people[id] = p }, stored)
 }
 
 // Remove takes back an invited person's access, and the invitations that they have made.

@@ -37,7 +37,6 @@ type Store interface {
 	NextPost(lane string) (*record.Post, error)
 	Tagged(tag string) (string, error)
 	Entries(conversation string, from int, visit func(journal.Entry) bool) error
-	Usage(since time.Time, visit func(agent.Usage)) error
 	Undo(chat, task string) (record.Undo, error)
 	Notes(user string) ([]memory.Note, error)
 	Commit(record.Change) error
@@ -49,6 +48,8 @@ type Store interface {
 type Agent interface {
 	Run(ctx context.Context, job agent.Job, host agent.Host) error
 	Decide(conversation string, calls []string, d journal.Decision, text string) (agent.Step, error)
+	ModelOf(job agent.Job, s agent.Settings) (string, error)
+	Charge(ctx context.Context, job agent.Job, service string, purpose agent.Purpose, usd float64) error
 }
 
 // A Meter counts what happens, for metrics.
@@ -65,13 +66,13 @@ type Defaults struct {
 	Policy      approval.Tier
 	Profile     string
 	AutoApprove []string
+	Transcriber string
 }
 
 // Config is what the chats work with.
 type Config struct {
 	Defaults        Defaults
 	ApprovalTimeout time.Duration
-	DailyCap        *float64
 	// Workspace gives the folder of a chat's runs for a role, or "" if there is none.
 	Workspace func(chat string, role record.Role) string
 	// Check runs a scheduled task's check. It is nil where commands cannot run.
@@ -83,7 +84,7 @@ type Config struct {
 	Slots       *Slots
 	Commands    *command.Set
 	Sender      *delivery.Sender
-	Reader      *intake.Reader
+	Speech      Speech
 	Talk        *intake.Talk
 	Scheduler   *schedule.Scheduler
 	Jobs        *jobs.Jobs

@@ -30,7 +30,8 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 	if slices.Equal(reading.Refs, m.IDs()) { // it has been read, and no edit has come since
 		return reading, nil
 	}
-	reading = l.cfg.Reader.Read(ctx, r.place(), m)
+	reader := intake.Reader{Transcribe: r.transcribe, Log: l.cfg.Log}
+	reading = reader.Read(ctx, r.place(), m)
 	if ctx.Err() != nil {
 		return intake.Reading{}, context.Cause(ctx)
 	}

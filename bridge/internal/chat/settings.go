@@ -3,15 +3,11 @@ package chat
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
-	"github.com/sayso/sayso/internal/wait"
 )
 
 // jobFor describes a run to the agent. A sub-agent's job is made from its parent's.
@@ -73,27 +69,11 @@ func ownersChat(cfg *Config, at platform.Address) (*record.Chat, error) {
 	return &chat, err
 }
 
-// mayGoOn fails once a run's requester has lost the role that it began with, or guests have had their share of the day's cap.
+// mayGoOn fails once a run's requester has lost the role that it began with.
 func mayGoOn(cfg *Config, chat *record.Chat, run record.Run) error {
-	people := cfg.People[chat.At.Platform]
-	if run.Role != record.Guest {
-		if role := people.RoleOf(run.By.ID); role != record.Owner && role != run.Role {
-			return errors.New("the person who asked for this no longer has the access that it needs")
-		}
-		return nil
+	role := cfg.People[chat.At.Platform].RoleOf(run.By.ID)
+	if run.Role != record.Guest && role != record.Owner && role != run.Role {
+		return errors.New("the person who asked for this no longer has the access that it needs")
 	}
-	if cfg.DailyCap == nil {
-		return nil
-	}
-	var spent float64
-	err := cfg.Store.Usage(wait.LastMidnight(), func(u agent.Usage) {
-		name, id, _ := strings.Cut(u.User, ":")
-		if list := cfg.People[name]; record.ForGuests(u.Chat) && u.Cost != nil && (list == nil || list.RoleOf(id) == record.Stranger) {
-			spent += *u.Cost
-		}
-	})
-	if share := *cfg.DailyCap * guestShare; spent > 0 && spent >= share {
-		return fmt.Errorf("guests have used their %s of today's cost cap, which resets at midnight, server time", clip.Dollars(share))
-	}
-	return err
+	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// guestShare is the part of the runs, and of the daily cap, that all guests together may take.
+// guestShare is the part of the runs that all guests together may take.
 const guestShare = 0.25
 
 // Slots limits how many runs are at work at once.

@@ -41,8 +41,9 @@ type Config struct {
 	Platforms map[string]platform.Platform
 
 	// Profile is the agent profile of a chat that has chosen none.
-	Profile  string
-	DailyCap *float64
+	Profile    string
+	DailyCap   *float64
+	Allowances access.Allowances
 	// Confinement says why commands cannot be confined, if they cannot.
 	Confinement func() error
 	// Volatile says that the store lives in memory.

@@ -114,7 +114,11 @@ func useModel(ctx context.Context, c call, name string) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	price := "not known"
+	price := "none, as it is local"
+	if p := providers.CautiousPrice(); info.Unpriced {
+		price = fmt.Sprintf("not known, so limits count %s in, %s out, per million tokens",
+			clip.Dollars(p.Input), clip.Dollars(p.Output))
+	}
 	if p := info.Price; p != nil {
 		price = fmt.Sprintf("%s in, %s out, per million tokens", clip.Dollars(p.Input), clip.Dollars(p.Output))
 	}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/sayso/sayso/agent"
@@ -12,6 +13,7 @@ import (
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/wait"
 )
 
 func (c call) people() *access.List { return c.cfg.People[c.Chat.At.Platform] }
@@ -45,7 +47,10 @@ func listPeople(_ context.Context, c call) (Reply, error) {
 	if !c.Chat.At.Private {
 		return Reply{Note: "Send me /people in a private chat."}, nil
 	}
-	spent, err := c.spentThisMonth()
+	if c.arg != "" && !c.tapped {
+		return setAllowance(c)
+	}
+	spent, today, err := c.spending()
 	var items []item
 	for _, p := range c.people().People() {
 		user := platform.User{ID: p.ID, Name: p.Name}
@@ -55,11 +60,18 @@ func listPeople(_ context.Context, c call) (Reply, error) {
 			line.button = c.button(intake.Name(user), "remove", p.ID)
 		}
 		line.text += "\n" + spendOf(spent[p.ID])
+		if isMember(p) {
+			line.text += allowanceLine(today[record.UserKey(c.Chat.At, user)], c.cfg.Allowances.Of(p))
+		}
 		items = append(items, line)
 	}
 	r := c.listing("**People**, and what they used this month", "Remove", items, "people")
 	if others := spent[""]; others.Calls > 0 {
 		r.Text += "\n\nGuests, and those who have left\n" + spendOf(others)
+		r.Text += allowanceLine(today[agent.Guests], c.cfg.Allowances.Guests)
+	}
+	if slices.ContainsFunc(c.people().People(), isMember) {
+		r.Text += "\n\n" + allowanceHelp
 	}
 	if open := c.people().OpenInvitations(); open > 0 {
 		r.Buttons = append(r.Buttons, []platform.Button{c.button("Cancel "+Plural(open, "open invitation"), "remove", openInvitations)})
@@ -73,10 +85,14 @@ func listPeople(_ context.Context, c call) (Reply, error) {
 	return r, err
 }
 
-// spentThisMonth sums this platform's usage by person. The key "" has that of all who are neither owners nor members.
-func (c call) spentThisMonth() (map[string]agent.Total, error) {
-	spent := map[string]agent.Total{}
-	return spent, c.cfg.Store.Usage(startOfMonth(), func(u agent.Usage) {
+// spending sums this month's usage on this platform by person, with that of all who are neither
+// owners nor members under "". It also sums what has come out of each allowance today.
+func (c call) spending() (map[string]agent.Total, map[string]float64, error) {
+	spent, today, midnight := map[string]agent.Total{}, map[string]float64{}, wait.LastMidnight()
+	return spent, today, c.cfg.Store.Usage(startOfMonth(), func(u agent.Usage) {
+		if !u.Time.Before(midnight) {
+			today[u.Payer] += u.Counted()
+		}
 		if id, here := strings.CutPrefix(u.User, c.Chat.At.Platform+":"); here {
 			id = c.people().Person(id).ID
 			total := spent[id]

@@ -91,7 +91,7 @@ func table() []command {
 		{Command: public("listen", "switch", "Let me follow this group's talk: on or off"), group: settings, run: listen},
 
 		{Command: personal("invite", "role", "Invite someone"), group: running, run: invite},
-		{Command: personal("people", "", "List or remove people"), group: running, run: listPeople},
+		{Command: personal("people", "allowance", "List or remove people, or set an allowance"), group: running, run: listPeople},
 		{Command: personal("mcp", "action", "List, add or sign in to MCP servers"), group: running, run: manageServers, timeLimit: serverTime},
 		{Command: personal("usage", "", "Show tokens and cost"), group: running, run: showUsage},
 		{Command: personal("help", "", "List the commands"), group: running, users: everyone, run: help},

@@ -41,6 +41,9 @@ func showUsage(ctx context.Context, c call) (Reply, error) {
 	if limit := c.cfg.DailyCap; limit != nil {
 		r.Text += " The daily cap is " + clip.Dollars(*limit) + "."
 	}
+	if assumed := today.total.Assumed; assumed > 0 {
+		r.Text += " What has no known price counts as " + clip.Dollars(assumed) + " today, towards the cap and allowances."
+	}
 	if len(days) == 0 || err != nil {
 		return r, err
 	}
@@ -101,7 +104,12 @@ func (l ledger) String() string {
 	}
 	lines := []string{": " + markup.Escape(l.total.String())}
 	for _, name := range slices.Sorted(maps.Keys(l.lines)) {
-		lines = append(lines, fmt.Sprintf("- %s: %s", name, markup.Escape(l.lines[name].String())))
+		line := l.lines[name]
+		text := line.String()
+		if line.Input+line.Output == 0 { // Searches and voice notes have no tokens.
+			text = Plural(line.Calls, "call")
+		}
+		lines = append(lines, fmt.Sprintf("- %s: %s", name, markup.Escape(text)))
 	}
 	return strings.Join(lines, "\n")
 }

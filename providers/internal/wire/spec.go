@@ -18,6 +18,8 @@ type Spec struct {
 	Released  string          // such as 2026-04-23
 	// Template is the chat template of a local model.
 	Template string
+	// Relayed says that a local server passes the model's calls on to a hosted one, as Ollama does for its cloud.
+	Relayed bool
 	// ServerParses says that the server itself parts reasoning from text.
 	ServerParses bool
 	// SkipsOpeningTag remembers, from reply to reply, that the model's reasoning
