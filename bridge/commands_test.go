@@ -135,7 +135,7 @@ func TestCompactAndExport(t *testing.T) {
 		equal(w, "the history is shorter", len(w.lastRequest().Messages) < 10, true)
 
 		w.me.say("/export")
-		w.has(w.me.receives("conversation-2027-03-12.md").content, "## User\n\nwork", "get_time", "## Sayso\n\nWorked.", "echo: hello")
+		w.has(w.me.receives("conversation-2027-03-12.md").content, "## User\n\n  ```\n  work", "get_time", "## Sayso\n\n  ```\n  Worked.", "echo: hello")
 	})
 }
 

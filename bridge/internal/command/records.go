@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sayso/sayso/agent/journal"
@@ -12,6 +13,7 @@ import (
 	"github.com/sayso/sayso/bridge/internal/schedule"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/secret"
 )
 
 const auditLines = 15
@@ -56,7 +58,7 @@ func forgetNote(ctx context.Context, c call) (Reply, error) {
 func export(ctx context.Context, c call) (Reply, error) {
 	out := c.newText()
 	err := c.cfg.Store.Entries(c.Chat.Conversation, 0, func(e journal.Entry) bool {
-		_, err := fmt.Fprint(out, c.cfg.Secrets.Hide(exported(e)))
+		_, err := fmt.Fprint(out, exported(e, c.cfg.Secrets))
 		return err == nil && ctx.Err() == nil
 	})
 	if err != nil || out.content.Len() == 0 {
@@ -66,19 +68,28 @@ func export(ctx context.Context, c call) (Reply, error) {
 }
 
 // exported is an entry as Markdown, or "" for one that a reader has no use for.
-func exported(e journal.Entry) (text string) {
+func exported(e journal.Entry, secrets secret.Set) (text string) {
+	said := secrets.Hide(e.Text)
 	switch {
 	case e.Kind == journal.User:
-		return "## User\n\n" + e.Text + "\n\n"
+		return "## User\n\n" + verbatim(said)
 	case e.Kind == journal.Ended && e.Outcome != journal.Answered:
-		return fmt.Sprintf("> Run %s. %s\n\n", e.Outcome, markup.Escape(clip.Line(e.Text, 300)))
+		return fmt.Sprintf("> Run %s. %s\n\n", e.Outcome, card.Prose(clip.Line(said, 300)))
 	case e.Kind != journal.Assistant:
 		return ""
-	case e.Text != "":
-		text = "## Sayso\n\n" + e.Text + "\n\n"
+	case said != "":
+		text = "## Sayso\n\n" + verbatim(said)
 	}
 	for _, call := range e.Reply.Calls {
-		text += "> Tool: " + markup.Code(clip.Line(call.Name+" "+call.Arguments, 300)) + "\n\n"
+		line := clip.Line(secrets.Hide(call.Name+" "+call.Arguments), 300)
+		text += "> Tool: " + markup.Code(markup.Printable(line)) + "\n\n"
 	}
 	return text
+}
+
+// verbatim is a block in which nothing counts as markup. It is indented, which a viewer
+// undoes, so that no line of it looks like a heading of the export in a plain editor either.
+func verbatim(text string) string {
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n", "\u0085", "\n")
+	return "  " + strings.ReplaceAll(markup.Fence("", lineEnds.Replace(text)), "\n", "\n  ") + "\n\n"
 }
