@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
@@ -40,7 +41,8 @@ func (l *loop) mayAnswer(a record.Arrival, w record.Wait) bool {
 	if !sentBy(root.By)(a) || a.ID <= root.Replied {
 		return false
 	}
-	return a.Received.After(w.Card.Delivered) && !card.Precedes(a.Event.Message, l.messageOf(w))
+	clockWentBack := w.Card.Delivered.After(time.Now())
+	return (a.Received.After(w.Card.Delivered) || clockWentBack) && !card.Precedes(a.Event.Message, l.messageOf(w))
 }
 
 // repliesTo reports whether e is a reply to a card. If the platform does not say

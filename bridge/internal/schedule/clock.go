@@ -18,11 +18,18 @@ const (
 
 // Run moves alarms that are due into their chats' inboxes, until ctx ends. It is the only timer that any of them has.
 func (s *Scheduler) Run(ctx context.Context) {
+	var last time.Time
 	for ctx.Err() == nil {
+		now := s.now().Round(0)                       // without the monotonic reading, which never goes back
+		wentBack := last.IsZero() || now.Before(last) // it may have while Sayso was down
+		last = now
 		sleep := longestSleep
 		for _, name := range s.cfg.Platforms {
+			if wentBack {
+				_ = s.cfg.Store.Retry(ctx, func() error { return s.rewind(name, now) })
+			}
 			_ = s.cfg.Store.Retry(ctx, func() error {
-				until, err := s.deliverDue(name)
+				until, err := s.deliverDue(name, now)
 				sleep = min(sleep, until)
 				return err
 			})
@@ -39,12 +46,11 @@ func (s *Scheduler) Run(ctx context.Context) {
 func (s *Scheduler) Changed() { s.changed.Send() }
 
 // deliverDue delivers a platform's due alarms, and returns the time until its next.
-func (s *Scheduler) deliverDue(name string) (time.Duration, error) {
+func (s *Scheduler) deliverDue(name string, now time.Time) (time.Duration, error) {
 	alarms, err := s.cfg.Store.NextAlarms(name, alarmPage)
 	if err != nil || len(alarms) == 0 {
 		return longestSleep, err
 	}
-	now := time.Now()
 	if until := alarms[0].Due.Sub(now); until > 0 {
 		return until, nil
 	}
@@ -53,13 +59,17 @@ func (s *Scheduler) deliverDue(name string) (time.Duration, error) {
 		if a.Due.After(now) {
 			break
 		}
-		change.Arrivals = append(change.Arrivals, arrival(a, fmt.Sprintf("alarm:%s:%d", a.ID, a.Due.Unix())))
+		// A turn that a wrong clock delivered early is armed again, and must not then pass for a repeat.
+		id := fmt.Sprintf("alarm:%s:%d:%d", a.ID, a.Due.Unix(), a.Armed.Unix())
+		change.Arrivals = append(change.Arrivals, arrival(a, id))
 		// Counting from now makes all that fell due during downtime arrive once.
 		next := a
+		next.Armed, next.Restored = now, false
 		if next.Due, err = nextDue(a.Cron, now, tools.Location(a.Zone)); err == nil {
 			change.Rearmed = append(change.Rearmed, next)
 		} else { // it does not repeat
 			change.Disarmed = append(change.Disarmed, a.ID)
+			change.Values = append(change.Values, noteOverdue(a, now)...)
 		}
 	}
 	return 0, s.cfg.Store.Commit(change)

@@ -60,6 +60,7 @@ type Config struct {
 type Scheduler struct {
 	cfg     Config
 	changed pool.Signal
+	now     func() time.Time // what the clock goes by
 
 	mu    sync.Mutex
 	calls map[string]*rate.Limiter // by trigger
@@ -67,7 +68,7 @@ type Scheduler struct {
 
 // New returns a Scheduler whose clock does not run yet.
 func New(cfg Config) *Scheduler {
-	return &Scheduler{cfg: cfg, changed: pool.NewSignal(), calls: map[string]*rate.Limiter{}}
+	return &Scheduler{cfg: cfg, changed: pool.NewSignal(), now: time.Now, calls: map[string]*rate.Limiter{}}
 }
 
 // List returns a chat's reminders, tasks and triggers, soonest first.
@@ -88,7 +89,7 @@ func (s *Scheduler) Draft(chat record.Chat, by platform.User, text, zone string)
 	case len(existing) >= maxAlarms:
 		err = fmt.Errorf("this chat has its %d reminders; cancel some with /reminders", maxAlarms)
 	}
-	return record.Alarm{ID: record.NewID(), Chat: chat.Key, At: chat.At, By: by, Text: text, Zone: zone}, err
+	return record.Alarm{ID: record.NewID(), Chat: chat.Key, At: chat.At, By: by, Text: text, Zone: zone, Armed: time.Now()}, err
 }
 
 // Cancel returns the change that drops an alarm. It also tells the alarm's chat, which may have a run of it to end.

@@ -46,7 +46,7 @@ func (s *Scheduler) NoteTurn(a record.Alarm, t Turn) []record.Value {
 // IsNews reports whether what a failing check found is worth a model call.
 func (t Turn) IsNews(found string) bool {
 	now := t.WithFinding(found)
-	return now.Shape != t.Shape || now.Output != t.Output && time.Since(t.Heard) >= driftPause
+	return now.Shape != t.Shape || now.Output != t.Output && time.Since(t.Heard).Abs() >= driftPause
 }
 
 // WithFinding returns the turn as it is once the model has dealt with what a check found.

@@ -34,9 +34,9 @@ type When struct {
 
 // Set makes an alarm due at this time.
 func (w When) Set(a *record.Alarm) {
-	a.Due = w.Due
+	a.Due, a.Words = w.Due, w.words
 	if w.byClock && a.Zone == "" {
-		a.Floating, a.Words, a.Written = true, w.words, time.Now()
+		a.Floating, a.Written = true, time.Now()
 	}
 }
 

@@ -34,7 +34,7 @@ func (s *Scheduler) SetZone(chat, user string, zone *time.Location) (record.Chan
 		}
 		if due, moves := dueIn(zone, a); moves {
 			a.Zone, a.Due = zone.String(), due
-			a.Floating, a.Words, a.Written = false, "", time.Time{}
+			a.Floating, a.Written, a.Armed = false, time.Time{}, time.Now()
 			c.Rearmed = append(c.Rearmed, a)
 		}
 	}
