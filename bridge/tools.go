@@ -41,6 +41,9 @@ func (b *Bridge) sendFile(ctx context.Context, env tools.Env, args sendArgs) (to
 	if err != nil {
 		return tools.Result{}, err
 	}
+	if err := checkPacked(ctx, b.cfg.Secrets, content, info.Size()); err != nil {
+		return tools.Result{}, err
+	}
 	file, err := b.running.Load().sender.Keep(ctx, Address{Platform: record.PlatformOf(env.Chat)}, filepath.Base(args.Path), content, info.Size())
 	return tools.Result{Text: "Sent.", File: &file}, err
 }

@@ -34,9 +34,13 @@ func (s *Sender) Keep(ctx context.Context, to platform.Address, name string, con
 	}
 	name = s.cfg.Secrets.Hide(name)
 	fill := func(to io.Writer) error {
-		found, err := s.cfg.Secrets.Scan(io.TeeReader(wait.Reader(ctx, io.LimitReader(content, size)), to))
+		copying := io.TeeReader(wait.Reader(ctx, io.LimitReader(content, size)), to)
+		found, err := s.cfg.Secrets.Scan(copying)
 		if found {
 			return errors.New("the file holds one of Sayso's secrets, so it cannot be sent; send a copy without that")
+		}
+		if err == nil {
+			_, err = io.Copy(io.Discard, copying) // Without any secret to look for, Scan reads nothing.
 		}
 		return err
 	}
