@@ -16,6 +16,16 @@ var errNoToken = fmt.Errorf("%w: it is for one user's eyes, and the interaction 
 // Send posts m: as the reply to the interaction that it answers while that
 // lives, else in the channel. A personal message is never posted in a server's channel.
 func (b *Bot) Send(ctx context.Context, to bridge.Address, m bridge.Message) (string, error) {
+	if to.Person {
+		var direct channel
+		body := struct {
+			Recipient string `json:"recipient_id"`
+		}{to.Chat}
+		if err := b.api.do(ctx, request{method: http.MethodPost, path: "/users/@me/channels", body: body}, &direct); err != nil {
+			return "", err
+		}
+		to.Chat = direct.ID
+	}
 	if t := b.tokens.find(to.Chat, m.Answers); t.usable(ctx) {
 		if id, err := b.reply(ctx, t, to, m); !t.spentBy(err) {
 			return id, err

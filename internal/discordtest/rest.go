@@ -50,6 +50,7 @@ func (s *Server) routes() http.Handler {
 	for pattern, e := range map[string]endpoint{
 		"GET /gateway":                     func(c call) (any, *refusal) { return object{"url": "ws://" + c.Host + "/socket"}, nil },
 		"GET /users/@me":                   func(call) (any, *refusal) { return wireUser(BotID), nil },
+		"POST /users/@me/channels":         s.openDM,
 		"GET /guilds/{guild}/roles":        func(call) (any, *refusal) { return wireRoles(), nil },
 		"GET /applications/@me":            s.application,
 		"PUT /applications/{app}/commands": s.register,
@@ -161,6 +162,20 @@ func (s *Server) inChannel(e func(call, *channel) (any, *refusal)) endpoint {
 		}
 		return nil, unknown(10003, "Channel")
 	}
+}
+
+// openDM stands for a user who takes no direct messages, unless a test has opened their chat.
+func (s *Server) openDM(c call) (any, *refusal) {
+	var p struct {
+		Recipient string `json:"recipient_id"`
+	}
+	if json.Unmarshal(c.body, &p) != nil || p.Recipient == "" {
+		return nil, invalid("recipient_id")
+	}
+	if ch := s.channel("9" + p.Recipient); ch != nil {
+		return ch.wire(), nil
+	}
+	return nil, &refusal{http.StatusForbidden, 50007, "Cannot send messages to this user"}
 }
 
 func (s *Server) application(call) (any, *refusal) {

@@ -19,23 +19,29 @@ import (
 const lateAfter = 2 * time.Minute
 
 func (l *loop) alarmDue(ctx context.Context, a record.Arrival) {
-	alarm, role := *a.Alarm, l.people.RoleOf(a.Alarm.By.ID)
-	if alarm.Trigger != "" {
+	if a.Alarm.Trigger != "" {
 		l.payloads = append(l.payloads, a)
 		return
 	}
 	_ = l.update(ctx, func(tx *tx) {
 		tx.consume(a)
-		switch {
-		case alarm.Expiry:
-			tx.expire(alarm.ID)
-		case tx.cfg.Scheduler.WasCancelled(alarm):
-		case alarm.Prompt:
-			tx.beginTask(a)
-		case role != record.Stranger || !alarm.At.Private:
-			tx.remind(alarm)
-		}
+		tx.actOn(a, a.Alarm.Restored && a.Alarm.Due.Before(l.cfg.Started))
 	})
+}
+
+// actOn does what an alarm is for. Doubtful says that it may have been done between a backup and its restore.
+func (tx *tx) actOn(a record.Arrival, doubtful bool) {
+	switch alarm := *a.Alarm; {
+	case alarm.Expiry:
+		tx.expire(alarm.ID)
+	case tx.cfg.Scheduler.WasCancelled(alarm):
+	case alarm.Prompt && doubtful:
+		tx.shelve(record.Task{Alarm: alarm, Found: a.Payload})
+	case alarm.Prompt:
+		tx.beginTask(a)
+	case tx.loop.people.RoleOf(alarm.By.ID) != record.Stranger || !alarm.At.Private:
+		tx.remind(alarm)
+	}
 }
 
 func (tx *tx) remind(alarm record.Alarm) {
@@ -76,16 +82,21 @@ func (tx *tx) beginTask(a record.Arrival) {
 		tx.say(platform.Message{Text: card.Prose("⏰ Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)), Ring: true})
 		return
 	}
+	tx.chat.Others = append(tx.chat.Others, tx.taskRun(record.Task{Alarm: alarm, Found: a.Payload}))
+}
+
+func (tx *tx) taskRun(task record.Task) record.Run {
+	alarm := task.Alarm
 	run := newRun(tx.cfg, tx.chat, alarm.By, record.Owner)
-	run.Conversation = record.NewID()
+	run.Conversation, run.Wary = record.NewID(), false
 	run.Folder = alarm.Folder
 	run.Profile = cmp.Or(alarm.Profile, run.Profile)
-	run.Task = &record.Task{Alarm: alarm, Found: a.Payload}
+	run.Task = &task
 	run.Title = "the task “" + clip.Line(alarm.Text, 60) + "”"
 	if alarm.Trigger != "" {
 		run.Title = "the trigger “" + alarm.Trigger + "”"
 	}
-	tx.chat.Others = append(tx.chat.Others, run)
+	return run
 }
 
 // beginForPayloads starts the next run of each trigger that has none.
@@ -94,9 +105,7 @@ func (l *loop) beginForPayloads(ctx context.Context) {
 		if runOfAlarm(l.chat, a.Alarm.ID) == nil {
 			_ = l.update(ctx, func(tx *tx) {
 				tx.consume(a)
-				if !l.cfg.Scheduler.WasCancelled(*a.Alarm) {
-					tx.beginTask(a)
-				}
+				tx.actOn(a, false)
 			})
 		}
 	}

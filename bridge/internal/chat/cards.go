@@ -33,7 +33,8 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 		}
 	}
 	tx.chat.Waits = append(tx.chat.Waits, w)
-	tx.change.Alarms = append(tx.change.Alarms, record.Alarm{ID: w.ID, Chat: tx.chat.Key, At: tx.chat.At, Due: w.Card.Expires, Expiry: true})
+	tx.change.Alarms = append(tx.change.Alarms, record.Alarm{ID: w.ID, Chat: tx.chat.Key, At: tx.chat.At, Expiry: true,
+		Due: w.Card.Expires, Armed: w.Card.Asked})
 	if tx.chat.At.Topic != "" {
 		tx.setTag(TopicTag+w.ID, tx.chat.At.Topic)
 	}
@@ -47,6 +48,7 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 
 func (tx *tx) layOut(w record.Wait, proposed []journal.Entry, mayGrant bool) card.Layout {
 	run, root := findRun(tx.chat, w.Run), rootOf(tx.chat, w.Run)
+	mayGrant = mayGrant && !root.Wary
 	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits, ByReply: root.Task != nil,
 		OfferTask: mayGrant && !root.Allowed && !isTriggered(*root), OfferAlways: mayGrant && usesGrants(tx.chat, *root)}
 	switch {

@@ -50,6 +50,7 @@ type Agent interface {
 	Decide(conversation string, calls []string, d journal.Decision, text string) (agent.Step, error)
 	ModelOf(job agent.Job, s agent.Settings) (string, error)
 	Charge(ctx context.Context, job agent.Job, service string, purpose agent.Purpose, usd float64) error
+	Abandon(job agent.Job, how agent.Abandonment) (agent.Step, error)
 }
 
 // A Meter counts what happens, for metrics.

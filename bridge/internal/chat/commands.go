@@ -61,6 +61,7 @@ func (l *loop) answer(ctx context.Context, a record.Arrival, carryOut func(*tx) 
 func (tx *tx) apply(a record.Arrival, r command.Reply) {
 	c, more := &tx.change, r.Change
 	c.Arrivals = append(c.Arrivals, more.Arrivals...)
+	c.Posts = append(c.Posts, more.Posts...)
 	c.Values = append(c.Values, more.Values...)
 	c.Undone = more.Undone
 	c.Alarms = append(c.Alarms, more.Alarms...)

@@ -24,6 +24,7 @@ func (l *loop) jobEnded(ctx context.Context, a record.Arrival) {
 		tx.endWait(findWait(tx.chat, a.JobEnd.Job))
 		if a.JobEnd.Stopped {
 			tx.consume(a)
+			tx.unlink(a.JobEnd.Job)
 		}
 		tx.after(func() { l.cfg.Jobs.Forget(a.JobEnd.Job) })
 	})
@@ -40,7 +41,7 @@ func (l *loop) tellOfHeldJobs(ctx context.Context) {
 		return
 	}
 	for _, a := range l.queue {
-		if a.JobEnd == nil || a.ID <= l.chat.Run.Told {
+		if a.JobEnd == nil || a.ID <= l.chat.Run.Told || endsChain(l.chat, a) && a.Event.From.ID != l.chat.Run.By.ID {
 			continue
 		}
 		_ = l.update(ctx, func(tx *tx) {
@@ -69,6 +70,7 @@ func (l *loop) reportLostJobs(ctx context.Context) {
 		}
 		_ = l.update(ctx, func(tx *tx) {
 			tx.endWait(w)
+			tx.unlink(w.ID)
 			tx.say(platform.Message{Ring: true, Notify: w.Job.By,
 				Text: "⚠️ A restart interrupted this background job. I have not started it again.\n" + markup.Code(markup.Printable(w.Job.Command))})
 			tx.addNews("A restart interrupted background job "+w.ID+", and it was not started again: "+w.Job.Command, false)

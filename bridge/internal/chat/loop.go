@@ -108,6 +108,9 @@ func (l *loop) load(ctx context.Context) error {
 	}
 	l.chat, l.stored = &stored, &stored
 	l.changeUnstored(record.Upgrade)
+	if l.chat.Restored != 0 {
+		return l.closeRestored(ctx)
+	}
 	if !slices.ContainsFunc(record.Runs(l.chat), func(r *record.Run) bool { return r.State != record.Waiting }) {
 		return nil
 	}
@@ -154,8 +157,13 @@ func (l *loop) readInbox(ctx context.Context) {
 		l.arrived.Store(true)
 	}
 	l.backlog, l.lastRead = append(l.backlog, page...), page[len(page)-1].ID
+	l.meet(page[0])
+}
+
+// meet gives a new chat its address and its first conversation.
+func (l *loop) meet(first record.Arrival) {
 	if l.chat.Conversation == "" {
-		l.changeUnstored(func(c *record.Chat) { c.At, c.Conversation, c.Began = page[0].Event.At, record.NewID(), time.Now() })
+		l.changeUnstored(func(c *record.Chat) { c.At, c.Conversation, c.Began = first.Event.At, record.NewID(), time.Now() })
 	}
 }
 
@@ -166,6 +174,7 @@ func (l *loop) advance(ctx context.Context) {
 		l.reportLostJobs(ctx)
 		l.noteEdits(ctx)
 		l.beginForQueue(ctx)
+		l.tellOfEndedChains(ctx)
 		l.beginForPayloads(ctx)
 	}
 	l.tellOfHeldJobs(ctx)

@@ -66,7 +66,7 @@ func (l *loop) beginForQueue(ctx context.Context) {
 	if l.chat.Run.ID != "" {
 		return
 	}
-	oldest := slices.IndexFunc(l.queue, func(a record.Arrival) bool { return l.cardFor(a).Card == nil })
+	oldest := slices.IndexFunc(l.queue, func(a record.Arrival) bool { return l.cardFor(a).Card == nil && !endsChain(l.chat, a) })
 	if oldest < 0 {
 		return
 	}
@@ -87,6 +87,7 @@ func (l *loop) beginForQueue(ctx context.Context) {
 		c.Run = newRun(l.cfg, c, first.Event.From, l.people.Role(first.Event))
 		c.Run.Message = first.Event.Message
 		c.Failed = record.Run{}
+		extendChain(c, first)
 	})
 	if first.Received.Before(l.cfg.Started) {
 		// This message may be what ended the last process, so the run is stored at once for its crashes to be counted.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/internal/platform"
@@ -17,6 +18,7 @@ const maxCrashes = 3 // on one step
 // newRun returns a run for the chat's conversation. A later /cd or /agent does not move it.
 func newRun(cfg *Config, c *record.Chat, by platform.User, role record.Role) record.Run {
 	run := record.Run{ID: record.NewID(), State: record.Working, Conversation: c.Conversation, By: by, Role: role, Started: time.Now()}
+	run.Wary = c.Unsure
 	if role == record.Owner {
 		run.Folder, run.Profile = c.Folder, cmp.Or(c.Profile, cfg.Defaults.Profile)
 	}
@@ -57,6 +59,7 @@ func (tx *tx) newConversation() {
 	c.Began = time.Now()
 	c.Written = false
 	c.Failed = record.Run{}
+	c.Unsure = false
 	c.News = nil
 	c.TalkRead = time.Time{}
 	c.Grants = slices.DeleteFunc(slices.Clone(c.Grants), lastsOneConversation)
@@ -154,22 +157,51 @@ func (tx *tx) breakDown(run string, err error) {
 	tx.giveUp(run, reasonBroken)
 }
 
-// giveUp ends a run that cannot go on. If even ending it has failed, its journal may still have
-// open calls. No other run must take those up, so the chat then begins a new conversation.
+// giveUp ends a run that cannot go on. If even ending it has failed, it is abandoned.
 func (tx *tx) giveUp(id, why string) {
-	run := *findRun(tx.chat, id)
-	if tx.end(id, record.End{Outcome: journal.Failed, Why: why}) {
-		return
+	if !tx.end(id, record.End{Outcome: journal.Failed, Why: why}) {
+		tx.abandon(id, false)
 	}
-	// Its sub-agents are being ended too, and none may be left without its parent.
-	tx.chat.Others = slices.DeleteFunc(tx.chat.Others, func(r record.Run) bool { return r.Parent == id })
+}
+
+// abandon closes the journals of an ending run and its sub-agents in this transaction, with
+// no worker. Nothing slow comes before the commit, so no series of crashes can keep it from happening.
+func (tx *tx) abandon(id string, restored bool) {
+	for len(children(tx.chat, id)) > 0 {
+		tx.abandon(children(tx.chat, id)[0].ID, restored)
+	}
+	run, root := *findRun(tx.chat, id), rootOf(tx.chat, id)
+	job := agent.Job{Conversation: run.Conversation, Run: root.ID}
+	if run.Parent != "" {
+		job.Parent = root.Conversation
+	}
+	how := agent.Abandonment{Ending: agent.Ending{Outcome: run.End.Outcome, Why: run.End.Why}, Unread: run.End.Unread, Restored: restored}
+	var step agent.Step
+	err := catchPanic(func() (err error) {
+		step, err = tx.cfg.Agent.Abandon(job, how)
+		return err
+	})
+	switch {
+	case err != nil:
+		tx.cfg.Log.Error("a run's record could not be read", "chat", tx.chat.Key, "error", err)
+		tx.leaveUnread(run)
+	case len(step.Entries) == 0:
+		tx.finish(run, how.Outcome, how.Why)
+	default:
+		tx.record(id, step)
+	}
+}
+
+// leaveUnread removes a run whose journal cannot be read. That may still have open
+// calls, which no other run must take up, so the chat begins a new conversation.
+func (tx *tx) leaveUnread(run record.Run) {
 	tx.finish(run, journal.Stopped, "")
 	if run.Conversation == tx.chat.Conversation {
 		tx.newConversation()
 		tx.say(platform.Message{Text: textUnreadable})
 	}
 	if run.Parent != "" {
-		tx.end(run.Parent, record.End{Outcome: journal.Failed, Why: why})
+		tx.end(run.Parent, record.End{Outcome: journal.Failed, Why: reasonBroken})
 	}
 }
 

@@ -140,6 +140,7 @@ func (tx *tx) finish(run record.Run, outcome journal.Outcome, text string) {
 		tx.finishTask(*run.Task, outcome, text)
 		return
 	case outcome == journal.Answered && text != "":
+		tx.chat.Unsure = false
 		tx.say(platform.Message{Text: text, Ring: true, ReplyTo: run.Message})
 	case outcome == journal.Failed:
 		tx.chat.Failed = record.Run{ID: run.ID, By: run.By, Role: run.Role, Compact: run.Compact}

@@ -30,7 +30,9 @@ func (l *loop) update(ctx context.Context, edit func(*tx)) error {
 	tx.chat.Others = slices.Clone(l.chat.Others)
 	tx.chat.Waits = slices.Clone(l.chat.Waits)
 	tx.chat.News = slices.Clone(l.chat.News)
+	tx.chat.Chains = slices.Clone(l.chat.Chains)
 	edit(tx)
+	tx.tidyChains()
 	tx.chat.Card, tx.change.Key = record.Outline(tx.chat), l.key
 	if !reflect.DeepEqual(tx.chat, l.stored) {
 		tx.change.Chat = tx.chat

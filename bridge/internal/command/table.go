@@ -98,6 +98,9 @@ func table() []command {
 		{Command: personal("start", "code", "Get started, or join with a code"), group: running, users: everyone, run: welcome},
 
 		{Command: button("retry"), users: everyone, control: retry},
+		{Command: button("retrytask"), control: retryTask},
+		{Command: button("goon"), control: goOn},
+		{Command: button("address"), run: sendAddress},
 		{Command: button("card"), users: members, control: showCards},
 		{Command: button("diff"), users: members, run: showDiff},
 		{Command: button("revoke"), run: revoke},

@@ -40,6 +40,8 @@ func refused(p record.Post, err error) record.Change {
 		c.Arrivals = []record.Arrival{report(p, true)}
 	}
 	switch {
+	case p.Otherwise != nil:
+		c.Posts = []record.Post{*p.Otherwise}
 	case errors.Is(err, platform.ErrUnreachable) && m.File == nil:
 		c.Values = []record.Value{{Scope: unreachableScope, Key: p.To.Lane(), Value: "yes"}}
 	case p.Asker != "": // the chat explains it when it closes the card

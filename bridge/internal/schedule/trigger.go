@@ -10,7 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/tools"
 )
@@ -42,18 +44,54 @@ func (s *Scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 		if err != nil {
 			return tools.Result{}, err
 		}
-		token := rand.Text()
 		a.Prompt = true
 		a.Trigger = name
-		a.TokenSum = clip.Digest(token)
 		a.Due = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC) // so that the clock never delivers it
-		return tools.Result{
-			Text: "Created, with id " + a.ID + ". The user has been shown its secret address; you cannot see it.",
-			Notice: "🔗 To start “" + name + "”, POST to\n" + strings.TrimSuffix(s.cfg.TriggerURL, "/") + "/hooks/" + token +
-				"\nAnyone who has this address can. /reminders revokes it.",
-		}, s.cfg.Store.Commit(record.Change{Alarms: []record.Alarm{a}, Tags: map[string]string{triggerTag + a.TokenSum: a.Chat}})
+		notice, tags := s.newAddress(&a)
+		change := record.Change{Alarms: []record.Alarm{a}, Tags: tags}
+		result := tools.Result{Notice: notice,
+			Text: "Created, with id " + a.ID + ". The user has been shown its secret address; you cannot see it."}
+		if !a.At.Private {
+			change.Posts = []record.Post{whisper(a, a.By, notice)}
+			result.Notice = "🔗 The address of “" + name + "” is secret, so I am sending it to you privately."
+			result.Text = "Created, with id " + a.ID + ". Its secret address goes to the user's private chat; you cannot see it."
+		}
+		return result, s.cfg.Store.Commit(change)
 	}}
 	p.Request = approval.Request{Action: "Create the trigger", Target: name, Detail: args.Prompt + asAgent(args.Agent), Personal: true,
 		Note: "You get a secret address. Each call to it runs this, and whatever would change anything asks first."}
 	return p, nil
+}
+
+// newAddress gives a trigger a new token. It returns the plain text that tells its address, and the tags that find it.
+func (s *Scheduler) newAddress(a *record.Alarm) (notice string, tags map[string]string) {
+	token := rand.Text()
+	a.TokenSum = clip.Digest(token)
+	notice = "🔗 To start “" + a.Trigger + "”, POST to\n" + strings.TrimSuffix(s.cfg.TriggerURL, "/") + "/hooks/" + token +
+		"\nAnyone who has this address can. /reminders revokes it"
+	if !a.At.Private {
+		notice += ", in the chat where it was made"
+	}
+	return notice + ".", map[string]string{triggerTag + a.TokenSum: a.Chat}
+}
+
+// Readdress returns the change that replaces a trigger's address, and sends the new one to a person.
+// Only the hash of a token is kept, so an address cannot be sent twice.
+func (s *Scheduler) Readdress(a record.Alarm, to platform.User) record.Change {
+	old := a.TokenSum
+	notice, tags := s.newAddress(&a)
+	tags[triggerTag+old] = ""
+	return record.Change{Rearmed: []record.Alarm{a}, Tags: tags, Posts: []record.Post{whisper(a, to, notice)}}
+}
+
+// whisper returns the post that takes a trigger's address to a person's private
+// chat. If they cannot be reached there, the trigger's chat is told how to mend that.
+func whisper(a record.Alarm, to platform.User, notice string) record.Post {
+	advice := platform.Message{Ring: true, Notify: to, Nonce: record.NewID(),
+		Text: card.Prose("⚠️ I could not send you the address of “" + a.Trigger + "” privately. " +
+			"Open a private chat with me and send me a message there, then tap below."),
+		Buttons: [][]platform.Button{{card.CommandButton(a.Chat, "Send me the address", "address", a.ID)}}}
+	return record.Post{To: platform.Address{Platform: a.At.Platform, Chat: to.ID, Private: true, Person: true},
+		Message:   platform.Message{Text: card.Prose(notice), Ring: true, Nonce: record.NewID()},
+		Otherwise: &record.Post{To: a.At, Message: advice}}
 }

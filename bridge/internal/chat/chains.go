@@ -1,0 +1,114 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/sayso/sayso/bridge/internal/command"
+	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/tools"
+)
+
+// maxChain is how many runs a chain has before it waits for a person. All
+// its runs share that number, however many jobs each of them or its sub-agents starts.
+const maxChain = 10
+
+// A chainedHost adds each job that a run starts to the run's chain.
+type chainedHost struct{ *host }
+
+// Background holds the job back until its chain is stored, or its report could come first and begin a new one.
+func (h chainedHost) Background(work tools.Job) (string, error) {
+	linked, run := make(chan struct{}), work.Run
+	defer close(linked)
+	work.Run = func(ctx context.Context, out io.Writer) (string, error) {
+		<-linked
+		return run(ctx, out)
+	}
+	id, err := h.host.Background(work)
+	if err != nil {
+		return "", err
+	}
+	return id, h.update(func(tx *tx) { tx.link(id, *rootOf(tx.chat, h.run.ID)) })
+}
+
+func (tx *tx) link(job string, run record.Run) {
+	id := cmp.Or(run.Chain, run.ID)
+	i := slices.IndexFunc(tx.chat.Chains, func(c record.Chain) bool { return c.ID == id })
+	if i < 0 {
+		i, tx.chat.Chains = len(tx.chat.Chains), append(tx.chat.Chains, record.Chain{ID: id, Runs: 1})
+	}
+	tx.chat.Chains[i].Jobs = append(slices.Clip(tx.chat.Chains[i].Jobs), job)
+}
+
+// unlink takes a job out of its chain, once it can start no run any more.
+func (tx *tx) unlink(job string) {
+	if chain := chainOf(tx.chat, job); chain != nil {
+		chain.Jobs = slices.DeleteFunc(slices.Clone(chain.Jobs), func(id string) bool { return id == job })
+	}
+}
+
+// chainOf returns nil for a job that is in no chain.
+func chainOf(c *record.Chat, job string) *record.Chain {
+	if i := slices.IndexFunc(c.Chains, func(chain record.Chain) bool { return slices.Contains(chain.Jobs, job) }); i >= 0 {
+		return &c.Chains[i]
+	}
+	return nil
+}
+
+// tidyChains brings the chains in line with what a transaction has consumed, and drops those that cannot grow.
+func (tx *tx) tidyChains() {
+	for _, a := range tx.loop.queue {
+		switch {
+		case !slices.Contains(tx.change.Consumed, a.ID):
+		case a.JobEnd != nil:
+			tx.unlink(a.JobEnd.Job)
+		case tx.chat.Run.Chain != "" && sentBy(tx.chat.Run.By)(a): // a person's message begins a new chain
+			tx.chat.Run.Chain = ""
+		}
+	}
+	tx.chat.Chains = slices.DeleteFunc(tx.chat.Chains, func(chain record.Chain) bool {
+		inChain := func(r *record.Run) bool { return cmp.Or(r.Chain, r.ID) == chain.ID }
+		return len(chain.Jobs) == 0 && !slices.ContainsFunc(record.Runs(tx.chat), inChain)
+	})
+}
+
+// extendChain counts the run in the foreground, if it begins with a job's report.
+func extendChain(c *record.Chat, first record.Arrival) {
+	if first.JobEnd == nil {
+		return
+	}
+	c.Chains = slices.Clone(c.Chains)
+	if chain := chainOf(c, first.JobEnd.Job); chain != nil {
+		chain.Runs++
+		c.Run.Chain = chain.ID
+	}
+}
+
+// endsChain reports whether a is a job's report that may start no run. It stays
+// in the queue, for the run that the button or its owner's next message starts.
+func endsChain(c *record.Chat, a record.Arrival) bool {
+	if a.JobEnd == nil {
+		return false
+	}
+	chain := chainOf(c, a.JobEnd.Job)
+	return chain != nil && chain.Runs >= maxChain
+}
+
+// tellOfEndedChains shows each report that starts no run, once no run is there that could still read it.
+func (l *loop) tellOfEndedChains(ctx context.Context) {
+	for _, a := range slices.Clone(l.queue) {
+		if l.chat.Run.ID != "" || !endsChain(l.chat, a) || a.ID <= chainOf(l.chat, a.JobEnd.Job).Told {
+			continue
+		}
+		_ = l.update(ctx, func(tx *tx) {
+			chain := chainOf(tx.chat, a.JobEnd.Job)
+			chain.Told = a.ID
+			tx.say(platform.Message{Text: describeJobEnd(a) + "\n\n" + fmt.Sprintf(textChainEnded, maxChain),
+				Ring: true, Notify: a.Event.From, Buttons: [][]platform.Button{{command.GoOnButton(tx.chat.Key, a.JobEnd.Job)}}})
+		})
+	}
+}

@@ -1,0 +1,148 @@
+package chat
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
+	"github.com/sayso/sayso/bridge/internal/intake"
+	"github.com/sayso/sayso/bridge/internal/schedule"
+	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/internal/record"
+)
+
+const maxShelved = 100 // runs of one chat; the oldest lose their Retry
+
+// A waryHost lets no action of a run pass without a tap, whatever the policy and the grants.
+type waryHost struct{ chainedHost }
+
+func (h waryHost) Settings(ctx context.Context) (agent.Settings, error) {
+	s, err := h.host.Settings(ctx)
+	s.Gate, s.Strict = approval.Gate{Policy: approval.ReadOnly}, true
+	return s, err
+}
+
+// closeRestored ends all the work that a backup held. Sayso went on after the
+// backup was made, so any of it may have been done, and none may go on by itself.
+func (l *loop) closeRestored(ctx context.Context) error {
+	var stale []record.Arrival
+	err := l.cfg.Store.Retry(ctx, func() (err error) {
+		stale, err = l.cfg.Store.Arrivals(l.key, 0, math.MaxInt32)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	stale = slices.DeleteFunc(stale, func(a record.Arrival) bool { return a.ID >= l.chat.Restored })
+	if len(stale) > 0 {
+		l.meet(stale[0])
+	}
+	return l.update(ctx, func(tx *tx) {
+		c := tx.chat
+		c.Restored, c.Chains = 0, nil
+		unread := tx.closeArrivals(stale)
+		for _, w := range slices.Clone(c.Waits) {
+			switch {
+			case w.Card != nil:
+				tx.closeCard(w, card.Closing{Outcome: "cancelled", Footer: footerRestored})
+			case w.Job != nil:
+				tx.endWait(w)
+				tx.say(platform.Message{Text: textRestoredJob + "\n" + markup.Code(markup.Printable(w.Job.Command)), Ring: true})
+				tx.addNews("Sayso was restored from a backup. This background job may have finished after that was made: "+w.Job.Command, false)
+				c.Unsure = true
+			}
+		}
+		// The Retry button of a run that had failed may have been tapped since, too.
+		c.Unsure = c.Unsure || c.Run.ID != "" || c.Failed.ID != ""
+		for _, run := range append([]record.Run{c.Run}, c.Others...) {
+			if run.ID != "" && run.Parent == "" {
+				tx.closeRestoredRun(run, unread)
+				unread = nil
+			}
+		}
+	})
+}
+
+// closeArrivals consumes what waited in a backup's inbox. It returns the
+// messages among that, and sees to it that the foreground has a run to record them.
+func (tx *tx) closeArrivals(stale []record.Arrival) (unread []string) {
+	tx.consume(stale...)
+	dropped := false
+	for _, a := range stale {
+		e := a.Event
+		switch {
+		case a.Alarm != nil:
+			if !a.Alarm.Expiry {
+				tx.actOn(a, true)
+			}
+		case a.JobEnd != nil:
+			tx.endWait(findWait(tx.chat, a.JobEnd.Job))
+			if !a.JobEnd.Stopped {
+				tx.say(platform.Message{Text: describeJobEnd(a)})
+				tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
+			}
+		case !fromPerson(a) || !tx.loop.stillAdmits(e):
+		case isMessage(a):
+			if tx.chat.Run.ID == "" {
+				tx.chat.Run = newRun(tx.cfg, tx.chat, e.From, tx.loop.people.Role(e))
+			}
+			unread = append(unread, unreadText(e))
+		default:
+			dropped = dropped || command.Name(e) != ""
+		}
+	}
+	if dropped {
+		tx.say(platform.Message{Text: textRestoredTap})
+	}
+	return unread
+}
+
+// unreadText is a message as it goes on record when no run has fetched its attachments.
+func unreadText(e platform.Event) string {
+	text := e.Text
+	if len(e.Files) > 0 || e.Quote != nil {
+		text += "\n[This came with a file or a quote that was not kept. Ask for it again.]"
+	}
+	if !e.At.Private {
+		text = intake.Name(e.From) + ": " + text
+	}
+	return text
+}
+
+func (tx *tx) closeRestoredRun(run record.Run, unread []string) {
+	end := record.End{Outcome: journal.Failed, Why: reasonRestored}
+	if run.Task != nil && run.State != record.Ending {
+		end.Outcome = journal.Stopped // shelve tells the chat, with a button
+		if !tx.cfg.Scheduler.WasCancelled(run.Task.Alarm) {
+			tx.shelve(*run.Task)
+		}
+	}
+	tx.end(run.ID, end)
+	ending := findRun(tx.chat, run.ID)
+	if len(unread) > 0 { // Even if somebody had stopped the run, these still want an answer.
+		end.Unread = slices.Concat(ending.End.Unread, unread)
+		ending.End = &end
+	}
+	tx.abandon(run.ID, true)
+}
+
+// shelve keeps a turn of a task or a trigger for its Retry button, since it may have had its run.
+func (tx *tx) shelve(task record.Task) {
+	alarm := task.Alarm
+	isWatch := alarm.Check != "" && alarm.Cron != "" // whose next turn finds whatever this one would
+	if isWatch || tx.loop.people.RoleOf(alarm.By.ID) != record.Owner {
+		return
+	}
+	run := tx.taskRun(record.Task{Alarm: alarm, Found: task.Found})
+	run.Wary = true
+	kept := tx.chat.Shelved[max(len(tx.chat.Shelved)-maxShelved+1, 0):]
+	tx.chat.Shelved = append(slices.Clip(kept), run)
+	tx.say(platform.Message{Text: "⚠️ " + card.Prose(schedule.Title(alarm)+"\n"+reasonRestored), Ring: true,
+		Buttons: [][]platform.Button{{command.RetryTaskButton(tx.chat.Key, run.ID)}}})
+}
