@@ -11,14 +11,15 @@ import (
 const fewNames = 4096
 
 //nolint:unconvert // the types differ between systems
-func measure(path string) (free, size int64, err error) {
+func measure(path string) (d Disk, size int64, err error) {
 	var disk syscall.Statfs_t
 	err = syscall.Statfs(path, &disk)
-	free, size = int64(disk.Bavail)*int64(disk.Bsize), int64(disk.Blocks)*int64(disk.Bsize)
+	d.Free, size = int64(disk.Bavail)*int64(disk.Bsize), int64(disk.Blocks)*int64(disk.Bsize)
+	d.Used = size - int64(disk.Bfree)*int64(disk.Bsize)
 	if names := uint64(disk.Ffree); names < fewNames && names < uint64(disk.Files)/4 {
-		free = min(free, int64(names)*block)
+		d.Free = min(d.Free, int64(names)*block)
 	}
-	return free, size, err
+	return d, size, err
 }
 
 func allocated(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Blocks * 512 }

@@ -16,17 +16,19 @@ const maxReserve = 256 << 20
 type Disk struct {
 	Free    int64 // what an ordinary user may still write
 	Reserve int64 // the part of that which is kept for the database
+	Used    int64 // unlike Free, this still moves while root writes into the blocks that are set aside for it
 }
 
 // On measures the file system that holds path, or would hold it once it exists.
 // One that does not tell its size counts as endless, so that nothing is refused on a guess.
 func On(path string) Disk {
 	for {
-		free, size, err := measure(path)
+		disk, size, err := measure(path)
 		parent := filepath.Dir(path)
 		switch {
 		case err == nil && size > 0:
-			return Disk{Free: free, Reserve: min(maxReserve, size/4)}
+			disk.Reserve = min(maxReserve, size/4)
+			return disk
 		case err == nil || parent == path:
 			return Disk{Free: math.MaxInt64 / 2}
 		}

@@ -27,6 +27,7 @@ type process struct {
 	pid, parent, group int
 	threads            int
 	resident           int64 // bytes, including those that it shares
+	reaped             int   // a count that grows whenever it collects a child that has ended
 }
 
 // readProcess returns the zero process for one that is gone.
@@ -41,7 +42,8 @@ func readProcess(pid int) process {
 		n, _ := strconv.Atoi(fields[number-3])
 		return n
 	}
-	return process{pid: pid, parent: field(4), group: field(5), threads: field(20), resident: int64(field(24)) * int64(os.Getpagesize())}
+	return process{pid: pid, parent: field(4), group: field(5), reaped: field(11), threads: field(20),
+		resident: int64(field(24)) * int64(os.Getpagesize())}
 }
 
 // throughLiveThread describes a process by another of its threads if the first has

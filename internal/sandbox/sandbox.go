@@ -20,6 +20,7 @@ type Job struct {
 	// Input may be nil. An *os.File is handed to the program as it is.
 	Input io.Reader
 	// Output and Errors may be nil, or the same comparable writer. A write that fails ends the job.
+	// Each is read at a limited rate, so a program that prints without pause has to wait.
 	Output, Errors io.Writer
 	// Limits is nil for a program that is not confined.
 	Limits *Limits
@@ -51,12 +52,14 @@ type Budget struct {
 	Temp      int64 // bytes in its temporary folder, and in open files that have no name
 	Cache     int64 // bytes in CacheDir, including what earlier jobs left there
 	CacheDir  string
+	// DataDir lies on the disk whose reserve the job must leave to the database.
+	DataDir string
 }
 
 // A Resource is something that a job can run out of.
 type Resource string
 
-// The resources. Each but the last is a field of Budget.
+// The resources. Each but the last two is a field of Budget.
 const (
 	Memory    Resource = "memory"
 	Processes Resource = "processes"
@@ -64,6 +67,8 @@ const (
 	Cache     Resource = "cache"
 	// SharedProcesses is the limit of the container or service that Sayso runs in.
 	SharedProcesses Resource = "shared processes"
+	// Disk is the room on the disk of Budget.DataDir.
+	Disk Resource = "disk"
 )
 
 // An Outcome is how a job ended.

@@ -1,15 +1,27 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // drainTime is how long a job's output is read after its end, in case a process that escaped holds the pipe open.
 const drainTime = time.Second
+
+// Output is read at a limited rate, or a program that prints without pause would cost Sayso a whole core.
+// The rate is in bytes. Lines and reads count extra, since they are most of the work when they are short.
+const (
+	outputRate  = 4 << 20  // each second
+	outputBurst = 32 << 20 // before the rate applies
+	lineCost    = 16
+	readCost    = 1 << 10
+)
 
 // streams connects a job's reader and writers to files that another process can be given.
 type streams struct {
@@ -93,6 +105,7 @@ func (s *streams) output(to io.Writer, fail func(error)) (*os.File, error) {
 func (d *drain) copy(to io.Writer) error {
 	const pipeSize = 1 << 20 // the most that a pipe can hold when the job ends
 	buffer := make([]byte, 32<<10)
+	pace := rate.NewLimiter(outputRate, outputBurst)
 	// A process that escaped could write for ever, so the bytes that come after the job's end are counted.
 	for late := 0; late <= pipeSize; {
 		n, err := d.pipe.Read(buffer)
@@ -104,6 +117,7 @@ func (d *drain) copy(to io.Writer) error {
 		if err != nil {
 			break
 		}
+		d.rest(pace.ReserveN(time.Now(), n+lineCost*bytes.Count(buffer[:n], []byte{'\n'})+readCost).Delay())
 		select {
 		case <-d.ended:
 			// The time that a slow writer took does not count, or it would lose the end of the output.
@@ -113,6 +127,16 @@ func (d *drain) copy(to io.Writer) error {
 		}
 	}
 	return nil //nolint:nilerr // a failed read is the end of the output
+}
+
+// rest waits for so long, or until the job has ended.
+func (d *drain) rest(pause time.Duration) {
+	if pause > 0 {
+		select {
+		case <-d.ended:
+		case <-time.After(pause):
+		}
+	}
 }
 
 // handedOver closes our copies of the program's files, so that its pipes end when it does.

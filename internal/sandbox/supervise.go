@@ -110,6 +110,7 @@ func (h *host) run(ctx context.Context, o order, files [3]*os.File, send func(re
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = files[0], files[1], files[2]
 	child.Detach(cmd)
 	watch := newWatch(o.Budget, temp.path, h)
+	defer watch.close()
 	if err := h.launch(cmd, start); err != nil {
 		return last, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/room"
+	"github.com/sayso/sayso/internal/wait"
 )
 
 // diskInterval is how often the room on a disk is looked at.
@@ -21,6 +22,7 @@ type watch struct {
 	budget      Budget
 	host        *host
 	temp, cache gauge
+	reserve     *reserve // nil if there is no database on a disk
 
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
@@ -29,21 +31,21 @@ type watch struct {
 }
 
 func newWatch(budget Budget, temp string, h *host) *watch {
-	return &watch{budget: budget, host: h, temp: newGauge(temp, budget.Temp), cache: newGauge(budget.CacheDir, budget.Cache)}
+	w := &watch{budget: budget, host: h}
+	if budget.DataDir != "" {
+		w.reserve = newReserve(budget.DataDir) // This comes first, or the gauges would take its ballast for growth.
+	}
+	w.temp, w.cache = newGauge(temp, budget.Temp), newGauge(budget.CacheDir, budget.Cache)
+	return w
 }
 
 // start measures the job whose first process is leader, and calls kill once it is over its budget.
 func (w *watch) start(leader int, kill func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancel = cancel
-	every := func(interval time.Duration, measure func() Resource) {
+	repeat := func(pause func() time.Duration, measure func() Resource) {
 		w.running.Go(func() {
-			for {
-				select {
-				case <-ctx.Done():
-					return
-				case <-time.After(interval):
-				}
+			for wait.Sleep(ctx, pause()) == nil {
 				if r := measure(); r != "" {
 					w.once.Do(func() { w.exceeded = r })
 					kill()
@@ -52,18 +54,31 @@ func (w *watch) start(leader int, kill func()) {
 			}
 		})
 	}
-	// Walking a large folder is slow, and must not hold up the count of memory and processes.
-	processes, files := w.host.newCensus(leader), w.host.newCensus(leader)
-	every(censusInterval, func() Resource { return processes.exceeds(w.budget) })
-	every(diskInterval, func() Resource {
-		switch {
-		case w.temp.due() && w.temp.over(ctx, files.namelessBytes()):
-			return Temp
-		case w.cache.due() && w.cache.over(ctx, 0):
-			return Cache
-		}
-		return ""
-	})
+	every := func(interval time.Duration) func() time.Duration { return func() time.Duration { return interval } }
+	// Each has its own goroutine, since walking a large folder is slow, and must not hold up the others.
+	if w.budget.Memory > 0 || w.budget.Processes > 0 {
+		processes := w.host.newCensus(leader)
+		repeat(every(censusInterval), func() Resource { return processes.exceeds(w.budget) })
+	}
+	if w.temp.dir != "" || w.cache.dir != "" {
+		files := w.host.newCensus(leader)
+		repeat(every(diskInterval), func() Resource { return w.overfull(ctx, files) })
+	}
+	if w.reserve != nil {
+		writers := w.host.newCensus(leader)
+		repeat(w.reserve.pause, func() Resource { return w.reserve.check(writers) })
+	}
+}
+
+// overfull names the folder that has passed its limit, if one has.
+func (w *watch) overfull(ctx context.Context, c *census) Resource {
+	switch {
+	case w.temp.due() && w.temp.over(ctx, c.namelessBytes()):
+		return Temp
+	case w.cache.due() && w.cache.over(ctx, 0):
+		return Cache
+	}
+	return ""
 }
 
 // stop ends the measuring, and returns what the job was killed for, if anything.
@@ -71,6 +86,13 @@ func (w *watch) stop() Resource {
 	w.cancel()
 	w.running.Wait()
 	return w.exceeded
+}
+
+// close is for when no process of the job is left to take the room that this frees.
+func (w *watch) close() {
+	if w.reserve != nil {
+		w.reserve.ballast.close()
+	}
 }
 
 // overflow takes a last look at the folders, which a short job can fill between two measurements.

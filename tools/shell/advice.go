@@ -2,10 +2,13 @@ package shell
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -25,7 +28,7 @@ func (r *Runner) advise(env tools.Env, l launch, end ending, output string) []st
 		output = ownComplaints(output, l.argv)
 	}
 	d := diagnosis{config: &r.config, env: env, launch: l, end: end, output: output}
-	notes := []string{d.leftProcess(), d.timeout(), d.missedSecret()}
+	notes := []string{d.leftProcess(), d.timeout(), d.missedSecret(), d.lowDisk()}
 	if r.Confinement() == nil {
 		notes = append(notes, d.obstacles()...)
 	}
@@ -79,6 +82,21 @@ func (d diagnosis) timeout() string {
 		return note + "."
 	}
 	return note + `, or with "background": true.`
+}
+
+// lowDisk also speaks after a command that was not stopped, since one call can take all the room at once.
+func (d diagnosis) lowDisk() string {
+	dir := d.config.DataDir()
+	if dir == "" {
+		return ""
+	}
+	disk := room.On(dir)
+	if disk.Spare() >= 0 {
+		return ""
+	}
+	return fmt.Sprintf("The disk is nearly full: %s is free, and Sayso keeps %s for its database. "+
+		"Until there is more, commands can read and delete, as du and rm do, but write little. Tell the user.",
+		clip.Size(disk.Free), clip.Size(disk.Reserve))
 }
 
 // missedSecret notices a failed command that speaks of a secret for which it did not ask.

@@ -55,7 +55,11 @@ func (r *Runner) execute(ctx context.Context, env tools.Env, l launch) (tools.Re
 	if end.failed() {
 		lines = append(lines, "["+r.status(l, end)+"]")
 	}
-	return tools.Result{Text: strings.Join(append(lines, r.advise(env, l, end, text)...), "\n")}, nil
+	result := tools.Result{Text: strings.Join(append(lines, r.advise(env, l, end, text)...), "\n")}
+	if end.Exceeded == sandbox.Disk {
+		result.Notice = "I stopped a command that was filling the disk. Ask me to delete what you do not need."
+	}
+	return result, nil
 }
 
 // capture waits for a launch's turn, runs it, and returns its output.
@@ -156,8 +160,9 @@ func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Job, home, error) {
 	job := sandbox.Job{
 		Argv: l.argv, Dir: dir,
 		// Python holds back its output in a pipe, which would hide a script's progress.
-		Env:    slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1"}),
-		Budget: sandbox.Budget{Memory: int64(r.config.MemoryMB) << 20, Temp: int64(r.config.TempMB) << 20, Processes: r.config.Processes},
+		Env: slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1"}),
+		Budget: sandbox.Budget{Memory: int64(r.config.MemoryMB) << 20, Temp: int64(r.config.TempMB) << 20,
+			Processes: r.config.Processes, DataDir: r.config.DataDir()},
 	}
 	if len(l.stdin) > 0 {
 		job.Input = bytes.NewReader(l.stdin)
@@ -203,6 +208,8 @@ func (r *Runner) status(l launch, end ending) string {
 		return fmt.Sprintf("stopped at its limit of %d MB of temporary files. Write less to $TMPDIR, or the operator can raise SAYSO_COMMAND_TEMP_MB", r.config.TempMB)
 	case sandbox.Cache:
 		return fmt.Sprintf("stopped, as the build caches passed their limit of %d MB. They are empty now, so it can run again", cacheFactor*r.config.TempMB)
+	case sandbox.Disk:
+		return "stopped, as it was filling the disk. What it wrote is still there"
 	}
 	if end.timedOut {
 		return fmt.Sprintf("killed at its timeout of %d s", l.timeout)

@@ -1,0 +1,52 @@
+package sandbox
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sayso/sayso/internal/room"
+)
+
+const (
+	maxBallast    = 8 << 20
+	ballastPieces = 8
+)
+
+// A ballast holds some room on a disk while a job runs. One call to fallocate can take all that is free,
+// faster than any watch, and the database then gets this. It has no name, so it cannot outlast its process.
+type ballast struct {
+	file        *os.File
+	size, piece int64
+	tight       int64 // with less than this free, the database needs a piece
+}
+
+// newBallast returns an empty one where the file system cannot make it.
+func newBallast(dir string) ballast {
+	free := room.On(dir).Free
+	size := min(maxBallast, free-free/16)
+	file, err := os.OpenFile(dir, os.O_WRONLY|unix.O_TMPFILE, 0o600)
+	if err != nil {
+		return ballast{}
+	}
+	b := ballast{file: file, size: size, piece: size / ballastPieces, tight: size / 32}
+	if unix.Fallocate(int(file.Fd()), 0, 0, size) != nil {
+		b.close()
+	}
+	return b
+}
+
+// relieve gives up a piece if the disk is full, and returns its size. The job may
+// take that piece too, so the last half is kept until the job has ended.
+func (b *ballast) relieve(disk room.Disk) int64 {
+	if disk.Free >= b.tight || b.size <= b.piece*ballastPieces/2 || b.file.Truncate(b.size-b.piece) != nil {
+		return 0
+	}
+	b.size -= b.piece
+	return b.piece
+}
+
+func (b *ballast) close() {
+	_ = b.file.Close()
+	*b = ballast{}
+}
