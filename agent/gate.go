@@ -165,6 +165,7 @@ func (t *task) env(s Settings) tools.Env {
 			r.observe(Event{Type: ToolProgress, Tool: t.call.Name, Call: t.call.ID, Text: line})
 		},
 	}
+	env.Member = r.job.Member
 	if r.job.owner() {
 		env.ReadPaths = r.cfg.ReadPaths
 	}

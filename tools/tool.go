@@ -63,6 +63,7 @@ type Env struct {
 	ReadPaths []string
 	Zone      string // the chat's time zone by IANA name; "" is the host's
 	Guest     bool
+	Member    bool // someone whom an owner invited, and whose files have a limit
 	// Task says that the run has been allowed to change its workspace without further cards.
 	Task bool
 	// Secrets are to be hidden in any text before it is shortened, since part of one would not be recognised.

@@ -63,7 +63,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"providers", "catalog providers"},
 		{"catalog", "providers"},
 	}
-	helpers := []string{"internal/child", "internal/clip", "internal/dotenv", "internal/frontmatter", "internal/fspath", "internal/plainjson", "internal/secret", "internal/textfile", "internal/wait"}
+	helpers := []string{"internal/child", "internal/clip", "internal/dotenv", "internal/frontmatter", "internal/fspath", "internal/plainjson", "internal/room", "internal/secret", "internal/textfile", "internal/wait"}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	if err != nil {
 		t.Fatal(err)

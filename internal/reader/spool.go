@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/room"
 )
 
 // Spool saves a stream of up to MaxFile bytes in a temporary file. A slow
@@ -25,7 +27,7 @@ func Spool(r io.Reader) (in Input, remove func(), err error) {
 			_ = os.Remove(f.Name())
 		}
 	}
-	size, err := io.Copy(f, io.LimitReader(r, MaxFile+1))
+	size, err := io.Copy(room.Folder{Path: filepath.Dir(f.Name())}.Writer(f), io.LimitReader(r, MaxFile+1))
 	if size > MaxFile {
 		err = fmt.Errorf("it is over the limit of %s", clip.Size(MaxFile))
 	}

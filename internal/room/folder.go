@@ -84,9 +84,9 @@ func (f Folder) contents() contents {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil {
-			c.total += Taken(info)
-			if !info.IsDir() {
-				c.sizes[name] = Taken(info)
+			size := max(info.Size(), Taken(info)) // A disk that compresses must not change what people are told.
+			if c.total += size; !info.IsDir() {
+				c.sizes[name] = size
 			}
 		}
 		return nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -72,22 +73,22 @@ func (p *spool) toDisk(id string, _ int64, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(fill(file), file.Sync(), file.Close())
+	return errors.Join(fill(room.Folder{Path: p.dir}.Writer(file)), file.Sync(), file.Close())
 }
 
 // toMemory takes its room before it reads, so that files that come at once cannot exceed it together.
 func (p *spool) toMemory(id string, size int64, fill func(io.Writer) error) error {
 	p.mu.Lock()
-	room := int64(volatileSpool)
+	left := int64(volatileSpool)
 	for _, f := range p.held {
-		room -= f.size
+		left -= f.size
 	}
-	if size <= room {
+	if size <= left {
 		p.held[id] = heldFile{size: size, since: time.Now()}
 	}
 	p.mu.Unlock()
-	if size > room {
-		return fmt.Errorf("the disk is read-only, and memory has room for only %s more of unsent files; send one at a time", clip.Size(room))
+	if size > left {
+		return fmt.Errorf("the disk is read-only, and memory has room for only %s more of unsent files; send one at a time", clip.Size(left))
 	}
 	data := bytes.NewBuffer(make([]byte, 0, size))
 	err := fill(data)

@@ -15,6 +15,7 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/plot"
+	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -51,7 +52,7 @@ func draw(_ context.Context, env tools.Env, args arguments) (tools.Result, error
 		return tools.Result{}, err
 	}
 	result := tools.Result{File: &tools.File{Name: stem(c.Title) + ".png", Data: png}}
-	if name, err := save(env.Workspace, stem(c.Title), png); err != nil {
+	if name, err := save(room.Workspace(env.Workspace, env.Member), stem(c.Title), png); err != nil {
 		result.Text = fmt.Sprintf("The chart is drawn, and goes to the chat as a picture. It is not saved: %v.", err)
 	} else {
 		name, _ = filepath.Rel(filepath.Join(".", env.Folder), name)
@@ -70,11 +71,14 @@ func stem(title string) string {
 }
 
 // save writes a new file, and never replaces one.
-func save(workspace, stem string, png []byte) (name string, err error) {
-	if !filepath.IsAbs(workspace) {
+func save(workspace room.Folder, stem string, png []byte) (name string, err error) {
+	if !filepath.IsAbs(workspace.Path) {
 		return "", errors.New("there is no workspace")
 	}
-	root, err := os.OpenRoot(workspace)
+	if err := workspace.Fit(int64(len(png))); err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(workspace.Path)
 	if err != nil {
 		return "", err
 	}

@@ -2,11 +2,13 @@ package chart
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -42,5 +44,17 @@ func TestChartIsSentWithoutAWorkspace(t *testing.T) {
 func TestLettersThatTheFontLacksAreRefused(t *testing.T) {
 	if _, err := call(t, tools.Env{}, "支出"); err == nil || !strings.Contains(err.Error(), `lacks "支出"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestChartIsNotSavedPastAMembersLimit(t *testing.T) {
+	env := tools.Env{Workspace: t.TempDir(), Member: true}
+	film := filepath.Join(env.Workspace, "film.mp4")
+	if err := errors.Join(os.WriteFile(film, nil, 0o600), os.Truncate(film, room.MemberLimit)); err != nil {
+		t.Fatal(err)
+	}
+	result, err := call(t, env, "")
+	if _, missing := os.Stat(filepath.Join(env.Workspace, folder)); missing == nil || !strings.Contains(result.Text, "film.mp4") {
+		t.Errorf("got %q, %v", result.Text, err)
 	}
 }

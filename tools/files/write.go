@@ -105,6 +105,9 @@ func (w workspace) filledWith(c change, data []byte) (change, error) {
 		}
 		return c, nil
 	}
+	if err := w.hasRoom(c.name, len(data)); err != nil {
+		return c, err
+	}
 	if c.before.exists() && c.before.mode()&0o200 == 0 {
 		c.detail = "# The file is marked read-only.\n" + c.detail
 	}

@@ -52,6 +52,7 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 func (r messageReader) place() intake.Place {
 	cfg := r.loop.cfg
 	place := intake.Place{Platform: r.loop.platform(), Workspace: cfg.Workspace(r.chat.Key, r.run.Role), Folder: r.run.Folder,
+		Member:      r.run.Role == record.Member,
 		NoWorkspace: errors.New("the disk is read-only, so there is no folder to keep it in")}
 	if r.run.Role == record.Guest {
 		place.Workspace, place.NoWorkspace = "", errors.New("only owners and members can send me files")

@@ -14,6 +14,7 @@ import (
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/reader"
+	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
@@ -82,8 +83,14 @@ func (d *draft) wordsOf(file platform.Attachment, text string) string {
 
 // keep saves a file in the workspace and, if it is a picture, shows it to the model too.
 func (d *draft) keep(ctx context.Context, file platform.Attachment) error {
+	folder := room.Workspace(d.place.Workspace, d.place.Member)
+	if err := folder.Fit(file.Size); err != nil {
+		return err
+	}
 	var path string
 	err := d.download(ctx, file, func(content io.Reader) (err error) {
+		// The size that a chat service announces may be missing or wrong, so the bytes are counted as they come.
+		content = io.TeeReader(content, folder.Writer(io.Discard))
 		path, err = files.Receive(d.place.Workspace, file.Name, content)
 		return err
 	})

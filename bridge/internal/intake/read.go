@@ -43,6 +43,8 @@ type Place struct {
 	// Workspace keeps what is sent, unless it is "". NoWorkspace then says why not.
 	Workspace, Folder string
 	NoWorkspace       error
+	// Member says that the sender is one, so the workspace has a limit.
+	Member bool
 	// Blind returns the name of the chat's model if that cannot see pictures.
 	Blind func(context.Context) string
 }
