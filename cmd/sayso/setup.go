@@ -94,7 +94,8 @@ func (s *setup) conclude(ctx context.Context) error {
 	s.warnOfOverruled()
 	next := "Run `sayso chat`."
 	if written, _ := s.settings(); written.HasPlatform() {
-		if manager, err := s.serviceManager(); err == nil && s.confirm("Run Sayso in the background from now on, as a service?") {
+		manager, err := s.serviceManager()
+		if err == nil && s.confirm("Run Sayso in the background from now on, as a service?") {
 			return s.installService(ctx, manager)
 		}
 		next = "Run `sayso serve`. With no owner set, its log shows how to become the owner."

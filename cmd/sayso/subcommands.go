@@ -132,7 +132,8 @@ func (p process) overview() string {
 	for _, c := range p.subcommands() {
 		fmt.Fprintf(&text, "  sayso %-13s %s\n", c.name, c.summary)
 	}
-	text.WriteString("\n`sayso help COMMAND` says more. Settings come from the environment, then from\na trusted .env in this folder, then from the file that `sayso init` writes.\n")
+	text.WriteString("\n`sayso help COMMAND` says more. Settings come from the environment, then from\n" +
+		"a trusted .env in this folder, then from the file that `sayso init` writes.\n")
 	return text.String()
 }
 

@@ -80,3 +80,15 @@ func TestTheAgentCannotTrustAFile(t *testing.T) {
 		t.Error("the agent wrote to the record")
 	}
 }
+
+func TestAServiceIsToldHowToStartAgain(t *testing.T) {
+	s := atHome(t)
+	s.write(dotEnv, "SAYSO_MAX_RUNS=3\n")
+	unit := s.command()
+	unit.Path, unit.Args = "/bin/sh", []string{"sh", "-c", `SYSTEMD_EXEC_PID=$$ exec "$0" serve`, binary}
+	_ = unit.Run()
+	s.holds(s.log.String(), " trust "+s.dir+" && systemctl --user restart ")
+	if code := unit.ProcessState.ExitCode(); code != 2 {
+		t.Errorf("the unit would restart after exit code %d", code)
+	}
+}

@@ -15,7 +15,9 @@ import (
 
 // Transcribe turns size bytes of speech into text. The filename's extension tells the server the format.
 // It writes the form itself, because go-openai copies a whole recording into memory.
-func Transcribe(ctx context.Context, e *wire.Endpoint, id, filename string, audio io.Reader, size int64) (string, error) {
+func Transcribe(
+	ctx context.Context, e *wire.Endpoint, id, filename string, audio io.Reader, size int64,
+) (string, error) {
 	// Writes to a buffer cannot fail.
 	var frame bytes.Buffer
 	form := multipart.NewWriter(&frame)

@@ -44,7 +44,8 @@ func (r messageReader) transcribe(ctx context.Context, name string, audio io.Rea
 		audio, size = bytes.NewReader(data), int64(len(data))
 	}
 	if model.Unpriced {
-		if err := cfg.Agent.Charge(ctx, job, model.Name, agent.ForSpeech, speechPrice*float64(size)/(1<<20)); err != nil {
+		usd := speechPrice * float64(size) / (1 << 20)
+		if err := cfg.Agent.Charge(ctx, job, model.Name, agent.ForSpeech, usd); err != nil {
 			return "", err
 		}
 	}

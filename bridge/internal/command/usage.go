@@ -42,7 +42,7 @@ func showUsage(ctx context.Context, c call) (Reply, error) {
 		r.Text += " The daily cap is " + clip.Dollars(*limit) + "."
 	}
 	if assumed := today.total.Assumed; assumed > 0 {
-		r.Text += " What has no known price counts as " + clip.Dollars(assumed) + " today, towards the cap and allowances."
+		r.Text += " Towards the limits, today's unpriced work counts as " + clip.Dollars(assumed) + "."
 	}
 	if len(days) == 0 || err != nil {
 		return r, err
