@@ -48,9 +48,8 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 
 func (tx *tx) layOut(w record.Wait, proposed []journal.Entry, mayGrant bool) card.Layout {
 	run, root := findRun(tx.chat, w.Run), rootOf(tx.chat, w.Run)
-	mayGrant = mayGrant && !root.Wary
 	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits, ByReply: root.Task != nil,
-		OfferTask: mayGrant && !root.Allowed && !isTriggered(*root), OfferAlways: mayGrant && usesGrants(tx.chat, *root)}
+		OfferTask: mayGrant && !root.Allowed && !asksAlways(*root), OfferAlways: mayGrant && usesGrants(tx.chat, *root)}
 	switch {
 	case run.Parent != "":
 		r.Asker = "a sub-agent: " + cmp.Or(run.Title, "its task is not on record")

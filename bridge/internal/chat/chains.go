@@ -4,37 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
-	"github.com/sayso/sayso/tools"
 )
 
 // maxChain is how many runs a chain has before it waits for a person. All
 // its runs share that number, however many jobs each of them or its sub-agents starts.
 const maxChain = 10
 
-// A chainedHost adds each job that a run starts to the run's chain.
-type chainedHost struct{ *host }
-
-// Background holds the job back until its chain is stored, or its report could come first and begin a new one.
-func (h chainedHost) Background(work tools.Job) (string, error) {
-	linked, run := make(chan struct{}), work.Run
-	defer close(linked)
-	work.Run = func(ctx context.Context, out io.Writer) (string, error) {
-		<-linked
-		return run(ctx, out)
-	}
-	id, err := h.host.Background(work)
-	if err != nil {
-		return "", err
-	}
-	return id, h.update(func(tx *tx) { tx.link(id, *rootOf(tx.chat, h.run.ID)) })
-}
-
+// link adds a job to the chain of the run that has started it.
 func (tx *tx) link(job string, run record.Run) {
 	id := cmp.Or(run.Chain, run.ID)
 	i := slices.IndexFunc(tx.chat.Chains, func(c record.Chain) bool { return c.ID == id })

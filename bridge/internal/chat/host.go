@@ -148,6 +148,7 @@ func (h *host) Background(work tools.Job) (string, error) {
 	}
 	err = h.update(func(tx *tx) {
 		tx.chat.Waits = append(tx.chat.Waits, record.Wait{ID: job.ID, Job: &job.Job})
+		tx.link(job.ID, *rootOf(tx.chat, h.run.ID))
 		tx.after(func() { h.cfg.Jobs.Start(h.ctx, job) })
 	})
 	if err != nil {

@@ -5,9 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/intake"
@@ -18,15 +16,6 @@ import (
 )
 
 const maxShelved = 100 // runs of one chat; the oldest lose their Retry
-
-// A waryHost lets no action of a run pass without a tap, whatever the policy and the grants.
-type waryHost struct{ chainedHost }
-
-func (h waryHost) Settings(ctx context.Context) (agent.Settings, error) {
-	s, err := h.host.Settings(ctx)
-	s.Gate, s.Strict = approval.Gate{Policy: approval.ReadOnly}, true
-	return s, err
-}
 
 // closeRestored ends all the work that a backup held. Sayso went on after the
 // backup was made, so any of it may have been done, and none may go on by itself.

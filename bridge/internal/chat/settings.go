@@ -17,19 +17,22 @@ func jobFor(cfg *Config, chat *record.Chat, run *record.Run) agent.Job {
 		Compact: run.Compact, Profile: run.Profile, Quiet: run.Task != nil, Delegates: true}
 }
 
-func isTriggered(run record.Run) bool { return run.Task != nil && run.Task.Alarm.Trigger != "" }
+// asksAlways reports whether each action of a run needs a tap, whatever the policy. Strangers
+// write a trigger's payload, and a wary run may repeat what was done before a restore.
+func asksAlways(run record.Run) bool {
+	return run.Wary || run.Task != nil && run.Task.Alarm.Trigger != ""
+}
 
-// usesGrants reports whether a chat's grants count for a run. Strangers write a
-// trigger's payload, and share the guests' chat, so there they do not.
+// usesGrants reports whether a chat's grants count for a run. Strangers share the guests' chat, so there they do not.
 func usesGrants(chat *record.Chat, run record.Run) bool {
-	return !record.ForGuests(chat.Key) && !isTriggered(run)
+	return !record.ForGuests(chat.Key) && !asksAlways(run)
 }
 
 // gateFor gathers all that lets a run's calls go ahead without a tap.
 func gateFor(cfg *Config, chat *record.Chat, run record.Run) approval.Gate {
 	gate := approval.Gate{Policy: cmp.Or(chat.Policy, cfg.Defaults.Policy), Task: run.Allowed}
 	switch {
-	case run.Role == record.Guest || isTriggered(run):
+	case run.Role == record.Guest || asksAlways(run):
 		gate.Policy = approval.ReadOnly
 	case run.Role == record.Owner:
 		gate.Standing = cfg.Defaults.AutoApprove
@@ -60,7 +63,7 @@ func settingsFor(cfg *Config, chat *record.Chat, run record.Run) (agent.Settings
 	}
 	return agent.Settings{Model: cmp.Or(choices.Model, cfg.Defaults.Model), Reasoning: cmp.Or(choices.Reasoning, cfg.Defaults.Reasoning),
 		Zone: cmp.Or(zone, choices.Zone), Persona: choices.Persona, Folder: run.Folder,
-		Gate: gateFor(cfg, chat, run), Strict: isTriggered(run)}, err
+		Gate: gateFor(cfg, chat, run), Strict: asksAlways(run)}, err
 }
 
 // ownersChat reads the chat that a place's owners have beside its guests'.

@@ -47,10 +47,7 @@ func work(ctx context.Context, h *host) error {
 	if !h.run.Begun && len(h.Inputs(ctx)) == 0 { // nothing of the message could be passed on
 		return errors.Join(h.failure, context.Cause(ctx))
 	}
-	if h.root.Wary {
-		return h.cfg.Agent.Run(ctx, job, waryHost{chainedHost{h}})
-	}
-	return h.cfg.Agent.Run(ctx, job, chainedHost{h})
+	return h.cfg.Agent.Run(ctx, job, h)
 }
 
 // workerDone tidies up after a worker, whose run should by now have ended or be waiting.
