@@ -4,11 +4,13 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/sayso/sayso/internal/backup"
+	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/internal/settings"
-	"github.com/sayso/sayso/internal/store"
 )
 
 // placedParts lists what the settings can put outside the data folder.
@@ -28,7 +30,7 @@ func settingsParts(s settings.Settings) []backup.Part {
 }
 
 func (p process) backup(flags *flag.FlagSet) action {
-	all := flags.Bool("all", false, "write a .tar.gz that also has workspaces, skills, configuration and keys")
+	all := flags.Bool("all", false, "also take the keys: the settings files, sign-ins, and keys in configuration")
 	return func(ctx context.Context, args []string) error {
 		if len(args) != 1 {
 			return usagef("sayso backup needs the name of the file to write")
@@ -37,19 +39,35 @@ func (p process) backup(flags *flag.FlagSet) action {
 		if err != nil {
 			return usageError{err}
 		}
-		if !*all {
-			return store.Backup(ctx, s.DataDir, args[0])
+		to, err := filepath.Abs(args[0])
+		if err != nil {
+			return err
 		}
-		parts := placedParts(s)
-		for _, part := range settingsParts(s) {
-			if slices.Contains(s.Files, part.Path) {
-				parts = append(parts, part)
-			}
+		if folder := openToAgent(s, to); folder != "" {
+			return usagef("the agent can read %s, and so could pass on all that a backup holds; name a file outside it", folder)
 		}
-		warnings, err := backup.Write(ctx, args[0], s.DataDir, parts)
-		for _, warning := range warnings {
-			fmt.Fprintln(p.stderr, warning)
+		_, _ = p.load(noLog) // This learns the keys in the configuration. A fault in that must not prevent a backup.
+		unread := func(part backup.Part) bool { return !slices.Contains(s.Files, part.Path) }
+		notes, err := backup.Write(ctx, to, backup.Source{DataDir: s.DataDir, Parts: placedParts(s),
+			Settings: slices.DeleteFunc(settingsParts(s), unread), Keys: *all, Secrets: p.secrets})
+		for _, note := range notes {
+			fmt.Fprintln(p.stderr, note)
 		}
 		return err
 	}
+}
+
+// openToAgent returns the folder through which a tool or a confined command could read a file, or "".
+func openToAgent(s settings.Settings, file string) string {
+	folders := slices.Concat([]string{s.Workspace, filepath.Join(s.DataDir, "workspaces"), filepath.Join(s.DataDir, "homes"), s.SkillsDir},
+		s.ReadPaths, s.SandboxPaths)
+	if !fspath.LeadsInto(file, s.DataDir) { // which is hidden from commands wherever it lies
+		folders = append(folders, sandbox.SystemPaths()...)
+	}
+	for _, folder := range folders {
+		if fspath.LeadsInto(file, folder) {
+			return folder
+		}
+	}
+	return ""
 }

@@ -22,6 +22,7 @@ import (
 func (p process) restore(flags *flag.FlagSet) action {
 	force := flags.Bool("force", false, "replace the data that is there, which is moved aside and not deleted")
 	beside := flags.Bool("while-running", false, "go on although Sayso is running; it keeps the old data until you restart it")
+	onlyDatabase := flags.Bool("only-database", false, "leave workspaces and all other files as they are")
 	return func(ctx context.Context, args []string) error {
 		if len(args) != 1 {
 			return usagef("sayso restore needs the name of the backup")
@@ -47,12 +48,15 @@ func (p process) restore(flags *flag.FlagSet) action {
 		if hasDatabase(s.DataDir) && !*force {
 			return fmt.Errorf("%s already holds a database; --force moves it aside, and restores in its place", s.DataDir)
 		}
-		if err := p.restoreSettings(saved, s); err != nil {
-			return err
+		if !*onlyDatabase {
+			if err := p.restoreSettings(saved, s); err != nil {
+				return err
+			}
 		}
 		parts := placedParts(s)
 		parts[0].Path = cmp.Or(parts[0].Path, filepath.Join(s.DataDir, "workspaces", "shared"))
-		notes, err := saved.Restore(ctx, backup.Target{DataDir: s.DataDir, Parts: parts, Replace: *force})
+		notes, err := saved.Restore(ctx, backup.Target{DataDir: s.DataDir, Parts: parts,
+			Replace: *force, OnlyDatabase: *onlyDatabase, InUse: *beside})
 		if err == nil {
 			notes = append(notes, "Restored to "+s.DataDir)
 		}

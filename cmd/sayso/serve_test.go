@@ -138,21 +138,30 @@ func TestOneServerForEachDataFolder(t *testing.T) {
 	s.holds(answer, "Done: beside it")
 }
 
-func TestABackupHoldsAWaitingCard(t *testing.T) {
+func TestABackupHoldsTheFilesAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
+	s.write("work/novel.txt", "chapter one")
 	s.start()
 	s.chat.Say(appendLine)
-	card := s.chat.Await("echo x", "Approve")
-	s.ok(os.Mkdir(filepath.Join(s.dir, "restored"), 0o700))
-	s.run(0, "", "backup", "restored/sayso.db")
-	s.run(1, "", "backup", "restored/sayso.db")
+	s.chat.Await("echo x", "Approve")
+	s.ok(os.Symlink("work", filepath.Join(s.dir, "link")))
+	for _, readable := range []string{"work/b", "link/b", "data/workspaces/b", "data/skills/b"} {
+		_, log := s.run(2, "", "backup", "--all", readable)
+		s.holds(log, "the agent can read")
+	}
+	s.run(0, "", "backup", "plain")
+	s.run(1, "", "backup", "plain")
 	s.kill()
+	s.write("work/novel.txt", "chapter two")
+	s.run(0, "", "restore", "--force", "--only-database", "plain")
+	s.holds(s.read("work/novel.txt"), "chapter two")
+	s.ok(os.RemoveAll(filepath.Join(s.dir, "work")))
 	s.env["SAYSO_DATA_DIR"] = filepath.Join(s.dir, "restored")
+	s.run(0, "", "restore", "plain")
 	s.start()
-	s.chat.Tap(card, "Approve")
-	s.chat.Await("Done:")
-	s.holds(s.read("work/count"), "x")
+	s.chat.Await("restored from a backup", "Retry")
+	s.holds(s.read("work/novel.txt"), "chapter one")
 }
 
 func TestOnePlatformsFaultLeavesTheOtherServing(t *testing.T) {

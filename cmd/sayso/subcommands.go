@@ -60,13 +60,15 @@ Says which settings files are read, and checks the settings, tokens, models,
 database and confinement. It exits with 1 if it finds a fault.`, plain(p.doctor)},
 		{"usage", "", "show tokens and cost", `
 Shows the tokens and cost of the model calls, by model and purpose.`, p.usage},
-		{"backup", "FILE", "copy the database, or everything", `
-Copies the database to a new file, also while Sayso serves.
+		{"backup", "FILE", "pack all but the keys, or everything", `
+Packs the database, workspaces, skills and configuration into a new .tar.gz, also
+while Sayso serves. Name a file that the agent cannot read.
 
-  sayso backup --all sayso.tar.gz`, p.backup},
+  sayso backup ~/sayso.tar.gz`, p.backup},
 		{"restore", "FILE", "put a backup back", `
 Restores either kind of backup to the places that the settings name. It deletes
-nothing, and refuses if a database is there or Sayso is running.`, p.restore},
+nothing, and refuses if a database is there or Sayso is running. Work that was
+unfinished ends with a Retry button, since it may have been done since.`, p.restore},
 		{"healthcheck", "", "ask a running server whether it is well", `
 Asks /healthz at SAYSO_HTTP_ADDR, and exits with 1 unless the answer is good.`, plain(p.healthcheck)},
 		{"version", "", "print the build", `

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/internal/store"
 	"github.com/sayso/sayso/internal/telegramtest"
 )
 
@@ -114,7 +115,7 @@ func TestMovingToAnotherMachine(t *testing.T) {
 	s.chat.Say("hello")
 	s.chat.Await("Done: hello")
 	s.run(0, "", "backup", "--all", "all.tar.gz")
-	s.run(0, "", "backup", "bare.db")
+	s.ok(store.Backup(t.Context(), filepath.Join(s.dir, "data"), filepath.Join(s.dir, "bare.db"))) // as earlier releases made it
 	_, log := s.run(1, "", "restore", "--force", "all.tar.gz")
 	s.holds(log, "sayso serve is running")
 	s.kill()
@@ -160,7 +161,7 @@ func TestADamagedDatabaseFailsDoctorAndRestore(t *testing.T) {
 	s := atHome(t)
 	s.run(0, "", "run", "hi")
 	s.run(0, "", "backup", "good.db")
-	good := s.read("good.db")
+	good := s.read("data/sayso.db")
 	for _, at := range []int{0, 3 * page} {
 		s.write("data/sayso.db", good[:at]+strings.Repeat("\x00", page)+good[at+page:])
 		report, _ := s.run(1, "", "doctor")

@@ -89,6 +89,16 @@ func (b *Backup) walk(ctx context.Context, visit func(*tar.Header, io.Reader) er
 	}
 }
 
+// isArchive reports whether a file starts as one that Write has made.
+func isArchive(file io.Reader) bool {
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		return false
+	}
+	h, err := tar.NewReader(unzipped).Next()
+	return err == nil && h.Name == store.FileName
+}
+
 func damaged(err error) error {
 	if err != nil {
 		return fmt.Errorf("it is damaged or cut short: %w", err)
@@ -107,6 +117,7 @@ func isExpected(h *tar.Header, links map[string]bool) bool {
 		}
 	}
 	part, below := split(h.Name)
+	part = strings.TrimSuffix(part, keylessMark)
 	if entry, inData := strings.CutPrefix(part, dataPrefix); part == store.FileName || inData && isExcluded(entry) {
 		return false
 	}

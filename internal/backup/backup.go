@@ -2,6 +2,7 @@
 //
 // An archive is a gzipped tar file. Its first entry is the database. Then come the
 // other entries of the data folder under data/, and each Part under its name.
+// Earlier releases made a plain backup of only the database file, which is restored too.
 package backup
 
 import (
@@ -20,6 +21,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/store"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/internal/wait"
@@ -37,14 +39,37 @@ const (
 type Part struct{ Name, Path string }
 
 // isExcluded reports whether an entry of the data folder stays out of data/.
-// The database is copied apart. The rest is rebuilt, or only serves /undo.
+// The database is copied apart. The rest is rebuilt, or is what a restore has replaced.
 func isExcluded(entry string) bool {
-	return slices.ContainsFunc([]string{store.FileName + "*", "*.lock", "cache", "checkpoints", "tmp", "models-dev.json", "mcp_*tools.json", ".sayso-*", "*" + asideMark + "*"},
-		func(pattern string) bool { match, _ := path.Match(pattern, entry); return match })
+	return matches(entry, store.FileName+"*", "*.lock", "cache", "tmp", "models-dev.json", "mcp_*tools.json", ".sayso-*", "*"+asideMark+"*")
 }
 
-// Write makes a new archive at to, also while Sayso serves. The warnings name the files that it could not copy whole.
-func Write(ctx context.Context, to, dataDir string, parts []Part) (warnings []string, err error) {
+// isCacheOrLock reports whether an entry further down in an archive stays out.
+func isCacheOrLock(name string) bool {
+	return matches(name, dataPrefix+"homes/*/.cache", dataPrefix+"undo/lock", dataPrefix+"checkpoints/lock")
+}
+
+func matches(name string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { match, _ := path.Match(pattern, name); return match })
+}
+
+// A Source says what a backup is made of.
+type Source struct {
+	DataDir string
+	Parts   []Part
+	// Settings are the settings files. They, sign-ins and the keys in configuration stay out, unless Keys is set.
+	Settings []Part
+	Keys     bool
+	// Secrets are the keys that Sayso knows of.
+	Secrets secret.Set
+}
+
+// Write makes a new archive at to, also while Sayso serves. The notes name all that it left out or could not copy whole.
+func Write(ctx context.Context, to string, from Source) (notes []string, err error) {
+	dataDir, parts := from.DataDir, from.Parts
+	if from.Keys {
+		parts = slices.Concat(parts, from.Settings)
+	}
 	if _, err := os.Lstat(to); err == nil {
 		return nil, fmt.Errorf("%s exists; name a new file", to)
 	}
@@ -68,21 +93,30 @@ func Write(ctx context.Context, to, dataDir string, parts []Part) (warnings []st
 			all = append(all, Part{dataPrefix + e.Name(), place})
 		}
 	}
+	all = append(all, parts...)
+	if !from.Keys {
+		var leftOut []string
+		if all, leftOut, err = withoutKeys(all, from); err != nil {
+			return nil, err
+		}
+		notes = listed("Left out, as only --all takes keys", leftOut)
+	}
 	// The archive gets its name only when it is whole.
 	draft := filepath.Join(temp, "archive")
-	if warnings, err = pack(ctx, draft, append(all, parts...)); err != nil {
+	warnings, err := pack(ctx, draft, all, from.Keys)
+	if err != nil {
 		return nil, fmt.Errorf("writing %s: %w", to, err)
 	}
-	return warnings, os.Rename(draft, to)
+	return append(notes, warnings...), os.Rename(draft, to)
 }
 
-func pack(ctx context.Context, to string, parts []Part) (warnings []string, err error) {
+func pack(ctx context.Context, to string, parts []Part, keys bool) (warnings []string, err error) {
 	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	zipped := gzip.NewWriter(file)
-	p := &packer{out: tar.NewWriter(zipped)}
+	p := &packer{out: tar.NewWriter(zipped), keys: keys}
 	for _, part := range parts {
 		if err = p.addPart(ctx, part); err != nil {
 			break
@@ -93,6 +127,7 @@ func pack(ctx context.Context, to string, parts []Part) (warnings []string, err 
 
 type packer struct {
 	out      *tar.Writer
+	keys     bool // the archive may hold keys
 	warnings []string
 }
 
@@ -150,6 +185,10 @@ func (p *packer) add(ctx context.Context, root *os.Root, file, name string) erro
 		return nil
 	}
 	defer content.Close()
+	if !p.keys && isArchive(io.NewSectionReader(content, 0, size)) {
+		p.leaveOut(place, errors.New("it is an earlier backup, which may hold keys"))
+		return nil
+	}
 	header.Typeflag, header.Size = tar.TypeReg, size
 	if err := p.out.WriteHeader(header); err != nil {
 		return err
@@ -174,8 +213,7 @@ func (p *packer) addChildren(ctx context.Context, root *os.Root, folder, name st
 		return nil
 	}
 	for _, child := range slices.Sorted(slices.Values(children)) {
-		homeCache, _ := path.Match(dataPrefix+"homes/*/.cache", name+"/"+child)
-		if homeCache || strings.HasPrefix(child, tempPrefix) {
+		if isCacheOrLock(name+"/"+child) || strings.HasPrefix(child, tempPrefix) {
 			continue
 		}
 		if err := p.add(ctx, root, filepath.Join(folder, child), name+"/"+child); err != nil {

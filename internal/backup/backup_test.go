@@ -66,7 +66,7 @@ func archive(t *testing.T, files map[string]string) string {
 	ok(t, err)
 	defer db.Close()
 	path := filepath.Join(top, "work", "all.tar.gz") // inside what it holds
-	warnings, err := Write(t.Context(), path, from.DataDir, from.Parts)
+	warnings, err := Write(t.Context(), path, Source{DataDir: from.DataDir, Parts: from.Parts})
 	if err != nil || len(warnings) > 0 {
 		t.Fatal(err, warnings)
 	}
@@ -84,8 +84,10 @@ func restore(t *testing.T, path string, to Target) (string, error) {
 
 func TestAllComesBackButCachesAndLinkedFiles(t *testing.T) {
 	kept := map[string]string{"data/workspaces/a/inbox/é 1.txt": "one", "data/outbox/f": "queued", "data/homes/a/.gitconfig": "me",
-		"work/" + strings.Repeat("long", 50): "", "work/out": "->../private", "etc/mcp.json": "{}"}
-	all := map[string]string{"private": "outside", "data/serve.lock": "", "data/cache/x": "", "data/checkpoints/x": "", "data/homes/a/.cache/x": ""}
+		"work/" + strings.Repeat("long", 50): "", "work/out": "->../private", "etc/mcp.json": "{}",
+		"data/checkpoints/x": "old", "data/undo/a/b": "copy", "data/downloads/c.png": "chart", "work/lock": "mine"}
+	all := map[string]string{"private": "outside", "data/serve.lock": "", "data/cache/x": "", "data/checkpoints/lock": "",
+		"data/undo/lock": "", "data/homes/a/.cache/x": ""}
 	maps.Copy(all, kept)
 	top := t.TempDir()
 	_, err := restore(t, archive(t, all), target(top))

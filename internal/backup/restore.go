@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/store"
 )
 
@@ -25,6 +26,10 @@ type Target struct {
 	Parts   []Part
 	// Replace moves what is there aside. Without it, a file or a folder with content stays as it is.
 	Replace bool
+	// OnlyDatabase leaves all other files as they are.
+	OnlyDatabase bool
+	// InUse says that a running Sayso may go on with the database that is replaced.
+	InUse bool
 }
 
 // Restore unpacks the backup. It deletes nothing, and the notes say what it kept or moved aside.
@@ -44,7 +49,7 @@ func (b *Backup) Restore(ctx context.Context, to Target) (notes []string, err er
 		if h.Name == store.FileName {
 			return stageDatabase(temp, content)
 		}
-		if _, kept := b.Files[h.Name]; kept {
+		if _, kept := b.Files[h.Name]; kept || to.OnlyDatabase {
 			return nil
 		}
 		if err := r.unpack(h, content); err != nil {
@@ -98,10 +103,15 @@ type restorer struct {
 
 func (r *restorer) placeDatabase(staged string) error {
 	place := filepath.Join(r.DataDir, store.FileName)
+	if occupied(place) && !r.Replace {
+		return fmt.Errorf("%s exists", place)
+	}
+	notes, err := settle(staged, r.Target)
+	if err != nil {
+		return fmt.Errorf("the backup's database could not be made ready, so it was not put in place: %w", err)
+	}
+	r.notes = append(r.notes, notes...)
 	if occupied(place) {
-		if !r.Replace {
-			return fmt.Errorf("%s exists", place)
-		}
 		r.notes = append(r.notes, fmt.Sprintf("Moved %s to %s", place, place+r.aside))
 	}
 	// A log that stayed would be played into the restored database.
@@ -142,6 +152,7 @@ func (r *restorer) unpack(h *tar.Header, content io.Reader) error {
 func (r *restorer) enterPart(part string, isFolder bool) (err error) {
 	r.leavePart()
 	r.part = part
+	part, keyless := strings.CutSuffix(part, keylessMark)
 	var place string
 	if entry, ok := strings.CutPrefix(part, dataPrefix); ok {
 		place = filepath.Join(r.DataDir, entry)
@@ -153,6 +164,10 @@ func (r *restorer) enterPart(part string, isFolder bool) (err error) {
 		return nil
 	}
 	if place = fspath.FollowLinks(place); occupied(place) {
+		if keyless {
+			r.notes = append(r.notes, "Kept "+place+" as it is, since the backup's copy lacks its keys")
+			return nil
+		}
 		if !r.Replace {
 			r.notes = append(r.notes, "Kept "+place+" as it is; --force replaces it")
 			return nil
@@ -161,6 +176,9 @@ func (r *restorer) enterPart(part string, isFolder bool) (err error) {
 			return fmt.Errorf("%s cannot be moved aside, so empty it yourself: %w", place, err)
 		}
 		r.notes = append(r.notes, fmt.Sprintf("Moved %s to %s", place, place+r.aside))
+	}
+	if keyless {
+		r.notes = append(r.notes, "Restored "+place+" without its keys; put them back where it says "+secret.Mark)
 	}
 	if r.top = "."; !isFolder {
 		place, r.top = filepath.Split(place)
