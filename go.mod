@@ -42,6 +42,11 @@ require (
 )
 
 require (
+	github.com/klauspost/compress v1.21.0
+	github.com/mikelolasagasti/xz v1.0.1
+)
+
+require (
 	github.com/andybalholm/cascadia v1.3.3 // indirect
 	github.com/bahlo/generic-list-go v0.2.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

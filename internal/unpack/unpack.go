@@ -12,22 +12,26 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/mikelolasagasti/xz"
 )
 
 const (
 	maxDepth    = 8        // wrappings round one file; a .tar.gz has two
 	maxUnpacked = 2 << 30  // bytes, at all depths together
 	maxInnerZip = 64 << 20 // bytes of the zip files inside others that are open at once, which takes memory
+	maxWindow   = 64 << 20 // bytes of memory that one unpacker may ask for, which is what xz -9 does
 	tarMagicAt  = 257
 )
 
 // ErrTooMuch says that a file could not be read to its end within the limits.
-var ErrTooMuch = errors.New("it unpacks to over 2 GB, has over 64 MB of zip files inside it, or is packed over 8 times")
+var ErrTooMuch = errors.New("it unpacks to over 2 GB, needs over 64 MB of memory for that, or is packed over 8 times")
 
 // A Visit gets one file. The name is "" for content that has none. An error ends the walk, which returns it.
 type Visit func(name string, content io.Reader) error
 
-// Walk visits all that is packed in a file with tar, zip, gzip or bzip2, in any combination.
+// Walk visits all that is packed in a file with tar, zip, gzip, bzip2, xz or zstd, in any combination.
 // It goes by content, not by names. Of a damaged archive it visits what can be read.
 func Walk(ctx context.Context, file io.ReaderAt, size int64, visit Visit) error {
 	w := &walker{ctx: ctx, visit: visit, left: maxUnpacked, memory: maxInnerZip}
@@ -52,6 +56,13 @@ func (w *walker) fail(err error) {
 	}
 }
 
+// noteLimit tells an unpacker that lacks memory from one that has met damage, after which nothing is left to see.
+func (w *walker) noteLimit(err error) {
+	if errors.Is(err, xz.ErrMemlimit) || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		w.fail(ErrTooMuch)
+	}
+}
+
 func (w *walker) walk(name string, content io.Reader, depth int) {
 	if depth > maxDepth {
 		w.fail(ErrTooMuch)
@@ -66,6 +77,16 @@ func (w *walker) walk(name string, content io.Reader, depth int) {
 		}
 	case strings.HasPrefix(start, "BZh") && strings.Index(start, "1AY&SY") == 4:
 		w.walk("", bzip2.NewReader(in), depth+1)
+	case strings.HasPrefix(start, "\xfd7zXZ\x00"):
+		unpacked, err := xz.NewReader(in, maxWindow)
+		if w.noteLimit(err); err == nil {
+			w.walk("", unpacked, depth+1)
+		}
+	case strings.HasPrefix(start, "\x28\xb5\x2f\xfd"):
+		if unpacked, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow)); err == nil {
+			defer unpacked.Close()
+			w.walk("", unpacked, depth+1)
+		}
 	case strings.HasPrefix(start, "PK\x03\x04") && depth > 0:
 		w.innerZip(name, in, depth+1)
 	case len(start) > tarMagicAt && start[tarMagicAt:] == "ustar":
@@ -122,6 +143,7 @@ func (m metered) Read(p []byte) (int, error) {
 		w.fail(ErrTooMuch)
 	}
 	if err != nil {
+		w.noteLimit(err)
 		err = io.EOF
 	}
 	return n, err
