@@ -25,7 +25,7 @@ func (l *loop) alarmDue(ctx context.Context, a record.Arrival) {
 	}
 	_ = l.update(ctx, func(tx *tx) {
 		tx.consume(a)
-		tx.actOn(a, a.Alarm.Restored && a.Alarm.Due.Before(l.cfg.Started))
+		tx.actOn(a, a.Alarm.Restored && wasMissed(l.cfg, *a.Alarm))
 	})
 }
 
@@ -56,9 +56,13 @@ func zoneOf(chat *record.Chat, a record.Alarm) *time.Location {
 	return tools.Location(cmp.Or(a.Zone, chat.Zone))
 }
 
+// wasMissed reports whether an alarm fell due before this process began.
+// It goes by how long the process has run, since the clock may have been wrong then.
+func wasMissed(cfg *Config, a record.Alarm) bool { return time.Since(a.Due) > time.Since(cfg.Started) }
+
 // lateness is a line that marks an alarm as late, or "" for one that is on time.
 func lateness(cfg *Config, chat *record.Chat, a record.Alarm) string {
-	if time.Since(a.Due) <= lateAfter && !a.Due.Before(cfg.Started) {
+	if time.Since(a.Due) <= lateAfter && !wasMissed(cfg, a) {
 		return ""
 	}
 	return "\nThis is late: it was due " + schedule.Format(a.Due, zoneOf(chat, a)) + "."
