@@ -14,8 +14,10 @@ require (
 	github.com/google/jsonschema-go v0.4.4
 	github.com/gorilla/websocket v1.5.3
 	github.com/jhillyerd/enmime/v2 v2.2.0 // later versions add 2 MiB to a bot that has read no mail
+	github.com/klauspost/compress v1.21.0
 	github.com/klippa-app/go-pdfium v1.21.5
 	github.com/mark3labs/mcp-go v1.6.0
+	github.com/mikelolasagasti/xz v1.0.1
 	github.com/ollama/ollama v0.40.4
 	github.com/pkoukk/tiktoken-go v0.1.8
 	github.com/pkoukk/tiktoken-go-loader v0.0.2
@@ -39,11 +41,6 @@ require (
 	modernc.org/sqlite v1.63.0
 	mvdan.cc/sh/v3 v3.15.0
 	pgregory.net/rapid v1.3.0
-)
-
-require (
-	github.com/klauspost/compress v1.21.0
-	github.com/mikelolasagasti/xz v1.0.1
 )
 
 require (
