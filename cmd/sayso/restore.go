@@ -90,7 +90,10 @@ func (p process) restoreSettings(saved *backup.Backup, before settings.Settings)
 	places := func(s settings.Settings) []backup.Part {
 		return append([]backup.Part{{Name: "data", Path: s.DataDir}}, placedParts(s)...)
 	}
-	after, _ := p.settings()
+	after, err := p.settings()
+	if after.Untrusted != nil { // The restored .env may say where all else goes.
+		return usagef("only the settings were restored; once they are trusted, run the same command again\n%w", err)
+	}
 	var moved []string
 	for _, part := range places(after) {
 		if !slices.Contains(places(before), part) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -91,4 +92,23 @@ func TestAServiceIsToldHowToStartAgain(t *testing.T) {
 	if code := unit.ProcessState.ExitCode(); code != 2 {
 		t.Errorf("the unit would restart after exit code %d", code)
 	}
+}
+
+func TestARestoredDotEnvIsTrustedBeforeTheDataFollows(t *testing.T) {
+	s := atHome(t)
+	data := s.env["SAYSO_DATA_DIR"]
+	delete(s.env, "SAYSO_DATA_DIR")
+	s.write(dotEnv, "SAYSO_DATA_DIR="+data+"\n")
+	s.run(0, "", "trust", "--yes")
+	s.run(0, "", "run", "hi")
+	archive := filepath.Join(t.TempDir(), "all.tar.gz")
+	s.run(0, "", "backup", "--all", archive)
+	for _, lost := range []string{"home", "data", dotEnv} {
+		s.ok(os.RemoveAll(filepath.Join(s.dir, lost)))
+	}
+	_, log := s.run(2, "", "restore", archive)
+	s.holds(log, "only the settings", " trust "+s.dir)
+	s.run(0, "", "trust", "--yes")
+	out, _ := s.run(0, "", "restore", archive)
+	s.holds(out, "Restored to "+data)
 }
