@@ -46,7 +46,9 @@ func isExcluded(entry string) bool {
 
 // isCacheOrLock reports whether an entry further down in an archive stays out.
 func isCacheOrLock(name string) bool {
-	return matches(name, dataPrefix+"homes/*/.cache", dataPrefix+"undo/lock", dataPrefix+"checkpoints/lock")
+	const home = dataPrefix + "homes/*/"
+	return matches(name, home+".cache", home+".npm", home+"go/pkg/mod", home+".cargo/registry",
+		dataPrefix+"undo/lock", dataPrefix+"checkpoints/lock")
 }
 
 func matches(name string, patterns ...string) bool {
@@ -214,6 +216,10 @@ func (p *packer) addChildren(ctx context.Context, root *os.Root, folder, name st
 	}
 	for _, child := range slices.Sorted(slices.Values(children)) {
 		if isCacheOrLock(name+"/"+child) || strings.HasPrefix(child, tempPrefix) {
+			continue
+		}
+		if !p.keys && matches(name+"/"+child, dataPrefix+"homes/*/.mcp-auth") {
+			p.leaveOut(filepath.Join(root.Name(), folder, child), errors.New("mcp-remote keeps its sign-ins there"))
 			continue
 		}
 		if err := p.add(ctx, root, filepath.Join(folder, child), name+"/"+child); err != nil {

@@ -53,7 +53,7 @@ func TestAPlainBackupHoldsNoKey(t *testing.T) {
 	top := t.TempDir()
 	to := target(top)
 	plant(t, top, map[string]string{"etc/mcp.json": servers, "etc/sayso.env": "A=HUSH", "data/restored-local.env": "A=HUSH",
-		"data/history": "my key is HUSH-known\n", "work/novel.txt": "chapter one"})
+		"data/history": "my key is HUSH-known\n", "data/homes/mcp-a/.mcp-auth/t": "HUSH", "work/novel.txt": "chapter one"})
 	db, err := store.Open(to.DataDir)
 	ok(t, err, db.Commit(record.Change{Values: []record.Value{{Scope: "mcp-account:mail", Key: "session", Value: "HUSH"},
 		{Scope: "mcp-servers", Key: "zap", Value: "https://z.example/?key=HUSH"}, {Scope: "mcp-servers", Key: "wiki", Value: "https://wiki.example"}}}))
