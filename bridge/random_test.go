@@ -39,7 +39,7 @@ func useAtRandom(w *world, random *rand.Rand) {
 	jobs := &launcher{}
 	w.withTools(jobs.tool(), countTool())
 	people[0].tap(people[0].card("make a trigger"), "Approve")
-	address := hookAddress(people[0].sees("/hooks/"))
+	address := hookAddress(w.me.sees("/hooks/"))
 
 	for range 60 {
 		person := people[random.IntN(len(people))]
