@@ -6,13 +6,26 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftPrefix = ".sayso-"
+
+// DraftName returns a new name for a file that Sayso is still writing.
+func DraftName() string { return draftPrefix + rand.Text() }
+
+// IsDraft reports whether a file's own name is one that DraftName gave.
+func IsDraft(base string) bool {
+	const randomLength = 26
+	random, ok := strings.CutPrefix(base, draftPrefix)
+	return ok && len(random) >= randomLength && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
+}
 
 // Replace writes the file name under root so that a reader, or a crash, finds
 // either the old content or all of the new. A file that exists keeps its owner
 // where that is permitted. A mode of 0 is the default for new files.
 func Replace(root *os.Root, name string, data []byte, mode fs.FileMode) error {
-	temporary := filepath.Join(filepath.Dir(name), ".sayso-"+rand.Text())
+	temporary := filepath.Join(filepath.Dir(name), DraftName())
 	f, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, cmp.Or(mode.Perm(), 0o666))
 	if err != nil {
 		return err
