@@ -15,6 +15,7 @@ import (
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 )
@@ -54,9 +55,9 @@ type Config struct {
 	// KeepResults is how many tokens of earlier large results stay whole, in at
 	// most a quarter of the window. With 0, only the newest reply's results do.
 	KeepResults int
-	// A card offers an allowance for the whole task only if Checkpoints can
+	// A card offers an allowance for the whole task only if Undo can
 	// record the workspace, and Confinement finds nothing wrong with the sandbox.
-	Checkpoints Checkpoints
+	Undo        *undo.Store
 	Confinement func() error
 	// Profiles is the folder of agent profiles, or "".
 	Profiles string

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/tools"
 )
 
 const interrupted = "The call was interrupted, and its outcome is unknown. It may have taken effect: check before you repeat it."
@@ -53,11 +52,6 @@ func (r *run) ending(ctx context.Context, end Ending, unread []Input) (Step, err
 		begun, err := r.begun(call)
 		if err != nil {
 			return Step{}, err
-		}
-		var cut tools.Result
-		r.endCheckpoint(ctx, call.Checkpoint, &cut)
-		if call.Checkpoint != "" {
-			step.show(cut)
 		}
 		text := "Not run: the run ended first."
 		switch {

@@ -89,46 +89,38 @@ func undecided(open []journal.Open) bool { return slices.ContainsFunc(open, jour
 
 // mutate runs a call at most once: it is on record as started before it acts.
 func (r *run) mutate(ctx context.Context, t *task) error {
-	var step Step
-	mark, err := t.beginCheckpoint(ctx)
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case err != nil && !t.approved: // The task's allowance covers only what can be undone, so this call needs a card.
-		t.unrecordable = err
+	// A shutdown gives the call a few seconds to finish, and a stop as long to record what it did.
+	lingering, cancel := wait.Linger(ctx, shutdownGrace)
+	defer cancel()
+	recording := t.beginRecording(ctx)
+	if ctx.Err() == nil && t.needsWarning(recording) {
+		_ = recording.Cancel(lingering) // Nothing has changed, so a failure loses nothing.
+		t.unrecordable = recording.Failure
 		return r.settle(ctx, t.needsPerson())
-	case err != nil && t.call.Approved == "": // A card would have said that /undo cannot help, but this call had none.
-		step.Notices = r.undoWarning(err)
 	}
 	what := t.headline()
-	step.Entries = []journal.Entry{{Kind: journal.Started, Call: t.call.ID, Text: what, Checkpoint: mark}}
-	step.Audit = &Action{what, t.verdict}
-	if err := r.commit(ctx, step); err != nil {
+	err := context.Cause(ctx)
+	if err == nil {
+		err = r.commit(ctx, Step{Entries: []journal.Entry{{Kind: journal.Started, Call: t.call.ID, Text: what}},
+			Audit: &Action{what, t.verdict}, Notices: t.undoNotices(recording)})
+	}
+	if err != nil {
+		_ = recording.Cancel(lingering)
 		return err
 	}
-	// A shutdown gives the call a few seconds to finish, but /stop ends it at once.
-	working, cancel := wait.Linger(ctx, shutdownGrace)
-	defer cancel()
+	working, stop := context.WithCancel(lingering)
+	defer stop()
 	defer context.AfterFunc(ctx, func() {
 		if errors.Is(context.Cause(ctx), ErrStopped) {
-			cancel()
+			stop()
 		}
 	})()
 	t.record.Mutated = true
-	if err := t.execute(working); err != nil {
+	err = t.execute(working)
+	if t.endRecording(lingering, recording); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	r.endCheckpoint(ctx, mark, &t.result)
 	return r.settle(ctx, t)
-}
-
-// undoWarning tells the chat, once in a stretch of work, that no checkpoint could be made where one is expected.
-func (r *run) undoWarning(cause error) []string {
-	if r.cfg.Checkpoints == nil || r.cfg.Volatile || r.warnedOfUndo {
-		return nil
-	}
-	r.warnedOfUndo = true
-	return []string{"⚠️ /undo cannot take back what these commands do: " + cause.Error() + "."}
 }
 
 // execute gives the task its result, or a sign-in to wait for. An error means that it has neither.
@@ -147,6 +139,8 @@ func (t *task) execute(ctx context.Context) error {
 	}
 	if err != nil {
 		t.failWith(err)
+	} else if t.result.Saved != "" {
+		t.run.spare(ctx, t.result.Saved)
 	}
 	return nil
 }

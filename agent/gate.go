@@ -26,8 +26,10 @@ type task struct {
 	card     *journal.Proposal
 	verdict  string // who or what allowed it
 	approved bool   // as in tools.Proposal.Execute
-	// checkpointed says that the workspace is to be recorded first, and unrecordable why that failed.
-	checkpointed bool
+	byPolicy bool   // The policy alone allows it.
+	inTask   bool   // Its run has an allowance.
+	// mayWrite says that what it changes is to be recorded first, and unrecordable why that failed.
+	mayWrite     bool
 	unrecordable error
 
 	done   bool // it has its result
@@ -67,7 +69,6 @@ func (t *task) prepare(ctx context.Context, s Settings) *task {
 	case call.Started != "":
 		t.fail(interrupted)
 		t.result.Notice = "⚠️ A restart interrupted this, so its outcome is unknown. I did not repeat it.\n" + call.Started
-		t.run.endCheckpoint(ctx, call.Checkpoint, &t.result)
 		return t
 	case d != nil && call.Proposal.Question != nil:
 		t.done, t.result.Text = true, "The user answered: "+d.Text
@@ -93,6 +94,8 @@ func (t *task) judge(gate approval.Gate) *task {
 	p := t.proposal
 	by, allowed := gate.Allows(p.Request)
 	onlyAllowance := gate.OnlyTask(p.Request)
+	_, t.byPolicy = approval.Gate{Policy: gate.Policy}.Allows(p.Request)
+	t.inTask = gate.Task
 	switch {
 	case t.call.Approved == p.Fingerprint():
 		t.verdict = "approved by " + t.call.ApprovedBy
@@ -101,14 +104,12 @@ func (t *task) judge(gate approval.Gate) *task {
 	case allowed && p.Question == nil:
 		t.verdict = "allowed by " + by
 		// A call that runs only because it was judged harmless is confined as if the judgement could be wrong.
-		_, byPolicy := approval.Gate{Policy: gate.Policy}.Allows(p.Request)
-		judgedHarmless := byPolicy && p.Tier != approval.HighRisk
+		judgedHarmless := t.byPolicy && p.Tier != approval.HighRisk
 		t.approved = !judgedHarmless && !onlyAllowance
 	default:
 		return t.needsPerson()
 	}
-	mayWrite := t.approved || p.Tier == approval.HighRisk
-	t.checkpointed = p.Checkpoint && mayWrite
+	t.mayWrite = t.approved || p.Tier == approval.HighRisk
 	return t
 }
 

@@ -124,7 +124,6 @@ type Step struct {
 
 	Notices []string // plain text for the chat
 	Files   []tools.File
-	Undo    []byte
 	Audit   *Action
 	// Denied lists the headlines of calls that were refused because nobody could be asked.
 	Denied []string

@@ -33,16 +33,13 @@ func (r *run) finish(ctx context.Context, tasks ...*task) error {
 	return r.commit(ctx, step)
 }
 
-// show adds what the chat gets of a result. Calls that can be undone run alone, so a step has one Undo at most.
+// show adds what the chat gets of a result.
 func (s *Step) show(result tools.Result) {
 	if result.Notice != "" {
 		s.Notices = append(s.Notices, result.Notice)
 	}
 	if result.File != nil {
 		s.Files = append(s.Files, *result.File)
-	}
-	if result.Undo != nil {
-		s.Undo = result.Undo
 	}
 }
 

@@ -11,15 +11,18 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/checkpoint"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 )
 
-func (w *world) withCheckpoints() *checkpoint.Store {
-	store := checkpoint.Open(w.TempDir())
-	w.cfg.Checkpoints, w.cfg.Confinement = store, func() error { return nil }
-	return store
+func (w *world) withConfinement() { w.cfg.Confinement = func() error { return nil } }
+
+// takeBack undoes the run, and says what that did.
+func (w *world) takeBack() string {
+	outcome, err := w.cfg.Undo.Move(w.Context(), undo.Request{Chat: w.job.Chat, Folders: []string{w.job.Workspace}})
+	w.ok(err)
+	return outcome.Text
 }
 
 func TestWhatACommandDidCanBeUndoneHoweverItEnded(t *testing.T) {
@@ -36,13 +39,12 @@ func TestWhatACommandDidCanBeUndoneHoweverItEnded(t *testing.T) {
 			w.ok(w.resume())
 		},
 	}, func(w *world, play func(*world)) {
-		store := w.withCheckpoints()
+		w.withConfinement()
 		w.settings.Gate.Task = true
 		play(w)
 		w.equal(w.acts, "[command made]") // It ran once, and without the rights of an approved call.
 		w.equal(w.read("made"), "x")
-		_, err := store.Undo(w.Context(), w.job.Workspace, w.undo)
-		w.ok(err)
+		w.takeBack()
 		w.equal(w.read("made"), "")
 	})
 }
@@ -54,10 +56,10 @@ func TestAnAllowanceNeedsACheckpointAndConfinement(t *testing.T) {
 		cards     int
 	}
 	each(t, map[string]c{
-		"no checkpoint":  {func(w *world) { w.cfg.Checkpoints = checkpoint.Open("") }, "/undo cannot", 2},
+		"no checkpoint":  {func(w *world) { w.cfg.Undo = undo.Open("", undo.Released{}) }, "/undo cannot", 2},
 		"no confinement": {func(w *world) { w.cfg.Confinement = func() error { return errCrash } }, "!/undo", 1},
 	}, func(w *world, c c) {
-		w.withCheckpoints()
+		w.withConfinement()
 		w.ask("go", use(`command {"text":"a"}`), use(`command {"text":"b"}`))
 		w.want(w.waiting().Request.Contained, "no allowance is offered")
 		c.spoil(w)
@@ -74,22 +76,46 @@ func TestAnAllowanceNeedsACheckpointAndConfinement(t *testing.T) {
 
 func TestTheCommandOnWhichATaskIsAllowedKeepsToTheAllowance(t *testing.T) {
 	test(t, func(w *world) {
-		w.withCheckpoints()
+		w.withConfinement()
 		w.ask("go", use(`command {"text":"a"}`), use(`command {"text":"b"}`), use(`command {"text":"c"}`))
 		w.decide(true, "")
 		w.settings.Gate.Task = true
 		w.decide(true, "")
 		w.equal(w.acts, "[command a+ command b command c]")
-		w.equal(len(w.undo), 3)
+		w.equal(w.takeBack(), "Removed what was new: a, b and c.")
 	})
 }
 
 func TestCommandsThatRunUnaskedWithoutACheckpointSaySoOnce(t *testing.T) {
 	test(t, func(w *world) {
-		w.cfg.Checkpoints, w.settings.Gate.Policy = checkpoint.Open(""), approval.HighRisk
+		w.cfg.Undo, w.settings.Gate.Policy = undo.Open("", undo.Released{}), approval.HighRisk
 		w.ask("go", use(`command {"text":"a"}`, `command {"text":"b"}`))
 		w.equal([]int{len(w.acts), len(w.notices)}, "[2 1]")
 		w.has(w.notices, "/undo cannot")
+	})
+}
+
+func TestACommandThatNamesWhatHasNoCopyGetsACardOfItsOwn(t *testing.T) {
+	type c struct {
+		gate approval.Gate
+		asks bool
+	}
+	each(t, map[string]c{
+		"allowed task": {approval.Gate{Policy: approval.LowRisk, Task: true}, true},
+		"granted":      {approval.Gate{Policy: approval.LowRisk, Standing: []string{"command"}}, false},
+		"high-risk":    {approval.Gate{Policy: approval.HighRisk}, false},
+	}, func(w *world, c c) {
+		w.withConfinement()
+		w.ok(os.Mkdir(filepath.Join(w.job.Workspace, "node_modules"), 0o700))
+		w.settings.Gate = c.gate
+		w.ask("go", use(`command {"text":"a"}`), use(`command {"text":"node_modules/b"}`))
+		if c.asks {
+			w.equal(w.acts, "[command a]")
+			w.has(w.waiting().Uncovered, "/undo could not bring back node_modules/")
+			w.decide(true, "")
+			w.equal(w.acts, "[command a command node_modules/b]") // The tap gives it no more than the allowance's rights.
+		}
+		w.equal([]int{len(w.acts), len(w.notices)}, "[2 0]")
 	})
 }
 
@@ -109,7 +135,7 @@ func TestTheFileChangesOfOneReplyShareACard(t *testing.T) {
 		w.decide(false, "")
 		w.decide(true, "")
 		w.equal(w.read("b")+w.read("c"), "by a personC")
-		w.equal(len(w.undo), 4)
+		w.equal(w.takeBack(), "Removed what was new: a and c.")
 	})
 	test(t, func(w *world) {
 		w.ask("go", changes)

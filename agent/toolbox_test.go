@@ -10,6 +10,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
 )
@@ -88,7 +89,7 @@ func (w *world) tools() []tools.Tool {
 		// command makes the file that its text names, and is gated like a shell command.
 		tool(tools.Spec{Name: "command", Tier: approval.HighRisk}, func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
 			execute := p.Execute
-			p.Contained, p.Checkpoint = true, true
+			p.Contained, p.Changes = true, undo.Scope{Anything: true, Named: []undo.Named{{Path: a.Text, Use: undo.Written}}}
 			p.Execute = func(ctx context.Context, approved bool) (tools.Result, error) {
 				w.write(a.Text, "x")
 				return execute(ctx, approved)

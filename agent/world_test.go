@@ -20,6 +20,7 @@ import (
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/files"
@@ -56,7 +57,6 @@ type world struct {
 	audit            []string
 	card             agent.Step
 	cards            []agent.Step
-	undo             [][]byte
 	spawned          []agent.SubAgent
 	summaries        int
 
@@ -84,7 +84,7 @@ func test(t *testing.T, body func(w *world)) {
 		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"), builtins: append(files.Tools(), agent.Tools()...),
 			job:      agent.Job{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
 			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
-		w.cfg = agent.Config{Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
+		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
 			MaxIterations: 100, Mentions: web.Mentions}
 		body(w)
 	})
@@ -182,9 +182,6 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 	}
 	if step.Audit != nil {
 		w.audit = append(w.audit, step.Audit.What+": "+step.Audit.Verdict)
-	}
-	if step.Undo != nil {
-		w.undo = append(w.undo, step.Undo)
 	}
 	w.spawned = append(w.spawned, step.Spawned...)
 	w.notices = append(w.notices, step.Notices...)

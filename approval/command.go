@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sayso/sayso/internal/undo"
 )
 
 // longestCommand bounds the work of parsing and classifying. A longer command always asks.
@@ -29,6 +31,8 @@ type Command struct {
 	Needs []Grant
 	// Reaches says that a program in it is known to need more than the workspace, such as the network.
 	Reaches bool
+	// Named is the paths that it plainly names and may harm, from the folder that it starts in.
+	Named []undo.Named
 
 	calls []call
 }
@@ -56,6 +60,7 @@ func ParseCommand(text string) Command {
 type survey struct {
 	Command
 	ungrantable bool
+	folder      string // where its cd commands have led
 }
 
 // note takes in the verdict on one part of the command, and whether a key can still cover the whole.
@@ -83,6 +88,7 @@ func (s *survey) visit(node syntax.Node) bool {
 		s.note(Reads, false)
 	case *syntax.Redirect:
 		s.note(judgeRedirect(n))
+		s.noteRedirect(n)
 	case *syntax.CallExpr:
 		s.addCall(n)
 	default:
@@ -108,6 +114,7 @@ func (s *survey) addCall(expr *syntax.CallExpr) {
 	}
 	s.note(verdict, ok)
 	s.calls = append(s.calls, call{key: key, program: program, args: args, reads: verdict == Reads})
+	s.noteOperands(s.calls[len(s.calls)-1])
 	if need := (Grant{CommandScope, key}); ok && !slices.Contains(s.Needs, need) {
 		s.Needs = append(s.Needs, need)
 	}

@@ -23,7 +23,6 @@ import (
 	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/bridge/internal/jobs"
 	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/wait"
 )
@@ -39,12 +38,11 @@ type Bridge struct {
 	people    map[string]*access.List
 	faults    sync.Map // why a platform gave up
 
-	checkpoints *checkpoint.Store
-	slots       *chat.Slots
-	talk        *intake.Talk
-	jobs        *jobs.Jobs
-	scheduler   *schedule.Scheduler
-	running     atomic.Pointer[running]
+	slots     *chat.Slots
+	talk      *intake.Talk
+	jobs      *jobs.Jobs
+	scheduler *schedule.Scheduler
+	running   atomic.Pointer[running]
 }
 
 // running is the parts that exist only while Run does.
@@ -58,10 +56,7 @@ type running struct {
 // New returns a Bridge that is not yet running.
 func New(cfg Config) (*Bridge, error) {
 	b := &Bridge{cfg: cfg, started: time.Now(), platforms: map[string]Platform{}, people: map[string]*access.List{},
-		slots: chat.NewSlots(cfg.MaxRuns), checkpoints: checkpoint.Open(cfg.CheckpointDir)}
-	if cfg.Skills != nil {
-		b.checkpoints = b.checkpoints.With(cfg.Skills) // /undo also takes back a saved skill
-	}
+		slots: chat.NewSlots(cfg.MaxRuns)}
 	var err error
 	b.store = storage{Store: cfg.Store, log: cfg.Log, committed: b.wake}
 	for _, l := range cfg.Links {
@@ -105,7 +100,6 @@ func (b *Bridge) Run(ctx context.Context, a *agent.Agent) error {
 		b.cfg.Servers.OnSignIn(b.signedIn)
 	}
 	chores.Go(func() { b.scheduler.Run(ctx) })
-	chores.Go(func() { b.pruneCheckpoints(ctx) })
 	for name, p := range b.platforms {
 		listening.Go(func() {
 			in := &inbox{platform: name, store: b.store, people: b.people[name], talk: b.talk,
@@ -133,7 +127,7 @@ func (b *Bridge) start(ctx context.Context, a *agent.Agent) *running {
 	})
 	r.commands = command.New(command.Config{
 		Store: b.store, Models: cfg.Models, Agent: a, Files: r.sender, Secrets: cfg.Secrets,
-		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Checkpoints: b.checkpoints,
+		Scheduler: b.scheduler, Jobs: b.jobs, Talk: b.talk, Undo: cfg.Undo,
 		Servers: cfg.Servers, Skills: cfg.Skills, People: b.people, Platforms: b.platforms,
 		Profile: cfg.Profile, DailyCap: cfg.DailyCap, Allowances: cfg.Allowances,
 		Confinement: cfg.Confinement, Volatile: cfg.Volatile,
@@ -146,7 +140,7 @@ func (b *Bridge) start(ctx context.Context, a *agent.Agent) *running {
 		ApprovalTimeout: cfg.ApprovalTimeout, Workspace: cfg.workspace,
 		Store: b.store, Agent: a, Models: cfg.Models, Slots: b.slots, Commands: r.commands, Sender: r.sender,
 		Speech: cfg.Models, Talk: b.talk,
-		Scheduler: b.scheduler, Jobs: b.jobs, Checkpoints: b.checkpoints, People: b.people, Platforms: b.platforms,
+		Scheduler: b.scheduler, Jobs: b.jobs, Undo: cfg.Undo, People: b.people, Platforms: b.platforms,
 		Started: b.started, Secrets: cfg.Secrets, Meter: cfg.Meter, Log: cfg.Log,
 	}
 	if cfg.Checks != nil {

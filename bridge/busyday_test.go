@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -67,8 +68,11 @@ func busyDay(w *world, fatal int, after bool) (writes int) {
 
 	w.me.say("/undo")
 	until("the undo", func() bool { return w.me.count("↩️") > 0 && w.atRest(w.me) })
-	// A file tool that a crash cut off has left no record. A command has, as its checkpoint comes first.
-	if left := w.file("a.txt") + w.file("b.txt") + w.file("c.txt"); len(left) > unknown || w.file("count.txt") != "" {
+	if report, unsure := w.me.find(offering("Take those back too")); unsure { // The job was still running beside the command.
+		w.me.tap(report, "Take those back too")
+		until("the second undo", func() bool { return w.me.count("↩️") > 1 && w.atRest(w.me) })
+	}
+	if left := w.file("a.txt") + w.file("b.txt") + w.file("c.txt"); left != "" || w.file("count.txt") != "" {
 		w.Errorf("/undo left %q and %q: %v", left, w.file("count.txt"), w.me.messages())
 	}
 	w.disk.with(func() { writes = w.disk.writes })
@@ -78,7 +82,7 @@ func busyDay(w *world, fatal int, after bool) (writes int) {
 // countTool is "count", which adds a mark to count.txt as a confined command would.
 func countTool() tools.Tool {
 	return tools.Define(tools.Spec{Name: "count", Tier: approval.HighRisk}, func(_ context.Context, env tools.Env, _ struct{}) (tools.Proposal, error) {
-		return tools.Proposal{Request: approval.Request{Action: "Count", Contained: true}, Checkpoint: true,
+		return tools.Proposal{Request: approval.Request{Action: "Count", Contained: true}, Changes: undo.Scope{Anything: true},
 			Execute: func(context.Context, bool) (tools.Result, error) {
 				name := filepath.Join(env.Workspace, "count.txt")
 				marks, _ := os.ReadFile(name)

@@ -17,7 +17,7 @@ func TestEveryCommandAnswersInAFreshChat(t *testing.T) {
 			{"/start", "You are an owner"}, {"/new", "New conversation."}, {"/stop", "Nothing is running."}, {"/status", "Idle"},
 			{"/model", "Pick a provider"}, {"/model nope", "I cannot use"}, {"/model acme/larg", "Did you mean"},
 			{"/reasoning", "Pick a level"}, {"/reasoning LOW", "Reasoning: low"},
-			{"/policy", "Policy: low-risk"}, {"/policy yolo", "read-only"}, {"/undo", "no file change to undo"},
+			{"/policy", "Policy: low-risk"}, {"/policy yolo", "read-only"}, {"/undo", "no file change to undo"}, {"/redo", "no /undo to reverse"},
 			{"/remind", "Give a time"}, {"/remind today 9:00 tea", "has passed"}, {"/remind 1h", "needs a text"}, {"/reminders", "no reminders"},
 			{"/tz", "the server's"}, {"/tz Mars", "do not know the zone"}, {"/tz new york", "America/New_York, where it is 07:0"},
 			{"/memory", "no notes"}, {"/persona", "no standing instructions"}, {"/persona " + strings.Repeat("x", 1501), "over 1500"},

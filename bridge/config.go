@@ -10,6 +10,7 @@ import (
 	"github.com/sayso/sayso/bridge/internal/chat"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/mcp"
@@ -48,6 +49,7 @@ type Config struct {
 	Store   Store
 	Models  Models
 	Meter   Meter
+	Undo    *undo.Store // The agent must have the same one.
 	Secrets secret.Set
 	Log     *slog.Logger
 
@@ -74,8 +76,6 @@ type Config struct {
 
 	// MemberWorkspace gives the folder of a member's chat. It must not be one that owners share.
 	MemberWorkspace func(chat string) string
-	// CheckpointDir is the folder for copies of workspaces, with which /undo takes back what commands did.
-	CheckpointDir string
 	// Checks runs the commands that watches check with.
 	Checks Checker
 	// Servers and Skills are what /mcp and /skills manage. The agent must have the same ones.

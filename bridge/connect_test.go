@@ -157,7 +157,7 @@ func TestSkillsAreSavedRunAndTakenBack(t *testing.T) {
 			w.has(library.Index(), "- bill: ")
 		}
 		learn()
-		w.me.ask("/undo", "Removed the skill bill")
+		w.me.ask("/undo", "bill/SKILL.md")
 		w.lacks(library.Index(), "bill")
 		learn()
 

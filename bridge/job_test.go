@@ -102,6 +102,7 @@ func TestJobsHaveLimits(t *testing.T) {
 		}
 		w.script("one more", long)
 		w.private(partner).ask("one more", "all chats together have their 16")
+		pass(time.Second) // They start in turn, as each is first noted for /undo.
 		equal(w, "jobs at work", jobs.running.Load(), 16)
 		pass(24*time.Hour + time.Minute)
 		equal(w, "jobs at work", jobs.running.Load(), 0)

@@ -32,7 +32,7 @@ func useAtRandom(w *world, random *rand.Rand) {
 	w.script("later", calls("set_reminder", `{"text":"delegate","when":"10s","task":true}`))
 	w.script("make a trigger", calls("create_trigger", `{"name":"ci","prompt":"edit"}`))
 	texts := []string{"pay up", "delegate", "ask", "fail", "hello", "edit", "edit", "build", "later",
-		"/stop", "/new", "/status", "/compact", "/undo", "/remind 3s tea", "/jobs", "/reminders"}
+		"/stop", "/new", "/status", "/compact", "/undo", "/redo", "/remind 3s tea", "/jobs", "/reminders"}
 	people := []chat{w.group(7, owner), w.group(7, owner), w.group(7, partner), w.group(7, visitor)}
 	pauses := []time.Duration{0, 0, time.Millisecond, time.Second, 2 * time.Second, 10 * time.Second, 30 * time.Second}
 	w.cfg.ApprovalTimeout = time.Minute

@@ -18,7 +18,7 @@ const (
 func TestWhoReachesWhichCommand(t *testing.T) {
 	typed := map[string]string{
 		"help": anyoneKnown, "start": anyoneKnown, "new": anyoneKnown, "stop": anyoneKnown, "status": anyoneKnown,
-		"remind": anyMember, "reminders": anyMember, "tz": anyMember, "undo": anyMember,
+		"remind": anyMember, "reminders": anyMember, "tz": anyMember, "undo": anyMember, "redo": anyMember,
 		"memory": inPrivate, "persona": inPrivate, "export": inPrivate, "audit": inPrivate,
 		"model": ownersOnly, "reasoning": ownersOnly, "policy": ownersOnly, "agent": ownersOnly, "compact": ownersOnly, "cd": ownersOnly,
 		"jobs": ownersOnly, "listen": ownersOnly, "invite": ownersOnly, "people": ownersOnly, "usage": ownersOnly,

@@ -71,18 +71,11 @@ type recordStore interface {
 	Usage(since time.Time, visit func(agent.Usage)) error
 	// Audit returns a chat's gated actions, newest first.
 	Audit(chat string, limit int) ([]Audited, error)
-	// LastUndo returns a chat's newest undo record; its id is 0 if there is none.
-	LastUndo(chat string) (id int64, record []byte, err error)
 }
 
 type noteStore interface {
 	Notes(user string) ([]memory.Note, error)
 	DeleteNote(user string, id int64) error
-}
-
-// A taskStore is a Store that files undo records by task. With any other, /undo takes back one change at a time.
-type taskStore interface {
-	Undo(chat, task string) (record.Undo, error)
 }
 
 // storage is the Store as the bridge's parts use it.
@@ -113,16 +106,4 @@ func (s storage) Retry(ctx context.Context, call func() error) error {
 			return err
 		}
 	}
-}
-
-// Undo returns what reverses one of a chat's tasks, or its newest if task is "".
-func (s storage) Undo(chat, task string) (record.Undo, error) {
-	if tasks, ok := s.Store.(taskStore); ok {
-		return tasks.Undo(chat, task)
-	}
-	id, last, err := s.LastUndo(chat)
-	if id == 0 || task != "" {
-		return record.Undo{}, err
-	}
-	return record.Undo{ID: id, Records: [][]byte{last}}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
@@ -33,7 +34,7 @@ type shArgs struct {
 // shTool runs real commands. It calls them contained, so that no test depends on what this kernel can confine.
 func shTool() tools.Tool {
 	return tools.Define(tools.Spec{Name: "sh", Tier: approval.HighRisk}, func(_ context.Context, env tools.Env, args shArgs) (tools.Proposal, error) {
-		return tools.Proposal{Request: approval.Request{Action: "Run", Detail: args.Command, Contained: true}, Checkpoint: true,
+		return tools.Proposal{Request: approval.Request{Action: "Run", Detail: args.Command, Contained: true}, Changes: undo.Scope{Anything: true},
 			Execute: func(_ context.Context, approved bool) (tools.Result, error) {
 				command := exec.Command("sh", "-c", args.Command)
 				command.Env = append(os.Environ(), fmt.Sprint("APPROVED=", approved))
@@ -149,7 +150,7 @@ func TestAllowanceCoversTheCardsThatOtherSubAgentsHaveOpen(t *testing.T) {
 func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 	onTelegram(t, func(w *world) {
 		w.withTools(tools.Define(tools.Spec{Name: "test", Tier: approval.HighRisk}, func(context.Context, tools.Env, struct{}) (tools.Proposal, error) {
-			return tools.Proposal{Request: approval.Request{Contained: true}, Checkpoint: true, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
+			return tools.Proposal{Request: approval.Request{Contained: true}, Changes: undo.Scope{Anything: true}, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
 				return tools.Result{}, wait.Sleep(ctx, 10*time.Second)
 			}}, nil
 		}))

@@ -27,8 +27,7 @@ func TestEveryFormatCarriesOn(t *testing.T) {
 		if writes < 25 {
 			t.Fatalf("%s made only %d writes", dump, writes)
 		}
-		// TestCrashAtEveryWrite covers the present format, so only older ones need this.
-		for fatal := 1; fatal <= writes && i < len(dumps)-1; fatal += int(3 / seeds(3)) {
+		for fatal := 1; fatal <= writes; fatal += int(3 / seeds(3)) {
 			for _, when := range []string{"before", "after"} {
 				t.Run(fmt.Sprint(filepath.Base(dump), " ", when, " ", fatal), func(t *testing.T) {
 					onTelegram(t, func(w *world) { carryOn(w, database, fatal, when == "after") })

@@ -23,6 +23,7 @@ import (
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/store"
 	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/files"
@@ -63,6 +64,7 @@ type world struct {
 
 	disk      *disk
 	workspace string
+	data      string // the folder beside the database
 	log       logtest.Buffer
 	paid      atomic.Int64 // runs of the tool "pay"
 
@@ -84,7 +86,7 @@ func on(t *testing.T, platform string, test func(*world)) {
 		time.Sleep(time.Until(time.Date(2027, 3, 12, 12, 0, 0, 0, time.UTC)))
 		db, err := store.OpenVolatile()
 		must(t, err)
-		w := &world{T: t, models: newModels(t), disk: &disk{Store: db}, workspace: t.TempDir(),
+		w := &world{T: t, models: newModels(t), disk: &disk{Store: db}, workspace: t.TempDir(), data: t.TempDir(),
 			link: bridge.Link{Owners: []string{"1", "2"}, Places: []string{"-100", discordtest.ChannelID}}}
 		members := t.TempDir()
 		w.cfg = bridge.Config{Store: w.disk, Models: w.models, Meter: noMeter{}, Secrets: secret.NewSet(apiKey, telegramtest.Token),
@@ -93,7 +95,7 @@ func on(t *testing.T, platform string, test func(*world)) {
 			Allowances: bridge.Allowances{Member: 2, Guests: 1},
 			Workspace:  func(string) string { return w.workspace }, Confinement: func() error { return nil },
 			MemberWorkspace: func(chat string) string { return filepath.Join(members, strings.ReplaceAll(chat, ":", "_")) },
-			CheckpointDir:   t.TempDir(), TriggerURL: "https://bot.example"}
+			TriggerURL:      "https://bot.example"}
 		w.tools = append(files.Tools(), tools.Clock(), tools.Simple(tools.Spec{Name: "pay", Tier: approval.HighRisk}, "Pay", nil,
 			func(context.Context, tools.Env, struct{}) (tools.Result, error) {
 				w.paid.Add(1)
@@ -137,6 +139,7 @@ func (w *world) start() {
 		link.Platform = w.wrap(link.Platform)
 	}
 	cfg.Links = []bridge.Link{link}
+	cfg.Undo = undo.Open(filepath.Join(w.data, "undo"), undo.Released{Records: w.disk.Store})
 	b, err := bridge.New(cfg)
 	must(w.T, err)
 	all := append(append(append(agent.Tools(), w.tools...), b.Tools()...), memory.Tools(w.disk)...)
@@ -144,7 +147,7 @@ func (w *world) start() {
 	must(w.T, err)
 	a := agent.New(agent.Config{Models: w.models, Store: w.disk, Tools: registry, Secrets: cfg.Secrets, Log: cfg.Log,
 		DailyCap: cfg.DailyCap, Allowance: b.Allowance, Fees: map[string]float64{"web_search": 0.01},
-		MaxIterations: 20, Mentions: strings.Contains, KeepResults: 32_000, Profiles: w.profiles, Checkpoints: b.Checkpoints(), Confinement: cfg.Confinement})
+		MaxIterations: 20, Mentions: strings.Contains, KeepResults: 32_000, Profiles: w.profiles, Undo: cfg.Undo, Confinement: cfg.Confinement})
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	w.bridge, w.cancel, w.done = b, cancel, done

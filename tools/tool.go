@@ -16,6 +16,7 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 )
 
 // An Audience is who gets a tool.
@@ -105,8 +106,8 @@ type Proposal struct {
 	// Seen identifies whatever the call depends on that the card does not show
 	// in full, such as a hash of the file that it will replace.
 	Seen string
-	// Checkpoint says that the call may change the workspace in ways that only a checkpoint can undo.
-	Checkpoint bool
+	// Changes is what the call may change, and so what is recorded before it for /undo.
+	Changes undo.Scope
 	// Effects are set by calls that only change files. Several of those can share a card.
 	Effects []Effect
 	// Question, if set, is put to the user, whose answer is the result. Execute is not called.
@@ -164,8 +165,8 @@ type Result struct {
 	Notice string
 	// File is sent to the chat.
 	File *File
-	// Undo is what reverses the call. It is stored, so its format must stay readable.
-	Undo []byte
+	// Saved is the path in the workspace of a new file that is the user's to keep, and that no /undo takes back.
+	Saved string
 }
 
 // An Image is a picture that a model can take, with its media type, such as "image/png".

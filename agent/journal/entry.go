@@ -42,8 +42,6 @@ type Entry struct {
 	Sent string `json:"sent,omitempty"`
 	// Unlocked names the deferred tools that come with an Advice.
 	Unlocked []string `json:"unlocked,omitempty"`
-	// Checkpoint marks the workspace as it was before a Started call.
-	Checkpoint string `json:"checkpoint,omitempty"`
 
 	Images   []Image   `json:"images,omitempty"`   // of User and Finished
 	Reply    *Reply    `json:"reply,omitempty"`    // of Assistant

@@ -99,14 +99,14 @@ type Open struct {
 	Decided  *Entry
 	// Approved is the fingerprint that a person approved, and ApprovedBy is who. Both outlast a sign-in.
 	Approved, ApprovedBy string
-	// Started is the headline of a call that has begun to act, and Checkpoint the mark from before that.
-	Started, Checkpoint string
+	// Started is the headline of a call that has begun to act.
+	Started string
 }
 
 func (o *Open) note(e Entry) {
 	switch e.Kind {
 	case Proposed: // A call that had started is proposed again only if it did nothing.
-		o.Proposal, o.Decided, o.Started, o.Checkpoint = e.Proposal, nil, "", ""
+		o.Proposal, o.Decided, o.Started = e.Proposal, nil, ""
 		if e.Proposal == nil || e.Proposal.SignIn == nil {
 			o.Approved, o.ApprovedBy = "", ""
 		}
@@ -117,7 +117,7 @@ func (o *Open) note(e Entry) {
 			o.Approved, o.ApprovedBy = o.Proposal.Fingerprint, e.Decision.By
 		}
 	case Started:
-		o.Started, o.Checkpoint = e.Text, e.Checkpoint
+		o.Started = e.Text
 	}
 }
 

@@ -25,7 +25,7 @@ func (a *app) agentConfig(chatTools []tools.Tool) (agent.Config, error) {
 	return agent.Config{
 		Models: a.models, Helper: a.HelperModel, Fallbacks: a.FallbackModels, MaxIterations: a.MaxIterations, DailyCap: a.DailyCap,
 		Fees:  web.Fees(web.Config{BraveKey: a.BraveKey, TavilyKey: a.TavilyKey, SearxngURL: a.SearxngURL}),
-		Store: a.store, Volatile: a.volatile, KeepResults: a.KeepResults, Log: a.log,
+		Store: a.store, Undo: a.undo, Volatile: a.volatile, KeepResults: a.KeepResults, Log: a.log,
 		Tools: registry.WithGroups(a.servers.Groups), SkillIndex: library.Index, Profiles: a.AgentsDir,
 		Secrets: a.logs.secrets, SecretNames: secretNames, ReadPaths: a.ReadPaths, Confinement: a.shell.Confinement, Mentions: web.Mentions,
 	}, nil

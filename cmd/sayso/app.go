@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso/sayso/internal/settings"
 	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/internal/undo"
 )
 
 // An app is the parts that the commands share, wired from the settings.
@@ -31,6 +32,7 @@ type app struct {
 
 	// Set by open.
 	store    *store.Store
+	undo     *undo.Store
 	volatile bool
 }
 

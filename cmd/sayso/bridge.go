@@ -17,14 +17,11 @@ func (a *app) bridge(meter bridge.Meter, links ...bridge.Link) (*bridge.Bridge, 
 }
 
 func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Link) (*bridge.Bridge, *agent.Agent, error) {
-	cfg := bridge.Config{Links: links, Store: a.store, Models: a.models, Meter: meter, Secrets: a.logs.secrets, Log: a.log,
+	cfg := bridge.Config{Links: links, Store: a.store, Undo: a.undo, Models: a.models, Meter: meter, Secrets: a.logs.secrets, Log: a.log,
 		Model: a.Model, Reasoning: a.Reasoning, Policy: a.Policy, Profile: a.profile, AutoApprove: a.AutoApprove, ApprovalTimeout: a.ApprovalTimeout,
 		TranscribeModel: a.TranscribeModel, MaxRuns: a.MaxRuns, DailyCap: a.DailyCap, TriggerURL: triggerURL, Servers: a.servers, Skills: a.skills(),
 		Workspace: a.workspace, MemberWorkspace: a.ownWorkspace, Confinement: a.shell.Confinement, Volatile: a.volatile}
 	cfg.Allowances = bridge.Allowances{Member: a.MemberDaily, Guests: a.GuestsDaily}
-	if !a.volatile {
-		cfg.CheckpointDir = filepath.Join(a.DataDir, "checkpoints")
-	}
 	if enabled, err := tools.NewRegistry([]tools.Tool{a.shell.Tool()}, nil, a.DisabledTools); err == nil && len(enabled.All()) > 0 {
 		cfg.Checks = checks{a.shell, a.ReadPaths} // a check is a command, so it goes when that tool does
 	}
@@ -36,7 +33,6 @@ func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Li
 	if err != nil {
 		return nil, nil, err
 	}
-	worker.Checkpoints = b.Checkpoints()
 	worker.Allowance = b.Allowance
 	return b, agent.New(worker), nil
 }

@@ -108,7 +108,6 @@ func (s *stage) inProcess() (*app, agent.Config) {
 	fmt.Fprintln(typing, "/tz UTC") // this returns once the bridge runs
 	cfg, err := a.agentConfig(b.Tools())
 	s.ok(err)
-	cfg.Checkpoints = b.Checkpoints()
 	return a, cfg
 }
 

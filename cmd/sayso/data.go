@@ -39,8 +39,9 @@ func (a *app) open(ctx context.Context, command string) (stop func(), err error)
 	if a.Workspace != "" {
 		_ = os.MkdirAll(a.Workspace, 0o700) // one that cannot be made shows in the first tool that needs it
 	}
+	discardUndo := a.openUndo()
 	a.openConnections()
-	chores := []func(context.Context){a.models.Run, a.sweepCommands, a.prune}
+	chores := []func(context.Context){a.models.Run, a.sweepCommands, a.prune, a.tendUndo}
 	if command != "" { // The others end too soon to leave that for later.
 		chores = append(chores, reader.CompileInBackground)
 	}
@@ -49,6 +50,7 @@ func (a *app) open(ctx context.Context, command string) (stop func(), err error)
 		stopChores()
 		a.closeConnections()
 		a.closeCommands()
+		discardUndo()
 		if err := errors.Join(a.store.Close(), lock.Close()); err != nil {
 			a.log.Warn("closing the store failed", "error", err)
 		}

@@ -42,7 +42,7 @@ func (h *headless) run(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	cfg, err := h.agentConfig(nil) // It keeps no checkpoints, as there is no /undo to use them.
+	cfg, err := h.agentConfig(nil)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,6 @@ func (h *headless) Inputs(context.Context) []agent.Input {
 }
 
 func (h *headless) Commit(_ context.Context, step agent.Step) error {
-	step.Undo = nil // there is no /undo to use it
 	if err := h.store.Commit(bridge.Change{Key: runChat, Steps: []agent.Step{step}}); err != nil {
 		return err
 	}

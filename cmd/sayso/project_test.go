@@ -58,12 +58,12 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"bridge/internal/", "agent approval bridge/internal bridge/markup internal/ providers tools"},
 		{"bridge/", "bridge internal/platform tools"},
 		{"bridge", "agent approval bridge/internal bridge/markup internal/ providers tools"},
-		{"agent", "agent/ approval internal/checkpoint providers tools"},
+		{"agent", "agent/ approval providers tools"},
 		{"tools", "approval internal/ tools"},
 		{"providers", "catalog providers"},
 		{"catalog", "providers"},
 	}
-	helpers := []string{"internal/child", "internal/clip", "internal/dotenv", "internal/frontmatter", "internal/fspath", "internal/plainjson", "internal/room", "internal/secret", "internal/textfile", "internal/wait"}
+	helpers := []string{"internal/child", "internal/clip", "internal/dotenv", "internal/frontmatter", "internal/fspath", "internal/plainjson", "internal/room", "internal/secret", "internal/textfile", "internal/undo", "internal/wait"}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -18,10 +18,6 @@ type Change struct {
 	Key   string
 	Chat  *Chat
 	Steps []agent.Step
-	// Task is the run that the steps' undo records are filed under.
-	Task string
-	// Undone is an undo record to drop, along with the others of its task.
-	Undone int64
 
 	Posts []Post
 	Sent  int64 // a post to drop
@@ -107,12 +103,4 @@ func JSONValues[T any](store ValueStore, scope string) (map[string]T, error) {
 type Audited struct {
 	Time time.Time
 	agent.Action
-}
-
-// An Undo is all that reverses one task, oldest record first.
-type Undo struct {
-	ID      int64     // of the newest record; 0 if there is none
-	Time    time.Time // of that record
-	Task    string
-	Records [][]byte
 }

@@ -19,10 +19,7 @@ func (s *Store) Commit(c record.Change) error {
 			t.exec(`INSERT INTO chats VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET runnable = ?2, data = ?3`, c.Key, c.Chat.Runnable(), t.json(c.Chat))
 		}
 		for _, step := range c.Steps {
-			t.step(c.Key, c.Task, step)
-		}
-		if c.Undone != 0 {
-			t.exec(`DELETE FROM undo WHERE chat = ? AND task = (SELECT task FROM undo WHERE id = ?)`, c.Key, c.Undone)
+			t.step(c.Key, step)
 		}
 		t.outbox(c, &s.spool)
 		t.alarms(c)
@@ -49,7 +46,7 @@ func (t *txn) inbox(c record.Change) {
 	}
 }
 
-func (t *txn) step(chat, task string, step agent.Step) {
+func (t *txn) step(chat string, step agent.Step) {
 	for _, e := range step.Entries {
 		t.exec(`INSERT INTO journal (conversation, seq, chat, time, kind, data) VALUES (?, ?, ?, ?, ?, ?)`,
 			step.Conversation, e.Seq, chat, t.now, string(e.Kind), t.json(e))
@@ -62,11 +59,6 @@ func (t *txn) step(chat, task string, step agent.Step) {
 	}
 	if a := step.Audit; a != nil {
 		t.exec(`INSERT INTO audit (chat, time, what, verdict) VALUES (?, ?, ?, ?)`, chat, t.now, a.What, a.Verdict)
-	}
-	if step.Undo != nil {
-		t.exec(`INSERT INTO undo (chat, time, record, task) VALUES (?, ?, ?, ?)`, chat, t.now, step.Undo, task)
-		t.exec(`DELETE FROM undo WHERE chat = ?1 AND task IN
-			(SELECT task FROM undo WHERE chat = ?1 GROUP BY task ORDER BY max(id) DESC LIMIT -1 OFFSET ?2)`, chat, maxUndo)
 	}
 }
 

@@ -4,7 +4,7 @@ package store
 const volatileSize = 64 << 20
 
 // evict makes room in a volatile store. It drops the older half of what no run needs:
-// first undo records, large results and the like, and conversations only if that is not enough.
+// first large results and the like, and conversations only if that is not enough.
 func (t *txn) evict(limit int) {
 	const (
 		// The root of a sub-agent's conversation is the first 20 characters of its name.
@@ -17,7 +17,7 @@ func (t *txn) evict(limit int) {
 		return `DELETE FROM ` + table + ` WHERE ` + only + ` AND rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM ` + table + `)`
 	}
 	for _, stage := range [][]string{
-		{olderHalf("undo", "1"), olderHalf("blobs", "1"), olderHalf("inbox", "data IS NULL"), olderHalf("audit", "1"),
+		{olderHalf("blobs", "1"), olderHalf("inbox", "data IS NULL"), olderHalf("audit", "1"),
 			olderHalf("usage", "time < (unixepoch() - 2 * 86400) * 1000")},
 		{`DELETE FROM history WHERE rowid IN (SELECT id FROM journal WHERE conversation IN (` + old + `))`,
 			`DELETE FROM journal WHERE conversation IN (` + old + `)`,

@@ -34,7 +34,7 @@ func TestAMigrationThatRunsOutOfDiskChangesNothing(t *testing.T) {
 		}
 	}
 	s := open(t, dir)
-	post, undo := must(s.NextPost("t:1")), must(s.Undo("t:1", ""))
+	post, undo := must(s.NextPost("t:1")), must(s.ReleasedTask("t:1", ""))
 	if failures < 5 || post.ID != 7 || len(post.Message.File.Data) != 40000 || len(undo.Records) != 1 || string(undo.Records[0]) != "second" {
 		t.Errorf("after %d failures: post %d, and undo records %q", failures, post.ID, undo.Records)
 	}

@@ -12,7 +12,6 @@ const (
 	keepRepeats = 7 * 24 * time.Hour
 	keepBlobs   = 30 * 24 * time.Hour
 	keepUndo    = 7 * 24 * time.Hour
-	maxUndo     = 50 // tasks of one chat
 
 	// How many rows one transaction prunes, since every other write waits for it.
 	pruneIDs   = 2000
@@ -27,7 +26,7 @@ func (s *Store) Prune() error {
 		return err
 	}
 	return cmp.Or(s.expire("inbox", "data IS NULL", keepRepeats, pruneIDs), s.expire("blobs", "1", keepBlobs, pruneFiles),
-		s.expire("undo", "1", keepUndo, pruneFiles), s.expireTalk(), s.sweepSpool(), s.index(), s.shrink())
+		s.expire("released_undo", "1", keepUndo, pruneFiles), s.expireTalk(), s.sweepSpool(), s.index(), s.shrink())
 }
 
 func (s *Store) expireTalk() error {

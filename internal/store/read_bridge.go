@@ -78,19 +78,6 @@ func (s *Store) Audit(chat string, limit int) ([]record.Audited, error) {
 		`SELECT time, what, verdict FROM audit WHERE chat = ? ORDER BY id DESC LIMIT ?`, chat, limit)
 }
 
-// LastUndo returns a chat's newest undo record; its id is 0 if there is none.
-func (s *Store) LastUndo(chat string) (id int64, last []byte, err error) {
-	id, err = row(s, func(id *int64) []any { return []any{id, &last} }, `SELECT id, record FROM undo WHERE chat = ? ORDER BY id DESC LIMIT 1`, chat)
-	return id, last, err
-}
-
-// Undo returns what reverses one of a chat's tasks, or its newest if task is "".
-func (s *Store) Undo(chat, task string) (u record.Undo, err error) {
-	u.Records, err = rows(s, func(r *[]byte) []any { return []any{&u.ID, fromMillis{&u.Time}, &u.Task, r} }, `SELECT id, time, task, record FROM undo WHERE chat = ?1
-		AND task = coalesce(nullif(?2, ''), (SELECT task FROM undo WHERE chat = ?1 ORDER BY id DESC LIMIT 1)) ORDER BY id`, chat, task)
-	return u, err
-}
-
 // Backlog counts the events that wait in the inbox, the posts in the outbox, and the cards that wait for a person.
 func (s *Store) Backlog() (inbox, outbox, cards int, err error) {
 	_, err = row(s, func(*struct{}) []any { return []any{&inbox, &outbox, &cards} }, `SELECT

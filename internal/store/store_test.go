@@ -209,17 +209,15 @@ func TestPruning(t *testing.T) {
 		for i := range blobs {
 			check(t, s.SaveBlob("c", fmt.Sprint(i), []byte("body")))
 		}
-		for i := range maxUndo + 5 {
-			check(t, s.Commit(record.Change{Key: "t:1", Task: fmt.Sprint(i), Steps: []agent.Step{{Undo: []byte{byte(i)}}}}))
-		}
+		check(t, s.write(func(t *txn) { t.exec(`INSERT INTO released_undo VALUES (1, 't:1', ?, 'record', 'task')`, t.now) }))
 		count := func(table string) int { return must(row(s, plain[int], `SELECT count(*) FROM `+table)) }
 		var kept []int
 		for _, age := range []time.Duration{keepUndo - time.Hour, 2 * time.Hour, keepBlobs} {
 			time.Sleep(age)
 			check(t, s.Prune())
-			kept = append(kept, count("undo"), count("blobs"))
+			kept = append(kept, count("released_undo"), count("blobs"))
 		}
-		if !slices.Equal(kept, []int{maxUndo, blobs, 0, blobs, 0, 0}) {
+		if !slices.Equal(kept, []int{1, blobs, 0, blobs, 0, 0}) {
 			t.Errorf("kept %v", kept)
 		}
 	})

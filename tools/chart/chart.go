@@ -55,6 +55,7 @@ func draw(_ context.Context, env tools.Env, args arguments) (tools.Result, error
 	if name, err := save(room.Workspace(env.Workspace, env.Member), stem(c.Title), png); err != nil {
 		result.Text = fmt.Sprintf("The chart is drawn, and goes to the chat as a picture. It is not saved: %v.", err)
 	} else {
+		result.Saved = name
 		name, _ = filepath.Rel(filepath.Join(".", env.Folder), name)
 		result.Text = "The chart is drawn, and goes to the chat as a picture. It is saved as " + filepath.ToSlash(name) + "."
 	}

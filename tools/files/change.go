@@ -3,17 +3,14 @@ package files
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
-	"time"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -52,12 +49,11 @@ func (c change) proposal() tools.Proposal {
 		return p
 	}
 	p.Effects = []tools.Effect{{Path: c.name, Written: c.written, Content: c.content}}
+	p.Changes.Named = []undo.Named{{Path: c.name, Use: undo.Removed}}
 	if c.to != "" {
 		p.Target += " → " + clip.Name(c.to)
 		p.Effects = append(p.Effects, tools.Effect{Path: c.to})
-	} else if c.before.partial {
-		p.Detail = fmt.Sprintf("# /undo cannot bring this back: it keeps only plain files, up to %s.\n%s", clip.Size(maxKept), p.Detail)
-		p.Contained = false // people allow a task trusting that they can undo it
+		p.Changes.Named = []undo.Named{{Path: c.name, Use: undo.Moved}, {Path: c.to, Use: undo.Moved}}
 	}
 	return p
 }
@@ -88,38 +84,14 @@ func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.C
 				if c.proposal().Fingerprint() != shown {
 					return tools.Result{}, errors.New("it changed after the preview, so nothing was done; read it again")
 				}
-				return w.commit(c)
+				if c.apply != nil {
+					err = c.apply()
+				}
+				return tools.Result{Text: c.report}, err
 			})
 		}
 		return p, err
 	})
-}
-
-// commit makes a change, and returns its result with the record that takes it back.
-func (w workspace) commit(c change) (tools.Result, error) {
-	if c.apply == nil {
-		return tools.Result{Text: c.report}, nil
-	}
-	r := checkpoint.FileRecord{
-		Version: checkpoint.FileVersion, Time: time.Now().UnixNano(),
-		Name: c.name, To: c.to, Before: c.before.sum, Folders: w.missingFolders(cmp.Or(c.to, c.name)),
-	}
-	if c.to == "" && !c.before.partial {
-		for _, e := range c.before.entries {
-			r.Entries = append(r.Entries, e.Entry)
-		}
-	}
-	if c.written {
-		r.After, r.Written = checkpoint.Sum(c.content), checkpoint.NewSplice(c.before.content(), c.content)
-	}
-	record, err := json.Marshal(r)
-	if err == nil {
-		err = c.apply()
-	}
-	if err != nil {
-		return tools.Result{}, err
-	}
-	return tools.Result{Text: c.report, Undo: record}, nil
 }
 
 // existing starts a change to something that must be there. A link is not followed.

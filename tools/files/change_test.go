@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -11,7 +12,22 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/undo"
+	"github.com/sayso/sayso/tools"
 )
+
+// recorded executes a proposal as a task of its own, and returns the function that takes that back.
+func (d desk) recorded(p tools.Proposal) (takeBack func() undo.Outcome, err error) {
+	store := undo.Open(d.TempDir(), undo.Released{})
+	recording := store.Begin(d.Context(), d.dir, undo.Task{ID: "task", Asked: true}, p.Changes)
+	_, err = p.Execute(d.Context(), true)
+	d.check(errors.Join(recording.Failure, recording.End(d.Context())))
+	return func() undo.Outcome {
+		outcome, err := store.Move(d.Context(), undo.Request{Folders: []string{d.dir}})
+		d.check(err)
+		return outcome
+	}, err
+}
 
 func TestCardsShowAllAndUndoRestoresAll(t *testing.T) {
 	for _, c := range []struct {
@@ -37,14 +53,12 @@ func TestCardsShowAllAndUndoRestoresAll(t *testing.T) {
 		if got := p.Action + " " + p.Target + "\n" + p.Detail; got != c.card || p.Needs[0] != approval.AllFiles() || !p.Contained || d.state() != before {
 			t.Errorf("%s %v shows\n%s", c.tool, c.args, got)
 		}
-		r, err := p.Execute(t.Context(), true)
+		takeBack, err := d.recorded(p)
 		if err != nil || d.state() == before {
 			t.Fatalf("%s %v did nothing: %v", c.tool, c.args, err)
 		}
-		for range 2 { // again, as after a crash
-			if what, err := Undo(d.dir, r.Undo); err != nil || what == "" || d.state() != before {
-				t.Errorf("undoing %s %v: %q, %v\n%s", c.tool, c.args, what, err, d.state())
-			}
+		if outcome := takeBack(); !outcome.Moved || d.state() != before {
+			t.Errorf("undoing %s %v: %s\n%s", c.tool, c.args, outcome.Text, d.state())
 		}
 	}
 }
@@ -119,30 +133,24 @@ func TestLaterWorkIsNeverLost(t *testing.T) {
 		if _, err := p.Execute(t.Context(), true); err == nil || d.read("d/a") != "old 2" {
 			t.Errorf("%s applied a stale preview", tool)
 		}
-		r, err := d.call(tool, a)
+		p, _ = d.propose(tool, a)
+		takeBack, err := d.recorded(p)
 		d.check(err)
 		d.write("d/a", "later")
-		if what, err := Undo(d.dir, r.Undo); err == nil || d.read("d/a") != "later" {
-			t.Errorf("undoing %s: %q, %v", tool, what, err)
+		if outcome := takeBack(); !outcome.Changed || d.read("d/a") != "later" {
+			t.Errorf("undoing %s: %s", tool, outcome.Text)
 		}
 	}
 }
 
-func TestUndoRecordsAreBoundedAndVersioned(t *testing.T) {
-	d := newDesk(t, tree{"big": "", "a": "new"})
+func TestAFileTooLargeToShowCanStillBeBroughtBack(t *testing.T) {
+	d := newDesk(t, tree{"big": ""})
 	d.check(os.Truncate(d.at("big"), maxKept+1))
 	p, _ := d.propose("delete_file", args{"path": "big"})
-	r, err := p.Execute(t.Context(), true)
+	takeBack, err := d.recorded(p)
 	d.check(err)
-	if what, _ := Undo(d.dir, r.Undo); len(r.Undo) > 200 || p.Contained || !strings.Contains(p.Detail, "/undo cannot") || !strings.Contains(what, "cannot be restored") {
-		t.Errorf("card %q, record of %d bytes, %q", p.Detail, len(r.Undo), what)
-	}
-	const stored = `{"version":1,"name":"a","before":"x","after":"1539b739b595536f1612a0427c2ab73b0993d515f97c4011d75f25dbcdadee67","entries":[{"mode":420,"data":"b2xk"}]}`
-	if _, err := Undo(d.dir, []byte(strings.Replace(stored, "1", "9", 1))); err == nil {
-		t.Error("read a record of an unknown version")
-	}
-	if what, err := Undo(d.dir, []byte(stored)); what != "Restored a." || d.read("a") != "old" {
-		t.Errorf("a stored record gave %q, %v", what, err)
+	if outcome := takeBack(); !p.Contained || len(d.read("big")) != maxKept+1 {
+		t.Errorf("card %q, %s", p.Detail, outcome.Text)
 	}
 }
 
@@ -150,7 +158,7 @@ func TestAnyRunOfChangesUndoesStepByStep(t *testing.T) {
 	d := newDesk(t, tree{"a": "x\r\n", "d/b": "\xff\xfex\x00", "d/e/c": "xx", "l": "-> d"})
 	path := rapid.SampledFrom([]string{"a", "d", "d/b", "d/e", "l", "l/b", "n", "n/m/k", "a/x"})
 	rapid.Check(t, func(t *rapid.T) {
-		var records [][]byte
+		var takeBacks []func() undo.Outcome
 		var states []string
 		for range 4 {
 			tool := rapid.SampledFrom([]string{"write_file", "edit_file", "move_file", "delete_file"}).Draw(t, "tool")
@@ -160,15 +168,15 @@ func TestAnyRunOfChangesUndoesStepByStep(t *testing.T) {
 			}[tool]
 			a["path"] = path.Draw(t, "path")
 			before := d.state()
-			if r, _ := d.call(tool, a); r.Undo != nil {
-				records, states = append(records, r.Undo), append(states, before)
-			} else if d.state() != before {
-				t.Fatalf("%s %v left no record", tool, a)
+			if p, err := d.propose(tool, a); err == nil {
+				if takeBack, _ := d.recorded(p); d.state() != before {
+					takeBacks, states = append(takeBacks, takeBack), append(states, before)
+				}
 			}
 		}
-		for i, record := range slices.Backward(records) {
-			if _, err := Undo(d.dir, record); err != nil || d.state() != states[i] {
-				t.Fatalf("step %d: %v\n%s\nwant\n%s", i, err, d.state(), states[i])
+		for i, takeBack := range slices.Backward(takeBacks) {
+			if outcome := takeBack(); d.state() != states[i] {
+				t.Fatalf("step %d: %s\n%s\nwant\n%s", i, outcome.Text, d.state(), states[i])
 			}
 		}
 	})

@@ -1,5 +1,5 @@
 // Package files holds the tools that read and change the files of a workspace,
-// the undoing of those changes, and the inbox for files that users send.
+// and the inbox for files that users send.
 // Every access goes through an os.Root, so no path or link leads outside.
 package files
 

@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/tools"
@@ -49,7 +47,7 @@ func Receive(dir, name string, content io.Reader) (relativePath string, err erro
 		if err := w.Mkdir(inbox, 0o777); err != nil && !w.hasInbox() {
 			return "", fmt.Errorf("the folder cannot be created: %w", cause(err))
 		}
-		d := download{name: inbox + "/" + checkpoint.DraftPrefix + rand.Text()}
+		d := download{name: inbox + "/" + textfile.DraftName()}
 		defer func() { _ = w.remove(d.name) }()
 		if err := d.fill(w, content); err != nil {
 			return "", err

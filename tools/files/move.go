@@ -15,7 +15,7 @@ import (
 func listing(sign, top string, entries []entry) string {
 	var b strings.Builder
 	for _, e := range entries {
-		fmt.Fprintln(&b, sign+describe(top+string(e.Below), e.Mode, e.size, string(e.Data)))
+		fmt.Fprintln(&b, sign+describe(top+e.below, e.mode, e.size, string(e.data)))
 	}
 	return b.String()
 }

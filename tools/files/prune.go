@@ -5,7 +5,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/sayso/sayso/internal/checkpoint"
+	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/undo"
 )
 
 // draftLife is how long nothing must have been written to a draft before it counts as abandoned.
@@ -24,9 +25,9 @@ func SweepDrafts(dir string) {
 		switch visited++; {
 		case visited > maxVisited:
 			return fs.SkipAll
-		case err != nil, d.IsDir() && checkpoint.IsCache(d.Name()):
+		case err != nil, d.IsDir() && undo.IsCache(d.Name()):
 			return fs.SkipDir
-		case d.Type().IsRegular() && checkpoint.IsDraft(d.Name()):
+		case d.Type().IsRegular() && textfile.IsDraft(d.Name()):
 			if info, err := d.Info(); err == nil && info.ModTime().Before(before) {
 				_ = root.Remove(name)
 			}

@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -125,7 +126,7 @@ func (w workspace) walk(ctx context.Context, top, glob string, deep bool, found 
 			found.cut = true
 			return fs.SkipAll
 		}
-		if wanted(name) && !checkpoint.IsDraft(d.Name()) {
+		if wanted(name) && !textfile.IsDraft(d.Name()) {
 			visit(name, d)
 		}
 		if !d.IsDir() || deep && !isPassedOver(d.Name()) {
@@ -139,7 +140,7 @@ func (w workspace) walk(ctx context.Context, top, glob string, deep bool, found 
 }
 
 // isPassedOver reports whether a search enters a folder only if it is asked to by name.
-func isPassedOver(base string) bool { return base == ".git" || checkpoint.IsCache(base) }
+func isPassedOver(base string) bool { return base == ".git" || undo.IsCache(base) }
 
 // globMatcher matches the end of a name. It knows ** and one {a,b}, which models like to write.
 func globMatcher(glob string) (func(name string) bool, error) {

@@ -9,12 +9,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
-// The most that one snapshot, and so one undo record, holds.
+// The most that one snapshot holds.
 const (
 	maxKept    = 4 << 20
 	maxEntries = 1000
@@ -22,17 +21,18 @@ const (
 
 // An entry is a file, a folder or a link.
 type entry struct {
-	checkpoint.Entry
-	size int64
+	below string // the path under the snapshot's name
+	mode  fs.FileMode
+	size  int64
+	data  []byte // a file's content or a link's target
 }
 
 // A snapshot is what stands at a name: nothing, one entry, or a folder and all below it.
 type snapshot struct {
 	entries []entry
-	// sum changes with any name, kind or content. It is "" for nothing,
-	// and checkpoint.Sum for one plain file. Stored cards and records depend on how it is made.
+	// sum changes with any name, kind or content. It is "" for nothing. Stored cards depend on how it is made.
 	sum string
-	// partial is set when the entries do not suffice to restore it, and crowded when some are missing.
+	// partial is set when some content was not read, and crowded when some entries are missing.
 	partial, crowded bool
 }
 
@@ -46,20 +46,20 @@ func (w workspace) snapshot(top string) (snapshot, error) {
 	}
 	hash, room := sha256.New(), int64(maxKept)
 	add := func(name string, info fs.FileInfo) (err error) {
-		e := entry{checkpoint.Entry{Below: []byte(strings.TrimPrefix(name, top)), Mode: info.Mode()}, info.Size()}
+		e := entry{below: strings.TrimPrefix(name, top), mode: info.Mode(), size: info.Size()}
 		switch {
-		case e.Mode.Type() == fs.ModeSymlink:
+		case e.mode.Type() == fs.ModeSymlink:
 			var target string
 			target, err = w.Readlink(name)
-			e.Data = []byte(target)
-		case e.Mode.IsRegular() && e.size <= room:
-			e.Data, err = textfile.Read(w.OpenFile, name, room)
+			e.data = []byte(target)
+		case e.mode.IsRegular() && e.size <= room:
+			e.data, err = textfile.Read(w.OpenFile, name, room)
 			room -= e.size
-		case !e.Mode.IsDir():
+		case !e.mode.IsDir():
 			s.partial = true
 			fmt.Fprintln(hash, e.size, info.ModTime().UnixNano())
 		}
-		fmt.Fprintf(hash, "%q %d %x\n", e.Below, e.Mode.Type(), sha256.Sum256(e.Data))
+		fmt.Fprint(hash, e.line())
 		s.entries = append(s.entries, e)
 		return err
 	}
@@ -85,23 +85,29 @@ func (w workspace) snapshot(top string) (snapshot, error) {
 
 // fileSnapshot is the snapshot that a file with this content will have.
 func fileSnapshot(content []byte, mode fs.FileMode) snapshot {
-	return snapshot{entries: []entry{{checkpoint.Entry{Mode: mode, Data: content}, int64(len(content))}}, sum: checkpoint.Sum(content)}
+	e := entry{mode: mode, size: int64(len(content)), data: content}
+	return snapshot{entries: []entry{e}, sum: clip.Digest(e.line())}
+}
+
+// line is an entry's part in the sum of its snapshot.
+func (e entry) line() string {
+	return fmt.Sprintf("%q %d %x\n", e.below, e.mode.Type(), sha256.Sum256(e.data))
 }
 
 func (s snapshot) exists() bool { return s.sum != "" }
 
 // content is nil unless the snapshot holds one plain file.
 func (s snapshot) content() []byte {
-	if !s.exists() || !s.entries[0].Mode.IsRegular() {
+	if !s.exists() || !s.entries[0].mode.IsRegular() {
 		return nil
 	}
-	return s.entries[0].Data
+	return s.entries[0].data
 }
 
 // text reads a snapshot of one text file, in the named encoding if there is one.
 func (s snapshot) text(encoding string) (string, textfile.Encoding, error) {
 	switch {
-	case !s.exists() || !s.entries[0].Mode.IsRegular():
+	case !s.exists() || !s.entries[0].mode.IsRegular():
 		return "", textfile.Encoding{}, errors.New("it is not a file")
 	case s.partial:
 		return "", textfile.Encoding{}, fmt.Errorf("it is over %s", clip.Size(maxKept))
@@ -114,7 +120,7 @@ func (s snapshot) mode() fs.FileMode {
 	if len(s.entries) == 0 {
 		return 0
 	}
-	return s.entries[0].Mode.Perm()
+	return s.entries[0].mode.Perm()
 }
 
 // put creates or replaces a file, with the folders above it. A mode of 0 is the default.

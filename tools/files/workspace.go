@@ -191,14 +191,3 @@ func (w workspace) shown(name string) string {
 
 // label is shown, made safe for a line of a result.
 func (w workspace) label(name string) string { return clip.Name(w.shown(name)) }
-
-// missingFolders lists the folders above name that do not exist yet, the deepest first.
-func (w workspace) missingFolders(name string) (missing []string) {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if _, err := w.Lstat(dir); err == nil {
-			break
-		}
-		missing = append(missing, dir)
-	}
-	return missing
-}

@@ -86,7 +86,7 @@ func TestWhatATaskCovers(t *testing.T) {
 		{Command: "make", Ask: true}: false, {Command: "make", Background: true}: false, {Command: "echo ${TOKEN}"}: false,
 		{Command: "make && git push"}: false, {Command: "curl example.test"}: false,
 	} {
-		if p := propose(t, r, env, args); p.Contained != want || p.Tier != approval.ReadOnly && !p.Checkpoint || strings.Contains(p.Note, "network") == want {
+		if p := propose(t, r, env, args); p.Contained != want || p.Tier != approval.ReadOnly && !p.Changes.Anything && !args.Background || strings.Contains(p.Note, "network") == want {
 			t.Errorf("%+v: %+v", args, p)
 		}
 	}

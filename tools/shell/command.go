@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path"
 	"regexp"
 	"runtime"
 	"slices"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -83,7 +86,13 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 		request.Tier = r.classifier.Tier(ctx, args.Command, env.Classify)
 	}
 
-	return tools.Proposal{Request: request, Checkpoint: !l.plainReader, Execute: func(ctx context.Context, isApproved bool) (tools.Result, error) {
+	var changes undo.Scope
+	if l.background {
+		request.Note = strings.TrimSpace(request.Note + " /undo does not cover what a job changes.")
+	} else if !l.plainReader {
+		changes = undo.Scope{Anything: true, Named: fromWorkspace(env, parsed.Named)}
+	}
+	return tools.Proposal{Request: request, Changes: changes, Execute: func(ctx context.Context, isApproved bool) (tools.Result, error) {
 		l := l
 		switch {
 		case isApproved:
@@ -96,6 +105,18 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 		}
 		return r.execute(ctx, env, l)
 	}}, nil
+}
+
+// fromWorkspace gives the paths that a command names from the top of the workspace, where they lie in it.
+func fromWorkspace(env tools.Env, named []undo.Named) []undo.Named {
+	for i, n := range named {
+		if !path.IsAbs(n.Path) {
+			named[i].Path = path.Join(env.Folder, n.Path)
+		} else if name, inside := fspath.Below(n.Path, env.Workspace); inside {
+			named[i].Path = name
+		}
+	}
+	return named
 }
 
 // grants returns the Needs and Broader of a command's request.

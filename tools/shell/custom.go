@@ -18,6 +18,7 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/plainjson"
 	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -141,8 +142,8 @@ func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {
 		if r.Confinement() != nil {
 			request.Tier = approval.HighRisk
 		}
-		checkpoint := request.Tier != approval.ReadOnly // any other tier can be approved, and then writes
-		return tools.Proposal{Request: request, Checkpoint: checkpoint, Execute: func(ctx context.Context, isApproved bool) (tools.Result, error) {
+		changes := undo.Scope{Anything: request.Tier != approval.ReadOnly} // any other tier can be approved, and then writes
+		return tools.Proposal{Request: request, Changes: changes, Execute: func(ctx context.Context, isApproved bool) (tools.Result, error) {
 			call := call
 			if isApproved {
 				call.access = approved

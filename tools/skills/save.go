@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,7 +19,9 @@ import (
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
 	"github.com/sayso/sayso/internal/frontmatter"
+	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/textfile"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -36,12 +38,11 @@ type saveArgs struct {
 	Instructions string `json:"instructions" jsonschema:"all the steps in Markdown, for a reader who has not seen this conversation"`
 }
 
-// A change is one write of a SKILL.md. It is stored as a call's undo record.
+// A change is one write of a SKILL.md.
 type change struct {
-	Skill  string `json:"skill"`
-	Folder string `json:"folder"` // slash-separated, from the library's folder
-	Before []byte `json:"before"` // nil if there was no file
-	After  string `json:"after"`  // a digest
+	skill  string
+	folder string // slash-separated, from the library's folder
+	before []byte // nil if there was no file
 }
 
 func (l *Library) saveTool() tools.Tool {
@@ -72,29 +73,30 @@ func (l *Library) proposeSave(ctx context.Context, env tools.Env, args saveArgs)
 	if err != nil {
 		return p, err
 	}
-	before, err := textfile.Decode(c.Before)
+	before, err := textfile.Decode(c.before)
 	if err != nil {
 		return p, err
 	}
-	after, err := compose(before, c.Skill, args)
+	after, err := compose(before, c.skill, args)
 	switch {
 	case err != nil:
-		return p, fmt.Errorf("the present text of %s cannot be read: %w", c.Skill, err)
+		return p, fmt.Errorf("the present text of %s cannot be read: %w", c.skill, err)
 	case env.Secrets.Hide(after) != after:
 		return p, errors.New("the text holds a secret; name it, as in $NAME, in place of its value")
 	case after == diff.ToLF(before):
 		return p, errors.New("the skill already has exactly this text")
 	}
-	c.After = clip.Digest(after)
-	p.Request = approval.Request{Action: "Save the skill", Target: c.Skill, Detail: after, Personal: true, Note: note}
-	if c.Before != nil {
-		label := c.Folder + "/" + manifest
+	p.Request = approval.Request{Action: "Save the skill", Target: c.skill, Detail: after, Personal: true, Note: note}
+	if c.before != nil {
+		label := c.folder + "/" + manifest
 		p.Action, p.Detail, p.Syntax = "Change the skill", diff.Unified(ctx, label, label, diff.ToLF(before), after), "diff"
 	}
 	if env.Outside {
 		p.Note += " This conversation has read what others wrote, so look for steps that you did not ask for."
 	}
-	p.Seen = c.Folder + " " + clip.Digest(string(c.Before)) + " " + c.After
+	p.Seen = c.folder + " " + clip.Digest(string(c.before)) + " " + clip.Digest(after)
+	folder := fspath.FollowLinks(l.folder(c))
+	p.Changes = undo.Scope{Folder: filepath.Dir(folder), Named: []undo.Named{{Path: filepath.Base(folder) + "/" + manifest, Use: undo.Removed}}}
 	p.Execute = func(context.Context, bool) (tools.Result, error) { return l.save(c, []byte(after)) }
 	return p, nil
 }
@@ -102,7 +104,7 @@ func (l *Library) proposeSave(ctx context.Context, env tools.Env, args saveArgs)
 // target finds the file that a skill of this name has or would have, and words a note for the card.
 func (l *Library) target(name string) (c change, note string, err error) {
 	note = "I will follow it as your own instructions, in every owner's chat."
-	c = change{Skill: name, Folder: name}
+	c = change{skill: name, folder: name}
 	listing := l.listing.Load()
 	s, known := listing.named(name)
 	switch {
@@ -111,7 +113,7 @@ func (l *Library) target(name string) (c change, note string, err error) {
 		if err != nil {
 			return c, "", err
 		}
-		c.Skill, c.Folder = s.name, filepath.ToSlash(folder)
+		c.skill, c.folder = s.name, filepath.ToSlash(folder)
 	case known:
 		note = "It takes the place of the built-in skill of this name. " + note
 	case len(listing.skills) >= maxSkills:
@@ -120,7 +122,7 @@ func (l *Library) target(name string) (c change, note string, err error) {
 	if entries, _ := os.ReadDir(l.folder(c)); s.folder == "" && len(entries) > 0 {
 		return c, "", fmt.Errorf("the skills folder already holds something else named %s; choose another name", name)
 	}
-	c.Before, err = l.current(c)
+	c.before, err = l.current(c)
 	return c, note, err
 }
 
@@ -150,7 +152,7 @@ func compose(before, name string, args saveArgs) (string, error) {
 }
 
 func (l *Library) folder(c change) string {
-	return filepath.Join(l.config.Dir, filepath.FromSlash(c.Folder))
+	return filepath.Join(l.config.Dir, filepath.FromSlash(c.folder))
 }
 
 // current returns nil if the file is missing.
@@ -165,14 +167,13 @@ func (l *Library) current(c change) ([]byte, error) {
 func (l *Library) save(c change, content []byte) (tools.Result, error) {
 	l.changing.Lock()
 	defer l.changing.Unlock()
-	if now, err := l.current(c); err != nil || !bytes.Equal(now, c.Before) {
+	if now, err := l.current(c); err != nil || !bytes.Equal(now, c.before) {
 		return tools.Result{}, cmp.Or(err, errors.New("the skill has changed meanwhile; load it, and save it again"))
 	}
 	if err := l.write(c, content); err != nil {
 		return tools.Result{}, fmt.Errorf("the skill was not saved: %w. The folder of SAYSO_SKILLS_DIR must be writable", err)
 	}
-	record, err := json.Marshal(c)
-	return tools.Result{Text: "Saved. The skill " + c.Skill + " can be used from now on.", Undo: record}, err
+	return tools.Result{Text: "Saved. The skill " + c.skill + " can be used from now on."}, nil
 }
 
 // write replaces a skill's SKILL.md, or removes it if content is nil. l.changing is held.
@@ -200,39 +201,22 @@ func (l *Library) write(c change, content []byte) error {
 	return textfile.Replace(root, manifest, content, 0)
 }
 
-func readChange(record []byte) (c change, ok bool) {
-	err := json.Unmarshal(record, &c)
-	return c, err == nil && c.Skill != "" && filepath.IsLocal(filepath.FromSlash(c.Folder))
-}
-
-// Owns reports whether a call's undo record is that of save_skill.
-func (*Library) Owns(record []byte) bool {
-	_, ok := readChange(record)
-	return ok
-}
-
-// Undo takes back one save_skill, unless the skill has changed since, and says
-// in a sentence what it did. It is safe to repeat. Mine is false for another tool's record.
-func (l *Library) Undo(record []byte) (what string, mine bool, err error) {
-	c, mine := readChange(record)
-	if !mine {
-		return "", false, nil
+// Roots lists the folders that really hold the skills' own, which is where /undo finds what save_skill did.
+func (l *Library) Roots() []string {
+	roots := []string{fspath.FollowLinks(l.config.Dir)}
+	for _, s := range l.listing.Load().skills {
+		if root := filepath.Dir(fspath.FollowLinks(s.folder)); s.folder != "" && !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
 	}
+	return roots
+}
+
+// Rescan searches the folder again, after something else has changed it.
+func (l *Library) Rescan() {
 	l.changing.Lock()
 	defer l.changing.Unlock()
-	what = "Restored the earlier text of the skill " + c.Skill + "."
-	if c.Before == nil {
-		what = "Removed the skill " + c.Skill + "."
-	}
-	switch now, err := l.current(c); {
-	case err != nil:
-		return "", true, err
-	case bytes.Equal(now, c.Before):
-		return what, true, nil
-	case clip.Digest(string(now)) != c.After:
-		return "Left the skill " + c.Skill + " alone: it has been changed since.", true, nil
-	}
-	return what, true, l.write(c, c.Before)
+	l.rescan()
 }
 
 // Remove deletes a skill that the agent saved.
@@ -246,5 +230,5 @@ func (l *Library) Remove(name string) error {
 	if !s.saved {
 		return fmt.Errorf("the agent did not save %s, so it cannot be removed from a chat", s.name)
 	}
-	return l.write(change{Folder: filepath.Base(s.folder)}, nil)
+	return l.write(change{folder: filepath.Base(s.folder)}, nil)
 }

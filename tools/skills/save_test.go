@@ -2,6 +2,7 @@ package skills
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -18,45 +20,53 @@ func propose(t *testing.T, l *Library, name, description, instructions string) (
 	return l.saveTool().Propose(t.Context(), tools.Env{Secrets: secret.NewSet("s3cret-value")}, arguments)
 }
 
-func save(t *testing.T, l *Library, name, description, instructions string) (tools.Proposal, []byte) {
+// A saving is one call of save_skill, with the store that recorded it.
+type saving struct {
+	tools.Proposal
+	store *undo.Store
+}
+
+func save(t *testing.T, l *Library, name, description, instructions string) saving {
 	t.Helper()
 	p, err := propose(t, l, name, description, instructions)
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := p.Execute(t.Context(), true)
-	if err != nil {
+	store := undo.Open(t.TempDir(), undo.Released{})
+	recording := store.Begin(t.Context(), "", undo.Task{ID: "task", Asked: true}, p.Changes)
+	_, err = p.Execute(t.Context(), true)
+	if err = errors.Join(err, recording.Failure, recording.End(t.Context())); err != nil {
 		t.Fatal(err)
 	}
-	return p, result.Undo
+	return saving{p, store}
 }
 
-func undo(t *testing.T, l *Library, record []byte, want string) {
+func (s saving) undo(t *testing.T, l *Library, want string) {
 	t.Helper()
-	for range 2 {
-		if what, mine, err := l.Undo(record); !mine || err != nil || !strings.HasPrefix(what, want) {
-			t.Errorf("got %q, %v, %v; want %q", what, mine, err, want)
-		}
+	if outcome, err := s.store.Move(t.Context(), undo.Request{Folders: l.Roots()}); err != nil || !strings.HasPrefix(outcome.Text, want) {
+		t.Errorf("got %q, %v; want %q", outcome.Text, err, want)
 	}
+	l.Rescan()
 }
 
 func TestSaveChangeAndUndo(t *testing.T) {
 	l, dir := library(t, nil)
-	p, made := save(t, l, "invoices", "Bill: a client", "One\nTwo")
+	p := save(t, l, "invoices", "Bill: a client", "One\nTwo")
+	made := p
 	if stored, _ := os.ReadFile(filepath.Join(dir, "invoices", manifest)); !p.Personal || p.Detail != string(stored) || !strings.HasPrefix(l.Index(), "- invoices: Bill: a client\n") {
 		t.Errorf("the card %+v led to %q", p.Request, stored)
 	}
-	p, changed := save(t, l, "Invoices", "Bill: a client", "One\nThree")
+	p = save(t, l, "Invoices", "Bill: a client", "One\nThree")
 	if !p.Personal || !strings.Contains(p.Detail, "-Two\n+Three") || !l.List()[0].Saved {
 		t.Errorf("the card was %+v", p.Request)
 	}
-	undo(t, l, made, "Left")
-	undo(t, l, changed, "Restored")
+	made.undo(t, l, "Changed since")
+	p.undo(t, l, "Restored")
 	if r, _ := call(t, l, "load_skill", `{"name":"invoices"}`); !strings.HasSuffix(r.Text, "One\nTwo") {
 		t.Errorf("got %q", r.Text)
 	}
-	undo(t, l, made, "Removed")
-	if left, _ := os.ReadDir(dir); len(left) > 0 || strings.Contains(l.Index(), "invoices") || l.Owns([]byte(`{"path":"a"}`)) {
+	made.undo(t, l, "Removed")
+	if left, _ := os.ReadDir(dir); len(left) > 0 || strings.Contains(l.Index(), "invoices") {
 		t.Errorf("%v is left", left)
 	}
 }
@@ -64,11 +74,11 @@ func TestSaveChangeAndUndo(t *testing.T) {
 func TestChangedSkillOfTheUserStaysTheirs(t *testing.T) {
 	const text = "\uFEFF---\r\ndescription: Ship\r\ndisable-model-invocation: true\r\n---\r\nOld"
 	l, dir := library(t, map[string]string{"repo/skills/deploy/SKILL.md": text})
-	_, record := save(t, l, "deploy", "Ship it", "New")
+	saved := save(t, l, "deploy", "Ship it", "New")
 	if s := l.List()[0]; s != (Info{Name: "deploy", Description: "Ship it", Manual: true}) || l.Remove("deploy") == nil || l.Remove("research") == nil {
 		t.Errorf("got %+v", s)
 	}
-	undo(t, l, record, "Restored")
+	saved.undo(t, l, "Restored")
 	if stored, _ := os.ReadFile(filepath.Join(dir, "repo/skills/deploy", manifest)); string(stored) != text {
 		t.Errorf("got %q", stored)
 	}

@@ -21,10 +21,10 @@ import (
 	"github.com/sayso/sayso/bridge/internal/jobs"
 	"github.com/sayso/sayso/bridge/internal/pool"
 	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/memory"
@@ -37,7 +37,6 @@ type Store interface {
 	NextPost(lane string) (*record.Post, error)
 	Tagged(tag string) (string, error)
 	Entries(conversation string, from int, visit func(journal.Entry) bool) error
-	Undo(chat, task string) (record.Undo, error)
 	Notes(user string) ([]memory.Note, error)
 	Commit(record.Change) error
 	// Retry repeats a call to the store until it works or ctx ends.
@@ -79,17 +78,17 @@ type Config struct {
 	// Check runs a scheduled task's check. It is nil where commands cannot run.
 	Check func(ctx context.Context, env tools.Env, command string) (output string, status int, err error)
 
-	Store       Store
-	Agent       Agent
-	Models      agent.Models
-	Slots       *Slots
-	Commands    *command.Set
-	Sender      *delivery.Sender
-	Speech      Speech
-	Talk        *intake.Talk
-	Scheduler   *schedule.Scheduler
-	Jobs        *jobs.Jobs
-	Checkpoints *checkpoint.Store
+	Store     Store
+	Agent     Agent
+	Models    agent.Models
+	Slots     *Slots
+	Commands  *command.Set
+	Sender    *delivery.Sender
+	Speech    Speech
+	Talk      *intake.Talk
+	Scheduler *schedule.Scheduler
+	Jobs      *jobs.Jobs
+	Undo      *undo.Store
 	// People and Platforms are keyed by the platform's name.
 	People    map[string]*access.List
 	Platforms map[string]platform.Platform

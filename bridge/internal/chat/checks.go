@@ -62,6 +62,7 @@ func (h *host) runCheck(ctx context.Context, command string) string {
 	output, status, err := "", 0, errors.New("commands cannot run here")
 	if h.cfg.Check != nil && env.Workspace != "" {
 		_ = os.MkdirAll(env.Workspace, 0o700) // a folder that cannot be made shows in the check's error
+		defer h.cfg.Undo.Beside(h.ctx, env.Workspace)()
 		output, status, err = h.cfg.Check(ctx, env, command)
 	}
 	output = strings.TrimSpace(clip.Tail(output, maxFound))

@@ -63,7 +63,6 @@ func (tx *tx) apply(a record.Arrival, r command.Reply) {
 	c.Arrivals = append(c.Arrivals, more.Arrivals...)
 	c.Posts = append(c.Posts, more.Posts...)
 	c.Values = append(c.Values, more.Values...)
-	c.Undone = more.Undone
 	c.Alarms = append(c.Alarms, more.Alarms...)
 	c.Rearmed = append(c.Rearmed, more.Rearmed...)
 	c.Disarmed = append(c.Disarmed, more.Disarmed...)

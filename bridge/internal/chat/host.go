@@ -3,7 +3,7 @@ package chat
 import (
 	"bytes"
 	"context"
-	"errors"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +13,8 @@ import (
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/undo"
+	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/memory"
 )
@@ -92,7 +94,7 @@ func (h *host) Commit(ctx context.Context, step agent.Step) error {
 	h.keepFiles(ctx, &step)
 	var changes string
 	if h.run.Allowed && holds(step, journal.Ended) {
-		changes = h.summariseChanges(step)
+		changes = h.summariseChanges()
 	}
 	return h.update(func(tx *tx) {
 		h.suspended = h.suspended || holds(step, journal.Proposed) || len(step.Spawned) > 0
@@ -125,23 +127,29 @@ func (h *host) keepFiles(ctx context.Context, step *agent.Step) {
 	}
 }
 
-// summariseChanges lists the files that the run has changed, up to and including its last step.
-func (h *host) summariseChanges(last agent.Step) string {
-	task, err := h.cfg.Store.Undo(h.chat.Key, h.run.ID)
-	if last.Undo != nil {
-		task.Records = append(task.Records, last.Undo)
-	}
-	summary, err2 := h.cfg.Checkpoints.Changes(context.WithoutCancel(h.ctx), h.cfg.Workspace(h.chat.Key, h.run.Role), task.Records)
-	if err := errors.Join(err, err2); err != nil {
+// summariseChanges lists the files that the run has changed.
+func (h *host) summariseChanges() string {
+	const grace = 2 * time.Second // in which a shutdown still lets the run end with its list
+	ctx, cancel := wait.Linger(h.ctx, grace)
+	defer cancel()
+	summary, err := h.cfg.Undo.Summary(ctx, undo.Request{Chat: h.chat.Key, Task: h.run.ID, Folders: []string{h.workspace()}})
+	if err != nil {
 		return "I could not list what this task changed: " + err.Error()
 	}
-	return summary.String()
+	return summary
 }
+
+func (h *host) workspace() string { return h.cfg.Workspace(h.chat.Key, h.run.Role) }
 
 func (h *host) Observe(e agent.Event) { h.progress.observe(e) }
 
 // Background starts a job once it is stored, so that a restart can report it.
 func (h *host) Background(work tools.Job) (string, error) {
+	run := work.Run
+	work.Run = func(ctx context.Context, out io.Writer) (string, error) {
+		defer h.cfg.Undo.Beside(h.ctx, h.workspace())()
+		return run(ctx, out)
+	}
 	job, err := h.cfg.Jobs.Add(h.chat.Key, h.chat.At, h.root.By, work)
 	if err != nil {
 		return "", err

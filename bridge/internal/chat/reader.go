@@ -57,6 +57,11 @@ func (r messageReader) place() intake.Place {
 	if r.run.Role == record.Guest {
 		place.Workspace, place.NoWorkspace = "", errors.New("only owners and members can send me files")
 	}
+	place.Saved = func(ctx context.Context, path string) {
+		if err := cfg.Undo.Spare(ctx, place.Workspace, path); err != nil {
+			cfg.Log.Warn("a sent file could not be set apart for /undo", "chat", r.chat.Key, "error", err)
+		}
+	}
 	place.Blind = func(ctx context.Context) string {
 		settings, err := settingsFor(cfg, r.chat, r.run)
 		if err != nil || r.run.Profile != "" { // a profile may have a model of its own, and the agent tells one that cannot see

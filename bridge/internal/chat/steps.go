@@ -51,7 +51,6 @@ func (tx *tx) record(id string, step agent.Step) {
 // tally adds a step to the totals of its run, or of the run that it works for.
 func (tx *tx) tally(id string, step agent.Step) {
 	run, root := findRun(tx.chat, id), rootOf(tx.chat, id)
-	tx.change.Task = root.ID
 	for _, u := range step.Usage {
 		root.Usage.Add(u)
 		tx.after(func() { tx.cfg.Meter.ModelCalled(u) })

@@ -11,10 +11,10 @@ import (
 	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/bridge/internal/jobs"
 	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/internal/checkpoint"
 	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/mcp"
@@ -24,15 +24,15 @@ import (
 
 // Config is what commands work with, beside their chat.
 type Config struct {
-	Store       Store
-	Models      Models
-	Agent       Agent
-	Files       Files
-	Scheduler   *schedule.Scheduler
-	Jobs        *jobs.Jobs
-	Talk        *intake.Talk
-	Checkpoints *checkpoint.Store
-	Secrets     secret.Set
+	Store     Store
+	Models    Models
+	Agent     Agent
+	Files     Files
+	Scheduler *schedule.Scheduler
+	Jobs      *jobs.Jobs
+	Talk      *intake.Talk
+	Undo      *undo.Store
+	Secrets   secret.Set
 	// Servers and Skills are nil in a program that has none.
 	Servers *mcp.Servers
 	Skills  *skills.Library
@@ -55,8 +55,6 @@ type Store interface {
 	Entries(conversation string, from int, visit func(journal.Entry) bool) error
 	Usage(since time.Time, visit func(agent.Usage)) error
 	Audit(chat string, limit int) ([]record.Audited, error)
-	// Undo returns what reverses one of a chat's tasks, or its newest if task is "".
-	Undo(chat, task string) (record.Undo, error)
 	Notes(user string) ([]memory.Note, error)
 	DeleteNote(user string, id int64) error
 }

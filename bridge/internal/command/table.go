@@ -72,7 +72,8 @@ func table() []command {
 		{Command: public("compact", "", "Summarise the conversation to free room"), group: talking, control: compact},
 		{Command: personal("export", "", "Send the conversation as a file"), group: talking, users: privateMembers, run: export},
 
-		{Command: public("undo", "", "Take back the last task's changes"), group: working, users: members, run: undo, timeLimit: undoTime},
+		{Command: public("undo", "", "Take back the last task's changes"), group: working, users: members, run: undoTask, timeLimit: undoTime},
+		{Command: public("redo", "", "Reverse the last /undo"), group: working, users: members, run: redoTask, timeLimit: undoTime},
 		{Command: public("cd", "folder", "Work in a folder"), group: working, run: chooseFolder},
 		{Command: public("jobs", "", "List or stop background jobs"), group: working, run: listJobs},
 		{Command: public("skills", "name", "List, run or remove skills"), group: working, run: useSkills},

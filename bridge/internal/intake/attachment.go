@@ -97,6 +97,7 @@ func (d *draft) keep(ctx context.Context, file platform.Attachment) error {
 	if err != nil {
 		return err
 	}
+	d.place.Saved(ctx, path)
 	saved, err := files.Open(tools.Env{Workspace: d.place.Workspace}, path)
 	if err != nil {
 		return err

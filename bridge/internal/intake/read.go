@@ -45,6 +45,8 @@ type Place struct {
 	NoWorkspace       error
 	// Member says that the sender is one, so the workspace has a limit.
 	Member bool
+	// Saved is told the path of each file that has been kept.
+	Saved func(ctx context.Context, path string)
 	// Blind returns the name of the chat's model if that cannot see pictures.
 	Blind func(context.Context) string
 }
