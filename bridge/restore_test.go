@@ -201,6 +201,19 @@ func TestARestoreLetsNobodyBackIn(t *testing.T) {
 	})
 }
 
+func TestAnEarlierDatabaseRemovesNobody(t *testing.T) {
+	onTelegram(t, func(w *world) {
+		v := w.onDisk()
+		w.me.ask("hello", "echo: hello")
+		older := v.backUp()
+		member := w.admit(relative, "member")
+		saved := v.backUp()
+		v.restore(older, onNothing)
+		v.restore(saved, overTheOld)
+		member.ask("still here", "echo: still here")
+	})
+}
+
 func TestARestoreThatCannotKnowKeepsPeopleAndNamesThem(t *testing.T) {
 	for _, where := range []string{onNothing, overANew, overDamaged} {
 		onTelegram(t, func(w *world) {

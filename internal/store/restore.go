@@ -22,7 +22,8 @@ func DropKeys(path string, holdsKey func(address string) bool) (servers []string
 	defer func() { err = errors.Join(err, c.close()) }()
 	type value struct{ scope, key, server, text string }
 	values, err := rows(&Store{reader: c}, func(v *value) []any { return []any{&v.scope, &v.key, &v.server, &v.text} },
-		`SELECT scope, key, iif(scope = ?1, key, substr(scope, length(?2) + 1)), value FROM vals WHERE scope = ?1 OR scope GLOB ?2 || '*'`,
+		`SELECT scope, key, iif(scope = ?1, key, substr(scope, length(?2) + 1)), value FROM vals
+			WHERE scope = ?1 OR scope GLOB ?2 || '*'`,
 		addedScope, signInScope)
 	for _, v := range values {
 		if err == nil && (v.scope != addedScope || holdsKey(v.text)) {
@@ -40,12 +41,15 @@ func DropKeys(path string, holdsKey func(address string) bool) (servers []string
 // isLater asks whether the attached database is a later state of the main one. A new database
 // lacks every person and trigger too, and that must not count as their removal. The journal is kept
 // for good, so its newest row is the mark. Before there is one, the inbox's newest row has to do.
+// Commands leave no trace in the journal, so the count of events tells which of two such states is the later.
 const isLater = `SELECT coalesce(
-	(SELECT EXISTS (SELECT 1 FROM later.journal l WHERE l.conversation = j.conversation AND l.seq = j.seq AND l.time = j.time)
+	(SELECT EXISTS (SELECT 1 FROM later.journal l
+			WHERE l.conversation = j.conversation AND l.seq = j.seq AND l.time = j.time)
 		FROM main.journal j ORDER BY id DESC LIMIT 1),
 	(SELECT EXISTS (SELECT 1 FROM later.inbox l WHERE l.platform = i.platform AND l.event = i.event AND l.time = i.time)
 		FROM main.inbox i ORDER BY id DESC LIMIT 1),
-	0)`
+	0) AND coalesce((SELECT seq FROM later.sqlite_sequence WHERE name = 'inbox'), 0)
+		>= coalesce((SELECT seq FROM main.sqlite_sequence WHERE name = 'inbox'), 0)`
 
 // carried lists what a restored database takes over from a later state of itself.
 var carried = []struct {
@@ -56,7 +60,8 @@ var carried = []struct {
 	// servers it is signed in to, and how far each platform has been read.
 	{"people, invitations and sign-ins", []string{
 		`DELETE FROM main.vals WHERE scope != 'tag'`,
-		`INSERT OR REPLACE INTO main.vals SELECT scope, key, value FROM later.vals WHERE scope != 'tag' OR key GLOB 'trigger:*'`}},
+		`INSERT OR REPLACE INTO main.vals SELECT scope, key, value FROM later.vals
+			WHERE scope != 'tag' OR key GLOB 'trigger:*'`}},
 	{"grants", []string{
 		`UPDATE main.chats AS c SET data = json_patch(c.data, json_object('policy', l.data ->> 'policy', 'grants',
 			json((SELECT json_group_array(json(value)) FROM json_each(c.data, '$.grants')
@@ -74,7 +79,8 @@ var carried = []struct {
 }
 
 // CarryOver keeps what has been taken back or used up since a backup was made, as far as the database at path
-// knows it. It does nothing unless that is a later state of this one. A damaged one may give some parts and not others.
+// knows it. It does nothing unless that is a later state of this one.
+// A damaged one may give some parts and not others.
 func (s *Store) CarryOver(path string) (related bool, err error) {
 	if _, err := s.writer.db.Exec(`ATTACH ? AS later`, address(path)+"?mode=ro"); err != nil {
 		return false, err
@@ -129,7 +135,8 @@ func (s *Store) DropOpenEnds() error {
 
 // Admitted names the people whom an invitation has let in, and the triggers.
 func (s *Store) Admitted() (people, triggers []string, err error) {
-	people, err = rows(s, plain[string], `SELECT format('%s (%s:%s, %s)', coalesce(value ->> 'name', key), substr(scope, 8), key, value ->> 'role')
+	people, err = rows(s, plain[string], `SELECT format('%s (%s:%s, %s)', coalesce(value ->> 'name', key),
+			substr(scope, 8), key, value ->> 'role')
 		FROM vals WHERE scope GLOB 'people:*'`)
 	triggers, err2 := rows(s, plain[string], `SELECT data ->> 'trigger' FROM alarms WHERE data ->> 'trigger' IS NOT NULL`)
 	return people, triggers, errors.Join(err, err2)
