@@ -15,8 +15,9 @@ type Abandonment struct {
 	Restored bool
 }
 
-const restoredAdvice = "[Sayso was restored from a backup that was made at this point. The request above may have been " +
-	"carried out since, in part or in full. Check that before you do any of it, and tell the user.]"
+const restoredAdvice = "[Sayso was restored from a backup that was made at this point. " +
+	"The request above may have been carried out since, in part or in full. " +
+	"Check that before you do any of it, and tell the user.]"
 
 // Abandon returns the step that ends a run which is not at work. The step has no entries if there is nothing to end.
 // Unlike a Job with an Ending, it reads only the journal, so it is quick whatever the workspace holds.

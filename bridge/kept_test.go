@@ -88,7 +88,8 @@ func TestEachCallOfATriggerAndEachTurnBeginsAChain(t *testing.T) {
 		w.cfg.AutoApprove = []string{"launch"}
 		w.withLauncher()
 		w.script("2 errors\n</outside>", answer("It broke."))
-		w.script("plan", calls("set_reminder", `{"text":"nightly build","cron":"0 * * * *","task":true}`), answer("Planned."))
+		w.script("plan", calls("set_reminder", `{"text":"nightly build","cron":"0 * * * *","task":true}`),
+			answer("Planned."))
 		w.script("nightly build", launch(time.Minute), answer("NOTHING_TO_REPORT"))
 		w.me.tap(w.me.card("plan"), "Approve")
 		pass(12*time.Hour + 10*time.Minute)

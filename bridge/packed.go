@@ -17,7 +17,8 @@ import (
 func checkPacked(ctx context.Context, secrets secret.Set, file io.ReaderAt, size int64) error {
 	err := unpack.Walk(ctx, file, size, func(name string, content io.Reader) error {
 		if path.Base(name) == store.FileName {
-			return errors.New("the file is or holds a backup of Sayso, with its keys or everyone's conversations, so it cannot be sent")
+			return errors.New("the file is or holds a backup of Sayso, " +
+				"with its keys or everyone's conversations, so it cannot be sent")
 		}
 		found, err := secrets.Scan(content)
 		if found {

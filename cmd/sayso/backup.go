@@ -59,7 +59,8 @@ func (p process) backup(flags *flag.FlagSet) action {
 
 // openToAgent returns the folder through which a tool or a confined command could read a file, or "".
 func openToAgent(s settings.Settings, file string) string {
-	folders := slices.Concat([]string{s.Workspace, filepath.Join(s.DataDir, "workspaces"), filepath.Join(s.DataDir, "homes"), s.SkillsDir},
+	folders := slices.Concat([]string{s.Workspace, filepath.Join(s.DataDir, "workspaces"),
+		filepath.Join(s.DataDir, "homes"), s.SkillsDir},
 		s.ReadPaths, s.SandboxPaths)
 	if !fspath.LeadsInto(file, s.DataDir) { // which is hidden from commands wherever it lies
 		folders = append(folders, sandbox.SystemPaths()...)

@@ -41,7 +41,8 @@ type Part struct{ Name, Path string }
 // isExcluded reports whether an entry of the data folder stays out of data/.
 // The database is copied apart. The rest is rebuilt, or is what a restore has replaced.
 func isExcluded(entry string) bool {
-	return matches(entry, store.FileName+"*", "*.lock", "cache", "tmp", "models-dev.json", "mcp_*tools.json", ".sayso-*", "*"+asideMark+"*")
+	return matches(entry, store.FileName+"*", "*.lock", "cache", "tmp", "models-dev.json", "mcp_*tools.json",
+		".sayso-*", "*"+asideMark+"*")
 }
 
 // isCacheOrLock reports whether an entry further down in an archive stays out.
@@ -52,7 +53,10 @@ func isCacheOrLock(name string) bool {
 }
 
 func matches(name string, patterns ...string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { match, _ := path.Match(pattern, name); return match })
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		match, _ := path.Match(pattern, name)
+		return match
+	})
 }
 
 // A Source says what a backup is made of.
@@ -66,7 +70,8 @@ type Source struct {
 	Secrets secret.Set
 }
 
-// Write makes a new archive at to, also while Sayso serves. The notes name all that it left out or could not copy whole.
+// Write makes a new archive at to, also while Sayso serves.
+// The notes name all that it left out or could not copy whole.
 func Write(ctx context.Context, to string, from Source) (notes []string, err error) {
 	dataDir, parts := from.DataDir, from.Parts
 	if from.Keys {

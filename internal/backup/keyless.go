@@ -23,7 +23,8 @@ const (
 // is the database. It changes that, and makes copies beside it of the files that it must change.
 func withoutKeys(parts []Part, from Source) (kept []Part, leftOut []string, err error) {
 	keys, database := newKeyFinder(from.Secrets), parts[0]
-	servers, err := store.DropKeys(database.Path, func(address string) bool { return keys.fromValue("", address) != address })
+	holdsKey := func(address string) bool { return keys.fromValue("", address) != address }
+	servers, err := store.DropKeys(database.Path, holdsKey)
 	if err != nil {
 		return nil, nil, fmt.Errorf("taking the keys out of the database's copy: %w", err)
 	}
@@ -62,7 +63,7 @@ func withoutKeys(parts []Part, from Source) (kept []Part, leftOut []string, err 
 	return kept, leftOut, nil
 }
 
-// fromFile returns a file's text with and without its keys. Both are "" for another file than configuration that has none.
+// fromFile returns a file's text with and without its keys. If it has none, both may be "".
 func (f keyFinder) fromFile(part Part) (text, clean string, err error) {
 	isConfiguration := strings.HasSuffix(part.Name, ".json") && !strings.HasPrefix(part.Name, dataPrefix)
 	if !isConfiguration {

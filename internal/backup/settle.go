@@ -47,7 +47,7 @@ func settle(staged string, to Target) (notes []string, err error) {
 	}
 	posts, err := db.MarkRestored()
 	if posts > 0 {
-		notes = append(notes, fmt.Sprintf("Dropped the messages that waited to be sent (%d), as they may have gone out since", posts))
+		notes = append(notes, fmt.Sprintf("Dropped the unsent messages (%d), as they may have gone out since", posts))
 	}
 	return notes, err
 }
@@ -60,7 +60,8 @@ func otherDatabases(dataDir string) (paths []string) {
 		switch name := e.Name(); {
 		case name == store.FileName:
 			paths = slices.Insert(paths, 0, filepath.Join(dataDir, name))
-		case strings.HasPrefix(name, store.FileName+asideMark) && !strings.HasSuffix(name, "-wal") && !strings.HasSuffix(name, "-shm"):
+		case strings.HasPrefix(name, store.FileName+asideMark) &&
+			!strings.HasSuffix(name, "-wal") && !strings.HasSuffix(name, "-shm"):
 			paths = append(paths, filepath.Join(dataDir, name))
 		}
 	}

@@ -58,7 +58,8 @@ func (w *walker) fail(err error) {
 
 // noteLimit tells an unpacker that lacks memory from one that has met damage, after which nothing is left to see.
 func (w *walker) noteLimit(err error) {
-	if errors.Is(err, xz.ErrMemlimit) || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+	if errors.Is(err, xz.ErrMemlimit) ||
+		errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		w.fail(ErrTooMuch)
 	}
 }
@@ -83,7 +84,8 @@ func (w *walker) walk(name string, content io.Reader, depth int) {
 			w.walk("", unpacked, depth+1)
 		}
 	case strings.HasPrefix(start, "\x28\xb5\x2f\xfd"):
-		if unpacked, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow)); err == nil {
+		unpacked, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow))
+		if err == nil {
 			defer unpacked.Close()
 			w.walk("", unpacked, depth+1)
 		}
@@ -127,7 +129,8 @@ func (w *walker) zip(archive *zip.Reader, depth int) {
 	}
 }
 
-// A metered reader counts towards the walk's limit. It ends where its content is damaged, as an unpacker's output would.
+// A metered reader counts towards the walk's limit.
+// It ends where its content is damaged, as an unpacker's output would.
 type metered struct {
 	walker  *walker
 	content io.Reader

@@ -34,7 +34,8 @@ func (tx *tx) unlink(job string) {
 
 // chainOf returns nil for a job that is in no chain.
 func chainOf(c *record.Chat, job string) *record.Chain {
-	if i := slices.IndexFunc(c.Chains, func(chain record.Chain) bool { return slices.Contains(chain.Jobs, job) }); i >= 0 {
+	i := slices.IndexFunc(c.Chains, func(chain record.Chain) bool { return slices.Contains(chain.Jobs, job) })
+	if i >= 0 {
 		return &c.Chains[i]
 	}
 	return nil

@@ -66,7 +66,8 @@ func (l *loop) beginForQueue(ctx context.Context) {
 	if l.chat.Run.ID != "" {
 		return
 	}
-	oldest := slices.IndexFunc(l.queue, func(a record.Arrival) bool { return l.cardFor(a).Card == nil && !endsChain(l.chat, a) })
+	startsRun := func(a record.Arrival) bool { return l.cardFor(a).Card == nil && !endsChain(l.chat, a) }
+	oldest := slices.IndexFunc(l.queue, startsRun)
 	if oldest < 0 {
 		return
 	}

@@ -43,7 +43,8 @@ func (l *loop) closeRestored(ctx context.Context) error {
 			case w.Job != nil:
 				tx.endWait(w)
 				tx.say(platform.Message{Text: textRestoredJob + "\n" + markup.Code(markup.Printable(w.Job.Command)), Ring: true})
-				tx.addNews("Sayso was restored from a backup. This background job may have finished after that was made: "+w.Job.Command, false)
+				tx.addNews("Sayso was restored from a backup. "+
+					"This background job may have finished after that was made: "+w.Job.Command, false)
 				c.Unsure = true
 			}
 		}

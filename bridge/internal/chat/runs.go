@@ -175,7 +175,8 @@ func (tx *tx) abandon(id string, restored bool) {
 	if run.Parent != "" {
 		job.Parent = root.Conversation
 	}
-	how := agent.Abandonment{Ending: agent.Ending{Outcome: run.End.Outcome, Why: run.End.Why}, Unread: run.End.Unread, Restored: restored}
+	how := agent.Abandonment{Ending: agent.Ending{Outcome: run.End.Outcome, Why: run.End.Why},
+		Unread: run.End.Unread, Restored: restored}
 	var step agent.Step
 	err := catchPanic(func() (err error) {
 		step, err = tx.cfg.Agent.Abandon(job, how)

@@ -12,8 +12,8 @@ const (
 	textBehindSubAgents    = "Got it. I will read that when the sub-agents have reported. /stop ends them."
 	textJobBehindCard      = "I will look at its output once the waiting card is settled."
 	textJobBehindSubAgents = "I will look at its output when the sub-agents have reported."
-	textChainEnded         = "⏸ I have worked %d times in a row, each time because a job ended, so I have stopped here. " +
-		"Tap to let me go on, or tell me what to do."
+	textChainEnded         = "⏸ I have worked %d times in a row, each time because a job ended, " +
+		"so I have stopped here. Tap to let me go on, or tell me what to do."
 	textCovered      = "✅ Covered, as the whole task is allowed"
 	textTapToApprove = "Typing cannot approve anything. Tap the button on the card."
 	textCardRefused  = "⚠️ This chat refused a card of mine or the file with its details, so I stopped, and that request did not run. " +
@@ -35,7 +35,7 @@ const (
 
 	reasonBroken   = "This run went wrong inside Sayso. The log has the details."
 	reasonCrashes  = "Sayso went down three times on the same step, so I gave this run up."
-	reasonRestored = "Sayso was restored from a backup, and this may have been done after that was made, so I have not gone on with it. " +
-		"If you try it again, I will ask before each action."
+	reasonRestored = "Sayso was restored from a backup, and this may have been done after that was made, " +
+		"so I have not gone on with it. If you try it again, I will ask before each action."
 	reasonExpired = "Nobody answered in time."
 )

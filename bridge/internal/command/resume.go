@@ -37,7 +37,8 @@ func retryTask(_ Runs, c call) (Reply, error) {
 		return Reply{Note: "That has been tried again or cancelled since."}, nil
 	}
 	run := c.Chat.Shelved[i]
-	if slices.ContainsFunc(c.Chat.Others, func(r record.Run) bool { return r.Task != nil && r.Task.Alarm.ID == run.Task.Alarm.ID }) {
+	sameTask := func(r record.Run) bool { return r.Task != nil && r.Task.Alarm.ID == run.Task.Alarm.ID }
+	if slices.ContainsFunc(c.Chat.Others, sameTask) {
 		return Reply{Note: "Another turn of it is under way. Tap again when that has ended."}, nil
 	}
 	run.Started = time.Now()

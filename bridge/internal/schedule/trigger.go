@@ -54,7 +54,7 @@ func (s *Scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 		if !a.At.Private {
 			change.Posts = []record.Post{whisper(a, a.By, notice)}
 			result.Notice = "🔗 The address of “" + name + "” is secret, so I am sending it to you privately."
-			result.Text = "Created, with id " + a.ID + ". Its secret address goes to the user's private chat; you cannot see it."
+			result.Text = "Created, with id " + a.ID + ". The user gets its secret address privately; you cannot see it."
 		}
 		return result, s.cfg.Store.Commit(change)
 	}}
