@@ -1,6 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/sayso/sayso/internal/record"
@@ -22,8 +26,13 @@ func (a *app) loadConnections() {
 	if a.ReadOnlyFS {
 		cache = ""
 	}
+	own := mcp.Own{DataDir: a.DataDir, Files: a.OwnPaths(), Workspace: a.Workspace, Skills: a.SkillsDir}
+	if a.UserFile != "" {
+		own.SettingsDir = filepath.Dir(a.UserFile)
+	}
 	a.servers, _ = mcp.Open(mcp.Config{Path: a.MCPConfig, CacheDir: cache, Getenv: a.Getenv, Environ: a.Environ(),
-		Client: a.client, Log: a.log, PublicURL: a.PublicURL, Secrets: a.logs.secrets})
+		Client: a.client, Log: a.log, PublicURL: a.PublicURL, Secrets: a.logs.secrets,
+		Own: own, DataDir: a.writableDataDir, Confinement: func() error { return a.shell.Confinement() }})
 	for _, problem := range a.servers.Problems() {
 		a.log.Warn("MCP server left out", "reason", problem)
 	}
@@ -51,10 +60,14 @@ func (a *app) skills() *skills.Library {
 	return a.library
 }
 
-// reportConnections names each server and skill that cannot be used, for sayso doctor.
+// reportConnections names each server and skill that cannot be used or confined, for sayso doctor.
 func (a *app) reportConnections(r *report) {
 	for _, problem := range a.servers.Problems() {
 		r.warn("SAYSO_MCP_CONFIG", problem.Error())
+	}
+	unconfined := a.servers.Unconfined()
+	for _, name := range slices.Sorted(maps.Keys(unconfined)) {
+		r.warn("SAYSO_MCP_CONFIG", fmt.Sprintf("server %q is not confined, so it can read Sayso's keys: %s", name, unconfined[name]))
 	}
 	for _, problem := range a.skills().Problems() {
 		r.warn("SAYSO_SKILLS_DIR", problem.Error())

@@ -1,5 +1,5 @@
 // Package child holds what all of Sayso's child processes have in common: an
-// environment without secrets, and a life no longer than their context.
+// environment without secrets, and a process group of their own.
 package child
 
 import (
@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 )
 
 // passed names the variables that a child inherits, besides LC_*.
@@ -63,24 +62,12 @@ func Self() (string, error) {
 // meant for Sayso do not reach it.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = ownGroup() }
 
-// Start starts cmd, which must come from exec.CommandContext, detached, and
-// kills its group when the context ends. On Linux the process also dies with
-// Sayso. Call wait once, in place of cmd.Wait.
-func Start(cmd *exec.Cmd) (wait func() error, err error) {
-	Detach(cmd)
-	dieWithParent(cmd.SysProcAttr)
-	cmd.Cancel = func() error { return Kill(cmd.Process) }
-	cmd.WaitDelay = time.Second // for pipes that a stray descendant holds open
-	outcomes := make(chan error, 2)
-	go func() {
-		// Linux kills the child when the thread that started it ends, so this goroutine keeps that thread until then.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := cmd.Start()
-		outcomes <- err
-		if err == nil {
-			outcomes <- cmd.Wait()
+// Getenv returns a variable's value in an environment.
+func Getenv(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
 		}
-	}()
-	return func() error { return <-outcomes }, <-outcomes
+	}
+	return ""
 }

@@ -18,3 +18,17 @@ func oldTimeCalls() []uint32 { return []uint32{unix.SYS_UTIME, unix.SYS_UTIMES, 
 
 // openCalls maps the calls that open a file to the position of their flags.
 func openCalls() map[uint32]uint32 { return map[uint32]uint32{unix.SYS_OPEN: 1, unix.SYS_OPENAT: 2} }
+
+// oldEntryCalls are those that newer architectures lack.
+func oldEntryCalls() map[uint32]func(args) errand {
+	here := func(name uint64) operand { return operand{unix.AT_FDCWD, name} }
+	const create = unix.O_CREAT | unix.O_WRONLY | unix.O_TRUNC
+	return map[uint32]func(args) errand{
+		unix.SYS_OPEN:   func(a args) errand { return errand{verb: opening, at: here(a[0]), flags: a[1], mode: a[2]} },
+		unix.SYS_CREAT:  func(a args) errand { return errand{verb: opening, at: here(a[0]), flags: create, mode: a[1]} },
+		unix.SYS_MKDIR:  func(a args) errand { return errand{verb: makingFolder, at: here(a[0]), mode: a[1]} },
+		unix.SYS_UNLINK: func(a args) errand { return errand{verb: removing, at: here(a[0])} },
+		unix.SYS_RMDIR:  func(a args) errand { return errand{verb: removing, at: here(a[0]), flags: unix.AT_REMOVEDIR} },
+		unix.SYS_RENAME: func(a args) errand { return errand{verb: renaming, at: here(a[0]), to: here(a[1])} },
+	}
+}

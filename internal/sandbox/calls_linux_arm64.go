@@ -9,3 +9,5 @@ func oldMetadataCalls() map[uint32]func(args) change { return nil }
 func oldTimeCalls() []uint32 { return nil }
 
 func openCalls() map[uint32]uint32 { return map[uint32]uint32{unix.SYS_OPENAT: 2} }
+
+func oldEntryCalls() map[uint32]func(args) errand { return nil }

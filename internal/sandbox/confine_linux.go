@@ -53,7 +53,7 @@ func (v view) start(cmd *exec.Cmd) error {
 		if err := v.restrict(abi); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
-		listener, err := installFilter(newFilter(abi, v.Network))
+		listener, err := installFilter(newFilter(abi, v.Network, v.gaps.exist()))
 		if err != nil {
 			return fmt.Errorf("applying seccomp: %w", err)
 		}

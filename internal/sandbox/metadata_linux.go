@@ -76,7 +76,7 @@ func (v view) apply(thread uint32, c change) error {
 	defer unix.Close(fd)
 	// This name keeps leading to the open file, whatever happens to its path.
 	pinned := fmt.Sprintf("/proc/self/fd/%d", fd)
-	if path, err := os.Readlink(pinned); err != nil || !fspath.Inside(path, v.write...) {
+	if path, err := os.Readlink(pinned); err != nil || !fspath.Inside(path, v.write...) && !v.gaps.mayWrite(path) {
 		return unix.EPERM
 	}
 	return c.act(pinned, memory)
@@ -84,33 +84,47 @@ func (v view) apply(thread uint32, c change) error {
 
 // open finds the file of a change as its caller would, whose folder in /proc is proc.
 func (c change) open(proc string, memory io.ReaderAt) (int, error) {
-	var name []byte
+	var name string
 	if c.path != 0 {
-		buffer := make([]byte, unix.PathMax)
-		n, _ := memory.ReadAt(buffer, int64(c.path)) // short at the end of a mapping
-		var ended bool
-		if name, _, ended = bytes.Cut(buffer[:n], []byte{0}); !ended {
-			return 0, unix.EFAULT
+		var err error
+		if name, err = readName(memory, c.path); err != nil {
+			return 0, err
 		}
-		if len(name) == 0 && c.flags&unix.AT_EMPTY_PATH == 0 {
+		if name == "" && c.flags&unix.AT_EMPTY_PATH == 0 {
 			return 0, unix.ENOENT
 		}
 	}
-	dir := proc + "cwd"
-	if c.dir != unix.AT_FDCWD {
-		dir = fmt.Sprintf("%sfd/%d", proc, c.dir)
-	}
-	path, flags := string(name), unix.O_PATH|unix.O_CLOEXEC
-	if path == "" {
-		return unix.Open(dir, flags, 0)
-	}
-	if rest, ok := strings.CutPrefix(path, "/proc/self/"); ok { // how glibc spells lchmod
-		path = proc + rest
-	} else if path[0] != '/' {
-		path = dir + "/" + path
-	}
-	if c.flags&unix.AT_SYMLINK_NOFOLLOW != 0 {
+	flags := unix.O_PATH | unix.O_CLOEXEC
+	if name != "" && c.flags&unix.AT_SYMLINK_NOFOLLOW != 0 {
 		flags |= unix.O_NOFOLLOW
 	}
-	return unix.Open(path, flags, 0)
+	return unix.Open(asCaller(proc, c.dir, name), flags, 0)
+}
+
+// readName reads a path from the caller's memory.
+func readName(memory io.ReaderAt, address uint64) (string, error) {
+	buffer := make([]byte, unix.PathMax)
+	n, _ := memory.ReadAt(buffer, int64(address)) // short at the end of a mapping
+	name, _, ended := bytes.Cut(buffer[:n], []byte{0})
+	if !ended {
+		return "", unix.EFAULT
+	}
+	return string(name), nil
+}
+
+// asCaller returns a path that leads, for this process, where name leads for the caller from its folder dir.
+func asCaller(proc string, dir int32, name string) string {
+	start := proc + "cwd"
+	if dir != unix.AT_FDCWD {
+		start = fmt.Sprintf("%sfd/%d", proc, dir)
+	}
+	switch rest, own := strings.CutPrefix(name, "/proc/self/"); {
+	case name == "":
+		return start
+	case own: // how glibc spells lchmod
+		return proc + rest
+	case name[0] == '/':
+		return name
+	}
+	return start + "/" + name
 }

@@ -27,14 +27,14 @@ type notice struct {
 // A ruling is the kernel's struct seccomp_notif_resp.
 type ruling struct {
 	id    uint64
-	_     int64
+	value int64
 	errno int32
 	flags uint32
 }
 
 // referee decides the calls that depend on their target, which a filter cannot
-// see: changes to a file's mode, owner or times, and calls aimed at a process.
-// If it stops, all such calls fail.
+// see: changes to a file's mode, owner or times, calls aimed at a process, and
+// those that may fall into one of the view's gaps. If it stops, all such calls fail.
 func (v view) referee(listener int) {
 	defer unix.Close(listener)
 	runtime.LockOSThread()
@@ -42,7 +42,7 @@ func (v view) referee(listener int) {
 	if dropPrivileges() != nil {
 		return
 	}
-	changes := metadataCalls()
+	changes, errands := metadataCalls(), entryCalls()
 	for awaitCall(listener) {
 		var call notice
 		switch errno := ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&call)); errno {
@@ -52,7 +52,12 @@ func (v view) referee(listener int) {
 		default:
 			return
 		}
-		answer := v.decide(call, changes[call.number])
+		var answer ruling
+		if decode := errands[call.number]; decode != nil {
+			answer = v.runErrand(listener, call, decode(call.parameters))
+		} else {
+			answer = v.decide(call, changes[call.number])
+		}
 		for errno := unix.EINTR; errno == unix.EINTR; {
 			errno = ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
 		}

@@ -36,8 +36,14 @@ type Limits struct {
 	// or Write that lies strictly inside a hidden one stays usable.
 	Hidden []string
 	// Frozen paths are cut out of Write in the same way, but stay readable.
-	Frozen  []string
-	Network bool
+	Frozen []string
+	// Files may be made, changed and removed, though their folder is closed. So may
+	// what is named after one of them and lies beside it, such as a database's journal.
+	Files []string
+	// Seamless lets a folder from which something was cut out still be listed, and take new
+	// entries. Like Files, it slows each opening of a file, since the supervisor has to look at it.
+	Seamless bool
+	Network  bool
 	// Bare is for running this binary itself. It gets no temporary folder, and
 	// of the system's files only the shared libraries.
 	Bare bool

@@ -19,13 +19,18 @@ const (
 )
 
 // newFilter closes what the given version of Landlock leaves open. Call it on the thread that will install it.
-func newFilter(abi int, network bool) filter {
+func newFilter(abi int, network, gaps bool) filter {
 	f := filter{
 		load(archOffset), jump(unix.BPF_JEQ, auditArch, 1, 0), ret(unix.SECCOMP_RET_KILL_PROCESS),
 		// Calls that are newer than this filter could do anything, so they appear not to exist. That covers the x32 calls too.
 		load(numberOffset), jump(unix.BPF_JGT, unix.SYS_FCHMODAT2, 0, 1), ret(absent),
 	}
 	f.guardFiles(abi)
+	if gaps {
+		for number := range entryCalls() {
+			f.always(refer, number)
+		}
+	}
 	f.guardProcesses(abi)
 	f.guardSockets(abi, network)
 	// These pass their arguments in memory, where a filter cannot see them.

@@ -30,6 +30,7 @@ type view struct {
 	Limits
 	read, write []string
 	list        []string // folders that may be listed, though they were split
+	gaps        gaps
 	// triedNetwork is set once the program has been refused a network socket.
 	triedNetwork *atomic.Bool
 }
@@ -50,6 +51,9 @@ func newView(limits Limits, temp string) view {
 	for _, root := range slices.Concat(readable, writable) {
 		whole, split := carve(root, hidden)
 		v.read = append(v.read, whole...)
+		if limits.Seamless && len(split) > 0 && !InSystem(root) {
+			v.gaps.read = append(v.gaps.read, root)
+		}
 		for _, dir := range split {
 			// The right to list is inherited, so it would open a hidden folder's names.
 			if !slices.ContainsFunc(hidden, func(h string) bool { return fspath.Inside(h, dir) && isDir(h) }) {
@@ -58,9 +62,13 @@ func newView(limits Limits, temp string) view {
 		}
 	}
 	for _, root := range writable {
-		whole, _ := carve(root, unwritable)
+		whole, split := carve(root, unwritable)
 		v.write = append(v.write, whole...)
+		if limits.Seamless && len(split) > 0 {
+			v.gaps.write = append(v.gaps.write, root)
+		}
 	}
+	v.gaps.hidden, v.gaps.unwritable, v.gaps.files = hidden, unwritable, resolve(limits.Files, hidden)
 	return v
 }
 

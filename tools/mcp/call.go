@@ -74,7 +74,11 @@ func (s *server) call(ctx context.Context, env tools.Env, t remoteTool, send req
 	case err != nil:
 		result = protocol.NewToolResultError(err.Error())
 	}
-	return render(ctx, result, env.Secrets), nil
+	rendered := render(ctx, result, env.Secrets)
+	if advice := s.advice(); advice != "" && result.IsError && mentionsRefusal(rendered.Text) {
+		rendered.Text += "\n[" + advice + "]"
+	}
+	return rendered, nil
 }
 
 // track makes a call known to the connection until the returned function is called.

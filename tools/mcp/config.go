@@ -40,6 +40,9 @@ type entry struct {
 	Environment   map[string]scalar `json:"environment"`
 	EnvFile       string            `json:"envFile"`
 	Cwd           string            `json:"cwd"`
+	Paths         list              `json:"paths"`
+	ReadPaths     list              `json:"readPaths"`
+	Sandbox       toggle            `json:"sandbox"`
 	URL           string            `json:"url"`
 	ServerURL     string            `json:"serverUrl"`
 	HTTPURL       string            `json:"httpUrl"`
@@ -54,9 +57,10 @@ type entry struct {
 	tiers
 
 	// These are set by prepare.
-	program string
-	timeout time.Duration
-	secrets []string
+	program    string
+	defaultCwd bool
+	timeout    time.Duration
+	secrets    []string
 }
 
 // tiers is the choice of tiers for one server, in the file or in a chat.
@@ -79,10 +83,35 @@ func (e *entry) prepare(config Config) error {
 	if err := e.expand(config.Getenv, folder); err != nil {
 		return err
 	}
-	if e.program != "" && !filepath.IsAbs(e.Cwd) {
-		e.Cwd = filepath.Join(folder, e.Cwd)
+	if e.program == "" {
+		return e.check()
 	}
-	return e.check()
+	return cmp.Or(e.resolvePaths(config, folder), e.check())
+}
+
+// resolvePaths makes a local server's paths absolute. Relative ones start at the file's folder.
+func (e *entry) resolvePaths(config Config, folder string) error {
+	absolute := func(path string) string {
+		if first, rest, _ := strings.Cut(filepath.ToSlash(path), "/"); first == "~" || first == "$HOME" {
+			path = filepath.Join(config.Getenv("HOME"), rest)
+		}
+		if filepath.IsAbs(path) {
+			return filepath.Clean(path)
+		}
+		return filepath.Join(folder, path)
+	}
+	e.defaultCwd, e.Cwd = e.Cwd == "", absolute(e.Cwd)
+	for _, paths := range []list{e.Paths, e.ReadPaths} {
+		for i, path := range paths {
+			if path = strings.TrimSpace(path); path == "" {
+				return errors.New(`"paths" or "readPaths" holds an empty path`)
+			}
+			if paths[i] = absolute(path); config.Own.Holds(paths[i]) && !e.Sandbox.off {
+				return fmt.Errorf(`%s is Sayso's own, so "paths" and "readPaths" cannot open it; name another`, paths[i])
+			}
+		}
+	}
+	return nil
 }
 
 // respell moves what other clients spell differently to the fields that Sayso reads.

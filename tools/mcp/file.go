@@ -95,6 +95,18 @@ func (l *list) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// A toggle is on unless it is false, with or without quotes.
+type toggle struct{ off bool }
+
+func (t *toggle) UnmarshalJSON(data []byte) error {
+	word := strings.ToLower(strings.Trim(string(data), `" `))
+	// Another client keeps an object of its own under this name, which lifts nothing.
+	if t.off = word == "false"; t.off || word == "true" || word == "null" || data[0] == '{' {
+		return nil
+	}
+	return errors.New(`"sandbox" is true or false`)
+}
+
 // oauth is what the operator has arranged with a server's provider.
 type oauth struct {
 	ClientID     string `json:"clientId"`

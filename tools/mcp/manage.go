@@ -33,6 +33,10 @@ type Status struct {
 	Link string
 	// Problem says why it last failed, or why its entry cannot be used.
 	Problem string
+	// LastWords is the end of a failed program's stderr, and Advice names the fields that may mend it.
+	LastWords, Advice string
+	// Unconfined says why a local server is not confined. It is "" for any other.
+	Unconfined string
 	// Tools is nil until they have been listed once.
 	Tools []ToolStatus
 }
@@ -67,7 +71,7 @@ func (s *Servers) Check(ctx context.Context, name string) (Status, error) {
 	one.summarise()
 	status, err := one.status()
 	if failure != nil && ctx.Err() != nil {
-		status.Problem = "it did not answer in time"
+		status.Problem, status.LastWords, status.Advice = "it did not answer in time", one.lastWords(), one.advice()
 	}
 	return status, err
 }
@@ -76,7 +80,7 @@ func (s *server) status() (Status, error) {
 	account, err := s.accountState()
 	status := Status{
 		Name: s.name, ID: s.id(), Where: filepath.Base(s.entry.program), Added: s.added,
-		CanSignIn: s.account != nil, SignedIn: account.SignedIn, Link: account.Link,
+		CanSignIn: s.account != nil, SignedIn: account.SignedIn, Link: account.Link, Unconfined: s.whyUnconfined(),
 	}
 	if address, err := url.Parse(s.entry.URL); err == nil && address.Host != "" {
 		status.Where = address.Host // The rest of an address may be its key.
@@ -85,7 +89,9 @@ func (s *server) status() (Status, error) {
 	defer s.mu.Unlock()
 	s.recallOnce()
 	status.Connected = s.failure == nil && s.live != nil && s.live.Err() == nil
-	if s.failure != nil && !wantsSignIn(s.failure) {
+	if b, ok := errors.AsType[*breakdown](s.failure); ok {
+		status.Problem, status.LastWords, status.Advice = strings.TrimPrefix(b.what, s.title()+" "), b.lastWords, b.advice
+	} else if s.failure != nil && !wantsSignIn(s.failure) {
 		status.Problem = strings.TrimPrefix(s.failure.Error(), s.title()+" ")
 	}
 	if s.known.Tools != nil {

@@ -11,10 +11,12 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
 )
@@ -32,6 +34,13 @@ type Config struct {
 	PublicURL string
 	// Secrets learns of the keys and tokens that servers are given, as they come.
 	Secrets secret.Set
+
+	// Own is closed to local servers.
+	Own Own
+	// DataDir returns the folder that keeps their homes. If it is nil or returns "", a home lasts as long as its process.
+	DataDir func() string
+	// Confinement says why they cannot be confined, if they cannot. If it is nil, the kernel is asked.
+	Confinement func() error
 }
 
 // Servers is the servers of the file, and those that were added since. It is safe for concurrent use.
@@ -60,6 +69,12 @@ func Open(config Config) (*Servers, error) {
 	config.Client = cmp.Or(config.Client, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	config.Secrets = cmp.Or(config.Secrets, secret.NewSet())
+	if config.DataDir == nil {
+		config.DataDir = func() string { return "" }
+	}
+	if config.Confinement == nil {
+		config.Confinement = sync.OnceValue(sandbox.Check)
+	}
 	s := &Servers{config: config, store: &storage{store: memory{}}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	entries, err := readFile(config.Path)
@@ -78,7 +93,9 @@ func Open(config Config) (*Servers, error) {
 			s.problems = append(s.problems, problem{name, err})
 		}
 	}
+	own := s.withKeyFiles(config.Own)
 	for _, one := range s.all {
+		one.config.Own = own
 		for _, other := range s.all {
 			if other != one && strings.HasPrefix(other.prefix, one.prefix) {
 				one.reserved = append(one.reserved, other.prefix)
@@ -87,6 +104,18 @@ func Open(config Config) (*Servers, error) {
 		one.summarise()
 	}
 	return s, errors.Join(s.Problems()...)
+}
+
+// withKeyFiles adds the files that hold the servers' keys, since no server is to read another's.
+func (s *Servers) withKeyFiles(own Own) Own {
+	path, _ := filepath.Abs(s.config.Path)
+	own.Files = append(slices.Clone(own.Files), path)
+	for _, one := range s.all {
+		if one.entry.program != "" && one.entry.EnvFile != "" {
+			own.Files = append(own.Files, one.entry.EnvFile)
+		}
+	}
+	return own
 }
 
 func (s *Servers) addEntry(name string, e entry) error {

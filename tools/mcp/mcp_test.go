@@ -37,10 +37,18 @@ func TestMain(m *testing.M) {
 	case "mute":
 		_, _ = io.Copy(io.Discard, os.Stdin)
 	}
+	// The first process of a late server acts as one does that started after the first greeting was given up.
+	late := kind == "late" && os.Mkdir(filepath.Join(os.Getenv("MARKS"), "started"), 0o700) == nil
 	fmt.Println("a banner that is not JSON")
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		if kind == "old" && strings.Contains(lines.Text(), "server/discover") {
 			os.Exit(1)
+		}
+		if late && strings.Contains(lines.Text(), `"initialize"`) {
+			var m struct{ ID json.RawMessage }
+			_ = json.Unmarshal(lines.Bytes(), &m)
+			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32022,"data":{"supported":["2026-07-28"]}}}`+"\n", m.ID)
+			continue
 		}
 		fmt.Println(answer(lines.Bytes()))
 	}
@@ -232,10 +240,11 @@ func TestHangingCallCostsOneError(t *testing.T) {
 }
 
 func TestBrokenServers(t *testing.T) {
-	fails(t, one(t, "", standIn("broken")), "x", "exit status 7) bad key [secret]")
+	fails(t, one(t, "", standIn("broken")), "x", "exit status 7). Its last output: bad key [secret]")
 	fails(t, one(t, "", standIn("mute")+`,"timeout":0.1`), "x", `"timeout" of 0.1 s`)
 	fails(t, one(t, "", `"command":"no-such-program --flag"`), "x", `"args"`)
 	works(t, one(t, "", standIn("old")))
+	works(t, one(t, "", strings.Replace(standIn("late"), "{\"", `{"MARKS":"`+t.TempDir()+`","`, 1)))
 }
 
 // web is a streamable HTTP server that forgets its sessions when restarts grows.

@@ -5,17 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os/exec"
+	"os"
 	"strings"
+	"sync"
 
-	"github.com/sayso/sayso/internal/child"
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/internal/wait"
 )
 
-var errExited = errors.New("it exited")
+const maxLastWords = 500 // bytes
+
+var (
+	errExited     = errors.New("it exited")
+	errFilledDisk = errors.New("it was stopped, as it was filling the disk. What it wrote is still there; free some space")
+)
 
 // A process is a running stdio server.
 type process struct {
@@ -25,32 +31,21 @@ type process struct {
 	exit   error // set before gone closes
 }
 
-// start runs the server until c ends, which closes its stdin and then kills its group.
+// start runs the server until c ends, which closes its stdin and then ends all its processes.
 func (s *server) start(c *connection) (*process, error) {
-	ctx, release := wait.Linger(c.life, grace)
-	cmd := exec.CommandContext(ctx, s.entry.program)
-	for _, arg := range s.entry.Args {
-		cmd.Args = append(cmd.Args, string(arg))
+	job, release, err := s.job()
+	if err != nil {
+		return nil, err
 	}
-	cmd.Dir, cmd.Env = s.entry.Cwd, child.Environ(s.config.Environ)
-	for name, value := range s.entry.Env {
-		cmd.Env = append(cmd.Env, name+"="+string(value))
+	input, stdin, err := os.Pipe()
+	if err != nil {
+		release()
+		return nil, err
 	}
 	stdout, pipe := io.Pipe()
 	lines, stderr := &boundedLines{to: pipe, overflow: c.end}, new(tail)
-	cmd.Stdout, cmd.Stderr = lines, stderr
-	stdin, err := cmd.StdinPipe()
-	var awaitExit func() error
-	if err == nil {
-		awaitExit, err = child.Start(cmd)
-	}
-	if err != nil {
-		release()
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf(`%w; install it, and keep its arguments in "args"`, err)
-		}
-		return nil, err
-	}
+	s.stderr.Store(stderr)
+	job.Input, job.Output, job.Errors = input, lines, stderr
 	p := &process{stdin: stdin, stdout: stdout, gone: make(chan struct{})}
 	s.workers.Go(func() {
 		<-c.life.Done()
@@ -58,17 +53,42 @@ func (s *server) start(c *connection) (*process, error) {
 	})
 	s.workers.Go(func() {
 		defer release()
-		_ = awaitExit()
-		_ = child.Kill(cmd.Process) // This ends any process that it left behind.
-		said := secret.NewSet(s.entry.secrets...).Hide(string(*stderr))
-		p.exit = fmt.Errorf("%w (%s) %s", errExited, cmd.ProcessState, strings.TrimSpace(clip.Tail(said, 500)))
-		if lines.length > maxMessage {
+		ctx, cancel := wait.Linger(c.life, grace)
+		defer cancel()
+		var pool sandbox.Pool
+		outcome, err := pool.Run(ctx, job)
+		pool.Close()
+		_ = input.Close()
+		switch {
+		case lines.length > maxMessage:
 			p.exit = errTooLong()
+		case outcome.Exceeded == sandbox.Disk:
+			p.exit = errFilledDisk
+		case err != nil:
+			p.exit = fmt.Errorf("%w (%w)", errExited, err)
+		default:
+			p.exit = fmt.Errorf("%w (exit status %d)", errExited, outcome.Status)
 		}
 		close(p.gone)
 		_ = pipe.Close()
 	})
 	return p, nil
+}
+
+// lastWords returns the end of what the server's latest process has written to its stderr, on one line.
+func (s *server) lastWords() string {
+	stderr := s.stderr.Load()
+	if stderr == nil {
+		return ""
+	}
+	var kept []string
+	for line := range strings.Lines(ansi.Strip(s.config.Secrets.Hide(stderr.String()))) {
+		// Node.js and Java print their stack after the error, and it would crowd that out.
+		if !strings.HasPrefix(strings.TrimSpace(line), "at ") {
+			kept = append(kept, line)
+		}
+	}
+	return clip.Tail(clip.OneLine(strings.Join(kept, " ")), maxLastWords)
 }
 
 // exitError waits for the end of a process whose connection has ended.
@@ -98,11 +118,22 @@ func (b *boundedLines) Write(p []byte) (int, error) {
 	return b.to.Write(p)
 }
 
-// A tail keeps the end of what is written to it.
-type tail []byte
+// A tail keeps the end of what is written to it. It is safe for concurrent use.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
 
 func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-4096, 0):]
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p...)
+	t.text = t.text[max(len(t.text)-4096, 0):]
 	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.text)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -38,6 +39,7 @@ type server struct {
 	life         context.Context
 	stop         context.CancelFunc
 	workers      sync.WaitGroup
+	stderr       atomic.Pointer[tail] // of its latest process
 
 	turn chan struct{} // held while connecting or listing; guards conn
 	conn *connection
@@ -199,16 +201,34 @@ func (s *server) explain(ctx context.Context, err error) error {
 	challenge, challenged := errors.AsType[signin.Challenge](err)
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errTimeout):
-		return fmt.Errorf(`%s did not answer within its "timeout" of %g s`, s.title(), s.entry.timeout.Seconds())
+		return s.withEvidence(fmt.Sprintf(`%s did not answer within its "timeout" of %g s`, s.title(), s.entry.timeout.Seconds()))
 	case cause != nil:
 		return cause
 	case challenged:
 		return s.askToSignIn(ctx, challenge)
 	case errors.Is(err, transport.ErrAuthorizationRequired):
 		return fmt.Errorf(`%s wants a valid key in its "headers"`, s.title())
+	case errors.Is(err, errExited):
+		return s.withEvidence(s.title() + " failed: " + s.quote(err))
 	}
 	return fmt.Errorf("%s failed: %s", s.title(), s.quote(err))
 }
+
+// A breakdown is a failure of a local server, with what may help to mend it.
+type breakdown struct{ what, lastWords, advice string }
+
+func (f *breakdown) Error() string {
+	text := f.what
+	if f.lastWords != "" {
+		text += ". Its last output: " + f.lastWords
+	}
+	if f.advice != "" {
+		text += "\n" + strings.TrimSuffix(f.advice, ".")
+	}
+	return text
+}
+
+func (s *server) withEvidence(what string) error { return &breakdown{what, s.lastWords(), s.advice()} }
 
 func (s *server) quote(err error) string {
 	return clip.Line(s.config.Secrets.Hide(strings.TrimPrefix(secret.WithoutURL(err).Error(), "transport error: ")), 600)

@@ -29,6 +29,11 @@ func (e *entry) expand(getenv func(string) string, folder string) error {
 	for i, arg := range e.Args {
 		e.Args[i] = scalar(x.text(string(arg)))
 	}
+	for _, paths := range []list{e.Paths, e.ReadPaths} {
+		for i, path := range paths {
+			paths[i] = x.text(path)
+		}
+	}
 	for name, value := range e.Headers { // Pasted from a web page, they may hold no-break spaces.
 		e.Headers[name] = scalar(clip.OneLine(string(value)))
 	}

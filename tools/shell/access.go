@@ -83,13 +83,3 @@ func expandHome(path string) string {
 	}
 	return path
 }
-
-// lookUp returns a variable's value in an environment.
-func lookUp(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}

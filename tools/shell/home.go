@@ -2,18 +2,16 @@ package shell
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/sayso/sayso/internal/child"
 	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/sandbox"
 )
@@ -56,7 +54,7 @@ func (hs *homes) open(workspace string, opened []string) (home, error) {
 	if !fspath.Inside(workspace, h.store) {
 		opened = append([]string{workspace}, opened...)
 	}
-	names := linkNames(lookUp(hs.environ, "HOME"), opened)
+	names := sandbox.LinkNames(child.Getenv(hs.environ, "HOME"), opened)
 	h.ownGit = slices.ContainsFunc(names, func(name string) bool { return name == ".gitconfig" || fspath.Inside(".config/git/config", name) })
 	made, prepared := hs.links[h.dir]
 	if _, err := os.Lstat(h.gitSeed()); err != nil {
@@ -96,68 +94,24 @@ func makeHome(store, workspace string) (home, error) {
 	return h, errors.Join(os.MkdirAll(h.dir, 0o700), os.MkdirAll(h.cache, 0o700))
 }
 
-// gitSeed holds the git identity, and linkList the names of the links in the home.
-// Both stand beside the home, where no command can change them.
-func (h home) gitSeed() string  { return h.dir + ".gitconfig" }
-func (h home) linkList() string { return h.dir + ".links" }
+// gitSeed holds the git identity. It stands beside the home, where no command can change it.
+func (h home) gitSeed() string { return h.dir + ".gitconfig" }
 
-// linkNames returns the opened paths that lie in the operator's home, relative to it, and none inside another.
-func linkNames(operatorHome string, opened []string) (names []string) {
-	for _, path := range opened {
-		if name, ok := fspath.Below(path, operatorHome); ok && name != "." {
-			names = append(names, name)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(names, func(other string) bool { return other != name && fspath.Inside(name, other) })
-	})
-}
-
-// populate makes the named links, removes those of earlier settings, and gives git an identity.
+// populate makes the named links, and gives git an identity.
 func (hs *homes) populate(h home, names []string) error {
-	// Commands write the home, so a link in it must not lead these changes elsewhere.
+	if err := sandbox.Link(h.dir, child.Getenv(hs.environ, "HOME"), names); err != nil {
+		return err
+	}
+	// Commands write the home, so a link in it must not lead this change elsewhere.
 	root, err := os.OpenRoot(h.dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	earlier, _ := os.ReadFile(h.linkList())
-	for name := range strings.SplitSeq(string(earlier), "\n") {
-		if _, err := root.Readlink(name); err == nil && !slices.Contains(names, name) {
-			_ = root.Remove(name)
-		}
-	}
-	for _, name := range names {
-		target := filepath.Join(lookUp(hs.environ, "HOME"), name)
-		if current, _ := root.Readlink(name); current != target {
-			// If a command has put something in the way, only this link is missing.
-			_ = root.MkdirAll(filepath.Dir(name), 0o700)
-			_ = root.Rename(name, name+".before")
-			_ = root.Symlink(target, name)
-		}
-	}
 	if _, err := root.Lstat(".gitconfig"); err != nil && !h.ownGit {
 		_ = root.WriteFile(".gitconfig", []byte(hs.identity()), 0o600)
 	}
-	return errors.Join(os.WriteFile(h.linkList(), []byte(strings.Join(names, "\n")), 0o600), os.WriteFile(h.gitSeed(), []byte(hs.identity()), 0o600))
-}
-
-// gitIdentity returns git settings with the operator's name and address, and nothing else of theirs.
-func gitIdentity(environ []string) string {
-	setting := func(key, variable, fallback string) string {
-		value := lookUp(environ, variable)
-		if value == "" {
-			ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-			defer cancel()
-			git := exec.CommandContext(ctx, "git", "config", "--global", "--includes", "--get", key)
-			git.Dir, git.Env = "/", []string{"HOME=" + lookUp(environ, "HOME"), "XDG_CONFIG_HOME=" + lookUp(environ, "XDG_CONFIG_HOME")}
-			out, _ := git.Output() // without git, or without the setting, the fallback holds
-			value = strings.TrimSpace(string(out))
-		}
-		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(cmp.Or(value, fallback)) + `"`
-	}
-	return fmt.Sprintf("[user]\n\tname = %s\n\temail = %s\n",
-		setting("user.name", "GIT_AUTHOR_NAME", "Sayso"), setting("user.email", "GIT_AUTHOR_EMAIL", "sayso@localhost"))
+	return os.WriteFile(h.gitSeed(), []byte(hs.identity()), 0o600)
 }
 
 // variables tell a command where its home and caches are.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/internal/child"
 	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/tools"
@@ -188,9 +189,9 @@ func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Job, home, error) {
 		job.Budget.CacheDir, job.Budget.Cache = h.cache, cacheFactor*job.Budget.Temp
 	}
 	// An operator who has opened their whole home means approved commands to use it.
-	ownHome := l.access == approved && fspath.Inside(lookUp(r.config.Environ, "HOME"), r.config.Paths...)
+	ownHome := l.access == approved && fspath.Inside(child.Getenv(r.config.Environ, "HOME"), r.config.Paths...)
 	if !ownHome {
-		job.Env = append(job.Env, h.variables(l.access, lookUp(r.config.Environ, "PATH"))...)
+		job.Env = append(job.Env, h.variables(l.access, child.Getenv(r.config.Environ, "PATH"))...)
 	}
 	return job, h, nil
 }

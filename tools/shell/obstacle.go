@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/internal/child"
 	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/sandbox"
 )
@@ -26,7 +27,7 @@ func (d diagnosis) programObstacle() string {
 
 // closedProgram completes a sentence with the folder that has the program, if that folder is closed.
 func (d diagnosis) closedProgram(name, start string) string {
-	dir := findOnPath(name, lookUp(d.config.Environ, "PATH"))
+	dir := findOnPath(name, child.Getenv(d.config.Environ, "PATH"))
 	switch {
 	case dir == "", sandbox.InSystem(dir), fspath.LeadsInto(dir, d.env.ReadPaths...), fspath.LeadsInto(dir, d.env.Workspace):
 		return ""

@@ -76,7 +76,7 @@ func New(config Config) *Runner {
 		config: config,
 		slots:  make(chan struct{}, max(config.MaxCommands, 1)), // The caller reports a negative setting later.
 		homes: &homes{dataDir: config.DataDir, environ: config.Environ, links: map[string][]string{},
-			identity: sync.OnceValue(func() string { return gitIdentity(operator) })},
+			identity: sync.OnceValue(func() string { return sandbox.GitIdentity(operator) })},
 		confinement: sync.OnceValue(func() error {
 			if config.Off {
 				return errors.New("SAYSO_SANDBOX is off")
@@ -89,7 +89,7 @@ func New(config Config) *Runner {
 // withLocale adds a UTF-8 locale if none is set, as in most containers and services.
 // Without one, Java refuses source files that are not ASCII, and other programs garble them.
 func withLocale(environ []string) []string {
-	if runtime.GOOS != "linux" || cmp.Or(lookUp(environ, "LC_ALL"), lookUp(environ, "LC_CTYPE"), lookUp(environ, "LANG")) != "" {
+	if runtime.GOOS != "linux" || cmp.Or(child.Getenv(environ, "LC_ALL"), child.Getenv(environ, "LC_CTYPE"), child.Getenv(environ, "LANG")) != "" {
 		return environ
 	}
 	return append(environ, "LANG=C.UTF-8")

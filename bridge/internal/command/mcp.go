@@ -93,6 +93,15 @@ func (c call) describeServer(s mcp.Status) string {
 		state += ", signed in"
 	}
 	text := name + " · " + markup.Code(markup.Visible(s.Where)) + "\n" + state
+	if s.LastWords != "" {
+		text += "\n" + markup.Code(markup.Visible(clip.Tail(c.cfg.Secrets.Hide(s.LastWords), maxReason)))
+	}
+	if s.Advice != "" {
+		text += "\n" + card.Prose(s.Advice)
+	}
+	if s.Unconfined != "" {
+		text += "\n🔓 Not confined, so it can read my keys: " + card.Prose(s.Unconfined)
+	}
 	switch {
 	case s.Link == "":
 		return text
