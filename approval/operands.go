@@ -23,12 +23,9 @@ func (s *survey) noteOperands(c call) {
 		switch last := i == len(operands)-1; {
 		case among(name, "rm unlink"):
 			s.name(w, undo.Removed)
-		case name == "mv":
+		case name == "mv" && !last:
 			s.name(w, undo.Moved)
-			if last {
-				s.name(w, undo.Given)
-			}
-		case among(name, "cp ln install"):
+		case among(name, "mv cp ln install"):
 			if last {
 				s.name(w, undo.Given)
 			}

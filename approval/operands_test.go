@@ -16,7 +16,7 @@ func TestThePathsThatACommandPlainlyNames(t *testing.T) {
 		`rm -rf "$dir"/x`:                 "",
 		"rm -rf ./a/ 'b c' *.mp4":         "removed a, removed b c, removed *.mp4",
 		"cd web && rm -r ../node_modules": "removed node_modules",
-		"mv ~/a b":                        "moved /~/a, moved b, given b",
+		"mv ~/a b":                        "moved /~/a, given b",
 		"cp a b":                          "given b",
 		"echo x >> log; tee out":          "written log, written out",
 		"dd if=/dev/zero of=disk.img":     "given /dev/zero, given disk.img",

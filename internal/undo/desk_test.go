@@ -3,6 +3,7 @@ package undo
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -205,14 +206,14 @@ func (d *desk) equal(got any, want string) {
 func (d *desk) withoutCopies() {
 	d.store.limits.large = 100
 	d.store.limits.copies = 16 * blockSize
-	if v, err := d.store.open(d.Context(), d.dir); err == nil {
-		defer v.close()
-		d.write("probe", "x")
-		defer d.remove("probe")
-		if _, err := v.clone("probe", entry{}); err == nil {
-			d.Skip("this file system clones files, so none is ever linked")
-		}
-	}
+	d.store.cloneFile = func(*os.File, string) error { return errors.ErrUnsupported }
+}
+
+func (d *desk) clones() bool {
+	probe, err := os.Create(filepath.Join(d.TempDir(), "probe"))
+	d.check(err)
+	defer probe.Close()
+	return cloneFile(probe, probe.Name()+".clone") == nil
 }
 
 // huge is more than a desk without copies has room for.

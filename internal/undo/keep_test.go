@@ -175,3 +175,21 @@ func BenchmarkCommand(b *testing.B) {
 		})
 	}
 }
+
+func TestALargeFileIsClonedWhereTheFileSystemCan(t *testing.T) {
+	d := newDesk(t, tree{"log": huge("l"), "film": huge("f")})
+	if d.store.limits.large = 100; !d.clones() {
+		t.Skip("this needs TMPDIR on a file system that clones, such as XFS or Btrfs")
+	}
+	before := d.state()
+	d.equal(d.foresee(program(Named{"log", Written})), "{{ false} }")
+	d.run("echo more >> log; rm film")
+	after := d.state()
+	for range 2 {
+		d.equal(d.undo().Text, "Restored film and log.")
+		d.equal(d.state(), before)
+		d.redo()
+		d.equal(d.state(), after)
+	}
+	d.equal(d.stored(), "0")
+}

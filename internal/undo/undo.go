@@ -11,6 +11,7 @@ package undo
 
 import (
 	"errors"
+	"os"
 	"time"
 )
 
@@ -36,12 +37,14 @@ type Store struct {
 	dir      string
 	released Released
 	limits   limits
-	spare    func(path string) int64
+	// These ask the file system, and tests stand in for a full one or one that cannot clone.
+	spare     func(path string) int64
+	cloneFile func(original *os.File, path string) error
 }
 
 // Open returns the store in dir, which is made when it is first needed. With "", nothing can be recorded.
 func Open(dir string, released Released) *Store {
-	return &Store{dir: dir, released: released, spare: spareRoom,
+	return &Store{dir: dir, released: released, spare: spareRoom, cloneFile: cloneFile,
 		limits: limits{entries: 200_000, copies: 2 << 30, large: 4 << 20}}
 }
 

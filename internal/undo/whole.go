@@ -24,7 +24,7 @@ func (v *vault) clone(name string, e entry) (entry, error) {
 	defer original.Close()
 	kept := e
 	kept.Whole = rand.Text()
-	if err := cloneFile(original, v.path(wholeDir, kept.Whole)); err != nil {
+	if err := v.cloneFile(original, v.path(wholeDir, kept.Whole)); err != nil {
 		return e, err
 	}
 	v.intake.unsynced = append(v.intake.unsynced, v.path(wholeDir, kept.Whole))
