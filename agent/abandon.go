@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sayso/sayso/agent/journal"
 )
@@ -20,29 +21,30 @@ const restoredAdvice = "[Sayso was restored from a backup that was made at this 
 	"Check that before you do any of it, and tell the user.]"
 
 // Abandon returns the step that ends a run which is not at work. The step has no entries if there is nothing to end.
-// Unlike a Job with an Ending, it reads only the journal, so it is quick whatever the workspace holds.
+// Unlike a Job with an Ending, it needs no host, so the step can be committed with other changes.
 func (a *Agent) Abandon(job Job, how Abandonment) (Step, error) {
 	log, err := a.cfg.Store.Log(job.Conversation)
 	if err != nil || len(how.Unread) == 0 && !log.UnderWay() {
 		return Step{}, err
 	}
 	r := &run{cfg: &a.cfg, agent: a, job: job, log: log}
-	var step Step
-	for _, call := range log.OpenCalls() {
-		text := "Not run: the run ended first."
-		if how.Restored || call.Started != "" || call.Name == spawnName {
-			text = interrupted
-		}
-		step.Entries = append(step.Entries, journal.Entry{Kind: journal.Finished, Call: call.ID, Text: text,
-			Result: &journal.Result{Tool: call.Name, Size: len(text), Failed: true}})
-	}
+	var unread []Input
 	for _, text := range how.Unread {
-		r.addInputs(context.Background(), &step, []Input{{Text: text}})
+		unread = append(unread, Input{Text: text})
+	}
+	step, err := r.ending(context.Background(), how.Ending, unread)
+	if err != nil {
+		return Step{}, err
 	}
 	if how.Restored {
-		step.Entries = append(step.Entries, journal.Entry{Kind: journal.Advice, Text: restoredAdvice})
+		for i := range step.Entries {
+			if e := &step.Entries[i]; e.Kind == journal.Finished {
+				e.Text, e.Result.Size = interrupted, len(interrupted)
+			}
+		}
+		advice := journal.Entry{Kind: journal.Advice, Text: restoredAdvice}
+		step.Entries = slices.Insert(step.Entries, len(step.Entries)-1, advice)
 	}
-	step.Entries = append(step.Entries, journal.Entry{Kind: journal.Ended, Outcome: how.Outcome, Text: how.Why})
 	step = r.seal(step)
 	if step.Child = job.Parent != ""; step.Child {
 		step.Entries[len(step.Entries)-1].Receipt.SubAgent = job.Conversation
