@@ -49,7 +49,7 @@ func isExcluded(entry string) bool {
 func isCacheOrLock(name string) bool {
 	const home = dataPrefix + "homes/*/"
 	return matches(name, home+".cache", home+".npm", home+"go/pkg/mod", home+".cargo/registry",
-		dataPrefix+"undo/lock", dataPrefix+"checkpoints/lock")
+		dataPrefix+"undo/*/lock", dataPrefix+"checkpoints/lock")
 }
 
 func matches(name string, patterns ...string) bool {

@@ -87,7 +87,7 @@ func TestAllComesBackButCachesAndLinkedFiles(t *testing.T) {
 		"work/" + strings.Repeat("long", 50): "", "work/out": "->../private", "etc/mcp.json": "{}",
 		"data/checkpoints/x": "old", "data/undo/a/b": "copy", "data/downloads/c.png": "chart", "work/lock": "mine"}
 	all := map[string]string{"private": "outside", "data/serve.lock": "", "data/cache/x": "", "data/checkpoints/lock": "",
-		"data/undo/lock": "", "data/homes/mcp-a/.npm/x": "", "data/homes/a/.cache/x": ""}
+		"data/undo/a/lock": "", "data/homes/mcp-a/.npm/x": "", "data/homes/a/.cache/x": ""}
 	maps.Copy(all, kept)
 	top := t.TempDir()
 	_, err := restore(t, archive(t, all), target(top))
