@@ -16,13 +16,16 @@ func (s *Store) Spending(since time.Time, after int64) (agent.Spending, error) {
 	}
 	const (
 		sums    = `SELECT coalesce(data ->> 'allowance', ''), total(coalesce(cost, data ->> 'assumed_usd')), max(id) `
-		matched = ` WHERE id > ? AND time >= ? GROUP BY 1`
+		matched = ` WHERE id > ? AND time BETWEEN ? AND ? GROUP BY 1`
 	)
 	query := sums + `FROM usage NOT INDEXED` + matched
 	if after == 0 {
 		query = sums + `FROM usage INDEXED BY usage_time` + matched
 	}
-	all, err := rows(s, func(r *sum) []any { return []any{&r.payer, &r.usd, &r.last} }, query, after, since.UnixMilli())
+	// Calls that a wrong clock has dated far ahead must not count on every day until then.
+	until := time.Now().AddDate(0, 0, 1)
+	all, err := rows(s, func(r *sum) []any { return []any{&r.payer, &r.usd, &r.last} },
+		query, after, since.UnixMilli(), until.UnixMilli())
 	spending := agent.Spending{ByPayer: map[string]float64{}}
 	for _, r := range all {
 		spending.ByPayer[r.payer], spending.Through = r.usd, max(spending.Through, r.last)
