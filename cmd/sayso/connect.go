@@ -67,7 +67,8 @@ func (a *app) reportConnections(r *report) {
 	}
 	unconfined := a.servers.Unconfined()
 	for _, name := range slices.Sorted(maps.Keys(unconfined)) {
-		r.warn("SAYSO_MCP_CONFIG", fmt.Sprintf("server %q is not confined, so it can read Sayso's keys: %s", name, unconfined[name]))
+		r.warn("SAYSO_MCP_CONFIG",
+			fmt.Sprintf("server %q is not confined, so it can read Sayso's keys: %s", name, unconfined[name]))
 	}
 	for _, problem := range a.skills().Problems() {
 		r.warn("SAYSO_SKILLS_DIR", problem.Error())

@@ -11,6 +11,7 @@ import (
 const (
 	maxBallast    = 8 << 20
 	ballastPieces = 8
+	smallestStep  = 32 << 10
 )
 
 // A ballast holds some room on a disk while a job runs. One call to fallocate can take all that is free,
@@ -23,17 +24,20 @@ type ballast struct {
 
 // newBallast returns an empty one where the file system cannot make it.
 func newBallast(dir string) ballast {
-	free := room.On(dir).Free
-	size := min(maxBallast, free-free/16)
 	file, err := os.OpenFile(dir, os.O_WRONLY|unix.O_TMPFILE, 0o600)
 	if err != nil {
 		return ballast{}
 	}
-	b := ballast{file: file, size: size, piece: size / ballastPieces, tight: size / 32}
-	if unix.Fallocate(int(file.Fd()), 0, 0, size) != nil {
-		b.close()
+	// Only trying shows how much a nearly full disk has, since root may take more than it calls free.
+	var size int64
+	for step := int64(maxBallast); step >= smallestStep && size < maxBallast; step /= 2 {
+		if unix.Fallocate(int(file.Fd()), 0, size, step) == nil {
+			size += step
+		}
 	}
-	return b
+	size -= size / 16 // The database goes on writing meanwhile.
+	_ = file.Truncate(size)
+	return ballast{file: file, size: size, piece: size / ballastPieces, tight: size / 32}
 }
 
 // relieve gives up a piece if the disk is full, and returns its size. The job may
@@ -46,7 +50,4 @@ func (b *ballast) relieve(disk room.Disk) int64 {
 	return b.piece
 }
 
-func (b *ballast) close() {
-	_ = b.file.Close()
-	*b = ballast{}
-}
+func (b *ballast) close() { _ = b.file.Close() }

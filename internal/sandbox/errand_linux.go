@@ -130,7 +130,9 @@ func (v view) rename(from, to string, flags uint) error {
 		return unix.EXDEV
 	}
 	return inFolder(from, func(fromDir int, fromName string) error {
-		return inFolder(to, func(toDir int, toName string) error { return unix.Renameat2(fromDir, fromName, toDir, toName, flags) })
+		return inFolder(to, func(toDir int, toName string) error {
+			return unix.Renameat2(fromDir, fromName, toDir, toName, flags)
+		})
 	})
 }
 
@@ -155,7 +157,8 @@ func handOver(listener int, call uint64, fd int, openFlags uint64) (int, error) 
 		flags, source, target, modes uint32
 	}{id: call, source: uint32(fd), modes: uint32(openFlags & unix.O_CLOEXEC)}
 	for {
-		number, err := result(unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_ADDFD, uintptr(unsafe.Pointer(&request))))
+		number, err := result(unix.Syscall(unix.SYS_IOCTL, uintptr(listener),
+			unix.SECCOMP_IOCTL_NOTIF_ADDFD, uintptr(unsafe.Pointer(&request))))
 		if !errors.Is(err, unix.EINTR) {
 			return number, err
 		}

@@ -61,5 +61,6 @@ func (g gaps) clear(path, root string) bool {
 
 // holesFor leaves out the holes that root lies strictly inside, as it was opened in spite of them.
 func holesFor(root string, holes []string) []string {
-	return slices.DeleteFunc(slices.Clone(holes), func(hole string) bool { return hole != root && fspath.Inside(root, hole) })
+	around := func(hole string) bool { return hole != root && fspath.Inside(root, hole) }
+	return slices.DeleteFunc(slices.Clone(holes), around)
 }

@@ -16,8 +16,9 @@ func TestGaps(t *testing.T) {
 	must(0, os.Symlink(at("home/data"), at("home/shortcut")))
 	limits := Limits{
 		Write: []string{at("home")}, Read: []string{at("shelf")}, Seamless: true, Frozen: []string{at("home/skills")},
-		Hidden: []string{at("home/.config/sayso/sayso.env"), at("home/data"), at("home/.env"), at("home/later/key"), at("shelf/data")},
-		Files:  []string{at("closed/new.db"), at("closed/old.json"), at("closed/notes"), at("home/data/named.db")},
+		Hidden: []string{at("home/.config/sayso/sayso.env"), at("home/data"), at("home/.env"),
+			at("home/later/key"), at("shelf/data")},
+		Files: []string{at("closed/new.db"), at("closed/old.json"), at("closed/notes"), at("home/data/named.db")},
 	}
 	works := func(script string) (bool, string) {
 		var out strings.Builder
@@ -27,11 +28,13 @@ func TestGaps(t *testing.T) {
 	}
 	for _, script := range []string{
 		"ls home home/ home/.config shelf && cd home && ls . docs/..",
-		"cd home && echo a > new && cat new && chmod 600 new && mv new note && cat note && mv note docs/ && mv docs/note . && rm note",
+		"cd home && echo a > new && cat new && chmod 600 new && mv new note && cat note",
+		"cd home && mv note docs/ && mv docs/note . && rm note",
 		"cd home && mkdir -p a/b && echo a > a/b/c && ls a/b && rm -r a",
 		"umask 077 && echo a > home/private && test $(stat -c %a home/private) = 600",
 		"cd closed && echo a > new.db && echo a > new.db-journal && rm new.db-journal && cat new.db",
-		"cd closed && echo a > .old.json.tmp && mv .old.json.tmp old.json && cat old.json && echo b > $TMPDIR/x && mv $TMPDIR/x old.json",
+		"cd closed && echo a > .old.json.tmp && mv .old.json.tmp old.json && cat old.json",
+		"cd closed && echo b > $TMPDIR/x && mv $TMPDIR/x old.json",
 		"mkdir closed/notes && echo a > closed/notes/first",
 		"echo a >> home/data/named.db && cat home/skills/script",
 	} {
@@ -40,7 +43,8 @@ func TestGaps(t *testing.T) {
 		}
 	}
 	for _, script := range []string{
-		"ls home/data", "cat home/data/db", "cat home/shortcut/db", "cat home/docs/../data/db", "cat home/.config/sayso/sayso.env",
+		"ls home/data", "cat home/data/db", "cat home/shortcut/db", "cat home/docs/../data/db",
+		"cat home/.config/sayso/sayso.env",
 		"echo a > home/data/new", "echo a > home/.env", "echo a > home/x && mv home/x home/.env", "rm home/data/db",
 		"mv home/data home/open", "mv home/.config home/open", "mv home/docs home/later", "mkdir home/later", "mv home moved",
 		"ln home/data/db home/docs/db", "ln -s ../data/db home/docs/link && cat home/docs/link",

@@ -66,7 +66,8 @@ func GitIdentity(environ []string) string {
 			ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 			defer cancel()
 			git := exec.CommandContext(ctx, "git", "config", "--global", "--includes", "--get", key)
-			git.Dir, git.Env = "/", []string{"HOME=" + child.Getenv(environ, "HOME"), "XDG_CONFIG_HOME=" + child.Getenv(environ, "XDG_CONFIG_HOME")}
+			git.Dir, git.Env = "/", []string{"HOME=" + child.Getenv(environ, "HOME"),
+				"XDG_CONFIG_HOME=" + child.Getenv(environ, "XDG_CONFIG_HOME")}
 			out, _ := git.Output() // without git, or without the setting, the fallback holds
 			value = strings.TrimSpace(string(out))
 		}

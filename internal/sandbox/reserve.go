@@ -12,7 +12,7 @@ const (
 	// The pause between two looks at a disk: when it is low and filling, low and still, and far from full.
 	fillingPause = 4 * time.Millisecond
 	stillPause   = 25 * time.Millisecond
-	longestPause = 500 * time.Millisecond
+	longestPause = 100 * time.Millisecond
 	// coincidences is how often the disk must shrink just as a job stirs, for that to count as the job's doing.
 	coincidences = 3
 )
@@ -65,9 +65,11 @@ func (r *reserve) check(job *census) Resource {
 	if r.blame.exceeds(max(r.disk.Free/16, 64<<10)) {
 		return Disk
 	}
-	// This is counted and not measured, since the job may take it again before any measurement.
-	freed := r.ballast.relieve(r.disk)
-	r.disk.Free, r.disk.Used = r.disk.Free+freed, r.disk.Used-freed
+	if r.filling {
+		// This is counted and not measured, since the job may take it again before any measurement.
+		freed := r.ballast.relieve(r.disk)
+		r.disk.Free, r.disk.Used = r.disk.Free+freed, r.disk.Used-freed
+	}
 	return ""
 }
 

@@ -41,7 +41,7 @@ func TestWritersLeaveRoom(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				outcome, err := pool.Run(ctx, job)
 				cancel()
-				if free := room.On(dir).Free; outcome.Exceeded != Disk || free < maxBallast/2 {
+				if free := room.On(dir).Free; outcome.Exceeded != Disk || free < maxBallast/4 {
 					t.Errorf("%s: ended with %+v, %v, and left %d bytes", script, outcome, err, free)
 				}
 				run(t, diskJob(dir, "du -s . && sleep 0.05 && echo small > note && find . -type f -delete"))

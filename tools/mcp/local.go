@@ -54,7 +54,8 @@ func (s *server) job() (job sandbox.Job, release func(), err error) {
 		return job, nil, err
 	}
 	environ, dataDir := child.Environ(s.config.Environ), s.config.DataDir()
-	job = sandbox.Job{Argv: append([]string{server.Program}, server.Args...), Dir: server.Dir, Env: append(environ, server.Env...)}
+	job = sandbox.Job{Argv: append([]string{server.Program}, server.Args...), Dir: server.Dir}
+	job.Env = slices.Concat(environ, server.Env)
 	release = func() {}
 	if s.confinement() == nil {
 		home := filepath.Join(dataDir, "homes", "mcp-"+s.id())
@@ -77,7 +78,8 @@ func (s *server) job() (job sandbox.Job, release func(), err error) {
 
 // local finds the entry's program and folder.
 func (e *entry) local() (confine.Server, error) {
-	server := confine.Server{Program: e.program, Dir: e.Cwd, DefaultDir: e.defaultCwd, Paths: e.Paths, ReadPaths: e.ReadPaths}
+	server := confine.Server{Program: e.program, Dir: e.Cwd, DefaultDir: e.defaultCwd,
+		Paths: e.Paths, ReadPaths: e.ReadPaths}
 	for _, arg := range e.Args {
 		server.Args = append(server.Args, string(arg))
 	}
@@ -91,7 +93,8 @@ func (e *entry) local() (confine.Server, error) {
 		server.Program = filepath.Join(e.Cwd, e.program)
 	}
 	var err error
-	if server.Program, err = exec.LookPath(server.Program); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+	server.Program, err = exec.LookPath(server.Program)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf(`%w; install it, and keep its arguments in "args"`, err)
 	}
 	return server, err

@@ -35,11 +35,14 @@ func TestAFailedServerShowsItsErrorAndTheFieldToSet(t *testing.T) {
 		t.Fatal(err)
 	}
 	script := "cat " + note + " >&2"
-	if s := checked(t, Config{}, script, ""); !strings.Contains(s.LastWords, "Permission denied") || !strings.Contains(s.Advice, `"readPaths"`) {
+	s := checked(t, Config{}, script, "")
+	if !strings.Contains(s.LastWords, "Permission denied") || !strings.Contains(s.Advice, `"readPaths"`) {
 		t.Errorf("got %+v", s)
 	}
-	for _, fields := range []string{`,"readPaths":"` + note + `"`, `,"paths":["` + dir + `"]`, `,"sandbox":false`, `,"sandbox":"False"`} {
-		if s := checked(t, Config{}, script, fields); s.LastWords != "the note" || (s.Unconfined != "") != strings.Contains(fields, "sandbox") {
+	inDir := `,"paths":["` + dir + `"]`
+	for _, fields := range []string{`,"readPaths":"` + note + `"`, inDir, `,"sandbox":false`, `,"sandbox":"False"`} {
+		s := checked(t, Config{}, script, fields)
+		if s.LastWords != "the note" || (s.Unconfined != "") != strings.Contains(fields, "sandbox") {
 			t.Errorf("%s: got %+v", fields, s)
 		}
 	}
@@ -47,7 +50,7 @@ func TestAFailedServerShowsItsErrorAndTheFieldToSet(t *testing.T) {
 	if s := checked(t, old, script, ""); s.Unconfined != "no Landlock" || s.Advice != "" {
 		t.Errorf("got %+v", s)
 	}
-	for fields, want := range map[string]string{`,"sandbox":"never"`: "true or false", `,"paths":["` + dir + `"]`: "Sayso's own"} {
+	for fields, want := range map[string]string{`,"sandbox":"never"`: "true or false", inDir: "Sayso's own"} {
 		if s := checked(t, Config{Own: Own{DataDir: dir}}, script, fields); !strings.Contains(s.Problem, want) {
 			t.Errorf("%s: got %+v", fields, s)
 		}

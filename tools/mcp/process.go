@@ -16,7 +16,7 @@ import (
 	"github.com/sayso/sayso/internal/wait"
 )
 
-const maxLastWords = 500 // bytes
+const maxLastWords = 400 // bytes
 
 var (
 	errExited     = errors.New("it exited")
@@ -88,7 +88,11 @@ func (s *server) lastWords() string {
 			kept = append(kept, line)
 		}
 	}
-	return clip.Tail(clip.OneLine(strings.Join(kept, " ")), maxLastWords)
+	words := clip.OneLine(strings.Join(kept, " "))
+	if len(words) <= maxLastWords {
+		return words
+	}
+	return "…" + clip.Tail(words, maxLastWords)
 }
 
 // exitError waits for the end of a process whose connection has ended.

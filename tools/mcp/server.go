@@ -201,7 +201,8 @@ func (s *server) explain(ctx context.Context, err error) error {
 	challenge, challenged := errors.AsType[signin.Challenge](err)
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errTimeout):
-		return s.withEvidence(fmt.Sprintf(`%s did not answer within its "timeout" of %g s`, s.title(), s.entry.timeout.Seconds()))
+		seconds := s.entry.timeout.Seconds()
+		return s.withEvidence(fmt.Sprintf(`%s did not answer within its "timeout" of %g s`, s.title(), seconds))
 	case cause != nil:
 		return cause
 	case challenged:

@@ -89,7 +89,8 @@ func New(config Config) *Runner {
 // withLocale adds a UTF-8 locale if none is set, as in most containers and services.
 // Without one, Java refuses source files that are not ASCII, and other programs garble them.
 func withLocale(environ []string) []string {
-	if runtime.GOOS != "linux" || cmp.Or(child.Getenv(environ, "LC_ALL"), child.Getenv(environ, "LC_CTYPE"), child.Getenv(environ, "LANG")) != "" {
+	locale := cmp.Or(child.Getenv(environ, "LC_ALL"), child.Getenv(environ, "LC_CTYPE"), child.Getenv(environ, "LANG"))
+	if runtime.GOOS != "linux" || locale != "" {
 		return environ
 	}
 	return append(environ, "LANG=C.UTF-8")

@@ -94,7 +94,7 @@ func (c call) describeServer(s mcp.Status) string {
 	}
 	text := name + " · " + markup.Code(markup.Visible(s.Where)) + "\n" + state
 	if s.LastWords != "" {
-		text += "\n" + markup.Code(markup.Visible(clip.Tail(c.cfg.Secrets.Hide(s.LastWords), maxReason)))
+		text += "\n" + markup.Code(markup.Visible(c.cfg.Secrets.Hide(s.LastWords)))
 	}
 	if s.Advice != "" {
 		text += "\n" + card.Prose(s.Advice)

@@ -24,6 +24,9 @@ import (
 // maxMirrored is the most entries of one folder of a cache that a home gets.
 const maxMirrored = 100_000
 
+// npmSettings are passed on to a server, as are the addresses of registries.
+const npmSettings = "cafile proxy https-proxy offline prefer-offline fetch-retries"
+
 // bringNpx copies the packages that the server names, with what the registry last said of them.
 // They are copied because some servers keep their data among their own files.
 func (p *plan) bringNpx(home *os.Root) {
@@ -84,7 +87,7 @@ func (p *plan) bringNpmSettings(home *os.Root) {
 	for line := range strings.Lines(readStart(p.inHome(".npmrc"), maxScript)) {
 		name, value, _ := strings.Cut(line, "=")
 		name = strings.TrimSpace(name)
-		wanted := strings.HasSuffix(name, "registry") || slices.Contains([]string{"cafile", "proxy", "https-proxy", "offline", "prefer-offline"}, name)
+		wanted := strings.HasSuffix(name, "registry") || slices.Contains(strings.Fields(npmSettings), name)
 		if wanted && !strings.Contains(value, "@") {
 			kept.WriteString(line)
 		}
@@ -94,23 +97,34 @@ func (p *plan) bringNpmSettings(home *os.Root) {
 	}
 }
 
-// bringUv links to uv's tools, Pythons and cached packages. It replaces files and never changes them, so links will do.
+// bringUv links to uv's tools, Pythons and environments. It replaces files and never changes them, so links will do.
 func (p *plan) bringUv(home *os.Root) {
 	if p.operatorHome == "" {
 		return
 	}
 	cache, data := p.inHome(".cache/uv"), p.inHome(".local/share/uv")
-	for _, dir := range slices.Concat(entries(cache, "simple-*"), entries(cache, "wheels-*"), entries(cache, "environments-*")) {
+	indexes := slices.Concat(entries(cache, "simple-*"), entries(cache, "wheels-*"), entries(cache, "environments-*"))
+	for _, dir := range indexes {
 		p.read = append(p.read, dir)
 		p.mirror(home, dir, linkTo)
 	}
-	for _, dir := range append(entries(cache, "archive-*"), filepath.Join(data, "python"), filepath.Join(data, "tools")) {
+	var lent []string
+	// Only whole environments are lent. uv cannot build a new one from linked packages, so it downloads those again.
+	for _, dir := range append(entries(cache, "archive-*"), filepath.Join(data, "tools")) {
 		p.read = append(p.read, dir)
-		for _, installed := range entries(dir, "[^.]*") {
-			name, _ := filepath.Rel(p.operatorHome, installed)
-			_ = home.MkdirAll(filepath.Dir(name), 0o700)
-			_ = linkTo(home, installed, name)
+		for _, path := range entries(dir, "*") {
+			if holdsAny(path, "pyvenv.cfg") {
+				lent = append(lent, path)
+			}
 		}
+	}
+	// uv overlooks a Python that is itself a link, so the links are to its parts.
+	for _, python := range entries(filepath.Join(data, "python"), "[^.]*") {
+		p.read, lent = append(p.read, python), append(lent, entries(python, "*")...)
+	}
+	for _, path := range lent {
+		name, _ := filepath.Rel(p.operatorHome, path)
+		_ = errors.Join(home.MkdirAll(filepath.Dir(name), 0o700), home.Symlink(path, name))
 	}
 	for _, tool := range entries(filepath.Join(data, "tools"), "*") {
 		if slices.ContainsFunc(p.words, func(word string) bool { return strings.HasPrefix(word, filepath.Base(tool)) }) {

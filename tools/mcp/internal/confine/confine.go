@@ -39,7 +39,8 @@ type plan struct {
 // Job returns the server as a confined job, and prepares the folder home to be its home.
 // Environ is the harmless part of the operator's environment.
 func Job(s Server, own Own, home string, environ []string) (sandbox.Job, error) {
-	p := &plan{Server: s, own: own, environ: slices.Concat(environ, s.Env), operatorHome: child.Getenv(environ, "HOME"), examined: map[string]bool{}}
+	p := &plan{Server: s, own: own, environ: slices.Concat(environ, s.Env),
+		operatorHome: child.Getenv(environ, "HOME"), examined: map[string]bool{}}
 	p.expandHome()
 	p.chooseDir(home)
 	p.openNamed()
@@ -117,7 +118,8 @@ func (p *plan) broad(dir string) bool {
 	for _, name := range []string{".config", ".cache", ".local/share", ".cargo", "Desktop", "Documents", "Downloads"} {
 		shared = append(shared, p.inHome(name))
 	}
-	return p.own.Holds(dir) || slices.ContainsFunc(shared, func(s string) bool { return s != "" && fspath.LeadsInto(s, dir) })
+	inDir := func(path string) bool { return path != "" && fspath.LeadsInto(path, dir) }
+	return p.own.Holds(dir) || slices.ContainsFunc(shared, inDir)
 }
 
 // inHome returns a path in the operator's home, or "" if there is no such home.

@@ -20,8 +20,9 @@ const data = "@/.local/share/sayso"
 
 func newMachine(t *testing.T) machine {
 	m := machine{t, filepath.Join(t.TempDir(), "me")}
-	for _, name := range []string{"@/.config/sayso/sayso.env", data + "/sayso.db", data + "/mcp.json", data + "/workspaces/1/a",
-		data + "/workspaces/2/a", data + "/homes/other/a", "@/work/a", "@/.ssh/key", "@/notes/a", "@/notes/b"} {
+	for _, name := range []string{"@/.config/sayso/sayso.env", data + "/sayso.db", data + "/mcp.json",
+		data + "/workspaces/1/a", data + "/workspaces/2/a", data + "/homes/other/a", "@/work/a",
+		"@/.ssh/key", "@/notes/a", "@/notes/b"} {
 		m.put(name, "text")
 	}
 	m.must(os.MkdirAll(m.at(data+"/homes/s"), 0o700))
@@ -44,7 +45,8 @@ func (m machine) must(err error) {
 }
 
 func (m machine) put(name, content string) {
-	m.must(errors.Join(os.MkdirAll(filepath.Dir(m.at(name)), 0o700), os.WriteFile(m.at(name), []byte(m.at(content)), 0o700)))
+	m.must(os.MkdirAll(filepath.Dir(m.at(name)), 0o700))
+	m.must(os.WriteFile(m.at(name), []byte(m.at(content)), 0o700))
 }
 
 func (m machine) link(name, target string) {
@@ -63,7 +65,8 @@ func (m machine) run(s Server, script string) (bool, string) {
 	s.Paths, s.ReadPaths = m.all(s.Paths), m.all(s.ReadPaths)
 	own := Own{DataDir: m.at(data), SettingsDir: m.at("@/.config/sayso"), Workspace: m.at("@/work"),
 		Files: m.all([]string{data, "@/.config/sayso/sayso.env", data + "/mcp.json"})}
-	job, err := Job(s, own, m.at(data+"/homes/s"), m.all([]string{"HOME=@", "PATH=@/.local/bin:@/.manager/shims:/usr/bin:/bin"}))
+	job, err := Job(s, own, m.at(data+"/homes/s"),
+		m.all([]string{"HOME=@", "PATH=@/.local/bin:@/.manager/shims:/usr/bin:/bin"}))
 	m.must(err)
 	var out strings.Builder
 	var pool sandbox.Pool
@@ -89,12 +92,15 @@ func (m machine) check(s Server, works string, fails ...string) {
 func TestNoEntryOpensSaysosFiles(t *testing.T) {
 	m := newMachine(t)
 	m.link("@/shortcut", data)
-	secrets := []string{"cat @/.config/sayso/sayso.env", "cat " + data + "/sayso.db", "cat " + data + "/mcp.json", "ls " + data,
+	secrets := []string{"cat @/.config/sayso/sayso.env", "cat " + data + "/sayso.db", "cat " + data + "/mcp.json",
+		"ls " + data,
 		"cat " + data + "/workspaces/2/a", "cat " + data + "/homes/other/a", "cat @/work/a", "echo > " + data + "/tools.json",
 		"cat /proc/$PPID/environ"}
 	for _, args := range [][]string{
-		nil, {"~"}, {"/"}, {"."}, {data}, {"@/shortcut"}, {"--db=@/shortcut/sayso.db"}, {"sayso.db", "workspaces", "homes", "mcp.json"},
-		{data + "/workspaces", data + "/homes/other", data + "/sayso"}, {"@/.config/sayso", "-c", "cat @/.config/sayso/sayso.env"},
+		nil, {"~"}, {"/"}, {"."}, {data}, {"@/shortcut"}, {"--db=@/shortcut/sayso.db"},
+		{"sayso.db", "workspaces", "homes", "mcp.json"},
+		{data + "/workspaces", data + "/homes/other", data + "/sayso"},
+		{"@/.config/sayso", "-c", "cat @/.config/sayso/sayso.env"},
 	} {
 		m.check(Server{Args: args}, "true", secrets...)
 	}
@@ -149,7 +155,8 @@ func TestInstallationsAreFound(t *testing.T) {
 	closed := []string{"cat @/.ssh/key", "cat @/notes/a", "cat " + data + "/sayso.db"}
 
 	m.check(Server{Program: "@/.manager/shims/tool"}, "true", append(closed, "echo > @/.manager/shims/tool")...)
-	m.check(Server{Program: "@/.local/bin/server"}, "cat @/pythons/3/lib/os.py @/code/a/src/a/*", append(closed, "echo > @/venvs/a/x")...)
+	m.check(Server{Program: "@/.local/bin/server"}, "cat @/pythons/3/lib/os.py @/code/a/src/a/*",
+		append(closed, "echo > @/venvs/a/x")...)
 	m.check(Server{Args: []string{"@/code/b/dist/index.js"}}, "cat @/code/b/package.json", append(closed, "ls @/code")...)
 	m.check(Server{Program: "/bin/sh", Args: []string{"server.sh"}}, "true", closed...)
 }
@@ -168,10 +175,12 @@ func TestCachesAreBroughtAlongAndStayUnchanged(t *testing.T) {
 		"echo >> ~/.npm/_npx/1/package.json; cat ~/.npm/_cacache/content-v2/sha512/01/02/0304; grep registry ~/.npmrc",
 		"ls ~/.npm/_npx/2", "echo > @/.npm/_npx/1/package.json", "grep abc ~/.npmrc")
 
-	m.put("@/.cache/uv/archive-v0/x/module.py", "")
-	m.link("@/.cache/uv/wheels-v1/a", "../archive-v0/x")
+	m.put("@/.cache/uv/archive-v0/x/pyvenv.cfg", "")
+	m.put("@/.cache/uv/archive-v0/wheel/module.py", "")
+	m.link("@/.cache/uv/environments-v1/a", "../archive-v0/x")
 	m.put("@/.local/share/uv/python/cpython/lib/os.py", "")
 	m.check(Server{Program: "@/.local/bin/uvx"},
-		"cat ~/.cache/uv/wheels-v1/a/module.py ~/.local/share/uv/python/cpython/lib/os.py; echo > ~/.cache/uv/wheels-v1/b",
-		"echo > ~/.cache/uv/wheels-v1/a/module.py")
+		"cat ~/.cache/uv/environments-v1/a/pyvenv.cfg ~/.local/share/uv/python/cpython/lib/os.py; "+
+			"echo > ~/.cache/uv/environments-v1/b",
+		"echo > ~/.cache/uv/environments-v1/a/pyvenv.cfg", "ls ~/.cache/uv/archive-v0/wheel")
 }

@@ -63,7 +63,8 @@ func isProgram(path string) bool {
 		return false
 	}
 	start := readStart(path, 4)
-	return slices.Contains(strings.Fields(scriptExtensions), filepath.Ext(path)) || strings.HasPrefix(start, "#!") || start == "\x7fELF"
+	return slices.Contains(strings.Fields(scriptExtensions), filepath.Ext(path)) ||
+		strings.HasPrefix(start, "#!") || start == "\x7fELF"
 }
 
 // readStart returns at most n bytes of a plain file, or "".
@@ -184,7 +185,7 @@ func (p *plan) openEnvironment(dir string) {
 	for _, version := range entries(filepath.Join(dir, "lib"), "python*") {
 		packages := filepath.Join(version, "site-packages")
 		for _, pointer := range slices.Concat(entries(packages, "*.pth"), entries(packages, "__editable__*.py")) {
-			for word := range strings.FieldsFuncSeq(readStart(pointer, maxScript), func(r rune) bool { return r == '\n' || r == '\'' }) {
+			for word := range strings.SplitSeq(strings.ReplaceAll(readStart(pointer, maxScript), "'", "\n"), "\n") {
 				if filepath.IsAbs(word) && holdsPython(word) {
 					p.openProject(word)
 				}
@@ -195,7 +196,8 @@ func (p *plan) openEnvironment(dir string) {
 
 // holdsPython reports whether dir holds a module or a package.
 func holdsPython(dir string) bool {
-	return len(entries(dir, "*.py")) > 0 || slices.ContainsFunc(entries(dir, "*"), func(sub string) bool { return holdsAny(sub, "__init__.py") })
+	isPackage := func(path string) bool { return holdsAny(path, "__init__.py") }
+	return len(entries(dir, "*.py")) > 0 || slices.ContainsFunc(entries(dir, "*"), isPackage)
 }
 
 func (p *plan) openExisting(paths ...string) {

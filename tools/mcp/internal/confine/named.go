@@ -55,7 +55,9 @@ func (p *plan) chooseDir(home string) {
 func (p *plan) arguments() (all []string) {
 	for i, arg := range p.Args {
 		words := []string{arg}
-		if i > 0 && slices.Contains([]string{"-c", "-lc", "-ic", "-ec", "-lic", "-ilc"}, p.Args[i-1]) {
+		// The command follows -c, or a run of options such as -lc.
+		isCommand := i > 0 && strings.HasPrefix(p.Args[i-1], "-") && strings.HasSuffix(p.Args[i-1], "c")
+		if isCommand && slices.ContainsFunc(append([]string{p.Program}, p.Args[:i]...), isShell) {
 			words = append(words, p.shellWords(arg)...)
 		}
 		for _, word := range words {
@@ -65,9 +67,14 @@ func (p *plan) arguments() (all []string) {
 	return all
 }
 
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish"}, filepath.Base(program))
+}
+
 // shellWords splits a shell's command roughly, which is enough to find the paths in it.
 func (p *plan) shellWords(command string) (words []string) {
-	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()'\"`", r) }) {
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()'\"`", r) }
+	for word := range strings.FieldsFuncSeq(command, separates) {
 		if word != "/" { // This is as likely to divide two numbers.
 			words = append(words, p.fromHome(word, "~", "$HOME", "${HOME}"))
 		}
