@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,9 +13,7 @@ import (
 )
 
 // pythonName matches a name such as __init__.py, which CommonMark would make bold.
-var pythonName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:__(?:init|main|name|file|all)__|__[a-z]+__(?:\.\w|[(/]))`)
-})
+var pythonName = regexp.MustCompile(`^(?:__(?:init|main|name|file|all)__|__[a-z]+__(?:\.\w|[(/]))`)
 
 // emphasis corrects CommonMark's rules for * and _ where they misread what models write.
 type emphasis struct{ parser.InlineParser }
@@ -34,7 +31,7 @@ func (e emphasis) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.N
 	afterOperand := asciiAlnum(before) || before == ')' && !bytes.HasSuffix(r.Source()[:at.Start], []byte(emptyLink))
 	switch {
 	case d.Char == '_':
-		d.CanOpen = d.CanOpen && !pythonName().Match(line)
+		d.CanOpen = d.CanOpen && !pythonName.Match(line)
 	case before == '/' && (after == '/' || after == '.'): // src/**/*.go
 		d.CanOpen = false
 	case afterOperand && (asciiAlnum(after) || after == '('): // a*b, x**2, (a+b)*(c+d)

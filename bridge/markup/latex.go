@@ -3,7 +3,6 @@ package markup
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // latexSymbols gives the text for each LaTeX command that takes no argument.
-var latexSymbols = sync.OnceValue(func() map[string]string {
+var latexSymbols = func() map[string]string {
 	symbols := map[string]string{`\`: "\n", "!": "", "bmod": " mod ", "displaystyle": "", "limits": ""}
 	for _, space := range []string{",", ";", ":", " ", "quad", "qquad"} {
 		symbols[space] = " "
@@ -31,7 +30,7 @@ var latexSymbols = sync.OnceValue(func() map[string]string {
 		symbols[pair[0]] = pair[1]
 	}
 	return symbols
-})
+}()
 
 // readable writes a LaTeX formula as plain text. What it does not know stays as it was written.
 func readable(formula string) string {
@@ -141,7 +140,7 @@ func (t *latex) command() string {
 			return ""
 		}
 	}
-	if symbol, known := latexSymbols()[name]; known {
+	if symbol, known := latexSymbols[name]; known {
 		return symbol
 	}
 	return `\` + name

@@ -18,7 +18,7 @@ const (
 func parse(markdown string) []span {
 	source := []byte(strings.ToValidUTF8(strings.ReplaceAll(markdown, "\x00", "\uFFFD"), "\uFFFD"))
 	l := layout{source: source}
-	l.blocks(grammar().Parse(text.NewReader(source)), nil)
+	l.blocks(grammar.Parse(text.NewReader(source)), nil)
 	return l.finish()
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -14,19 +13,17 @@ import (
 
 // grammar is CommonMark with tables, strikethrough, formulas and a few HTML tags.
 // It leaves out other HTML and link definitions, which would hide text from the reader.
-var grammar = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
-		parser.WithBlockParsers(inOrder(
-			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()},
-			parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
-			parser.NewFencedCodeBlockParser(), shallow{parser.NewBlockquoteParser()}, formulaBlocks{},
-			parser.NewParagraphParser())...),
-		parser.WithInlineParsers(inOrder(
-			parser.NewCodeSpanParser(), counted{parser.NewLinkParser()}, parser.NewAutoLinkParser(),
-			counted{tags{}}, counted{formulas{}}, counted{emphasis{parser.NewEmphasisParser()}}, counted{tildes{}})...),
-		parser.WithParagraphTransformers(inOrder(tables{})...),
-	)
-})
+var grammar = parser.NewParser(
+	parser.WithBlockParsers(inOrder(
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()},
+		parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
+		parser.NewFencedCodeBlockParser(), shallow{parser.NewBlockquoteParser()}, formulaBlocks{},
+		parser.NewParagraphParser())...),
+	parser.WithInlineParsers(inOrder(
+		parser.NewCodeSpanParser(), counted{parser.NewLinkParser()}, parser.NewAutoLinkParser(),
+		counted{tags{}}, counted{formulas{}}, counted{emphasis{parser.NewEmphasisParser()}}, counted{tildes{}})...),
+	parser.WithParagraphTransformers(inOrder(tables{})...),
+)
 
 func inOrder(parsers ...any) (ranked []util.PrioritizedValue) {
 	for i, p := range parsers {

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -14,10 +13,8 @@ import (
 
 // simpleTag matches the HTML that models mix into Markdown. It captures the
 // slash of an end tag, the name, and the address of a link.
-var simpleTag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i)<(/?)(br|b|strong|i|em|s|del|u|mark|code|kbd|sub|sup|a|p|ul|li|details|summary)` +
-		`(?: href="([^"<>]{1,1000})")? ?/?>`)
-})
+var simpleTag = regexp.MustCompile(`^(?i)<(/?)(br|b|strong|i|em|s|del|u|mark|code|kbd|sub|sup|a|p|ul|li|details|summary)` +
+	`(?: href="([^"<>]{1,1000})")? ?/?>`)
 
 // tags parses simple HTML tags. All others are text.
 type tags struct{}
@@ -34,7 +31,7 @@ func (tags) Trigger() []byte { return []byte{'<'} }
 
 func (tags) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 	line, _ := r.PeekLine()
-	found := simpleTag().FindSubmatch(line)
+	found := simpleTag.FindSubmatch(line)
 	if found == nil {
 		return nil
 	}

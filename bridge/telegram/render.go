@@ -6,7 +6,6 @@ import (
 	"html"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
@@ -19,7 +18,7 @@ const (
 	replyHint = "\n\n↩️ To type an answer, reply to this message."
 )
 
-var atName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B@\b`) })
+var atName = regexp.MustCompile(`\B@\b`)
 
 // withText makes a call with m's text as HTML in p, and again with plain text if Telegram cannot parse that.
 func withText(p params, to bridge.Address, m bridge.Message, call func() error) error {
@@ -29,7 +28,7 @@ func withText(p params, to bridge.Address, m bridge.Message, call func() error) 
 		return err
 	}
 	// Plain text has no code to keep an @name from pinging, so an invisible word joiner does.
-	p["text"] = atName().ReplaceAllString(markup.Plain(m.Text), "@\u2060") + hint
+	p["text"] = atName.ReplaceAllString(markup.Plain(m.Text), "@\u2060") + hint
 	delete(p, "parse_mode")
 	return call()
 }

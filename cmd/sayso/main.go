@@ -20,7 +20,6 @@ import (
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/service"
 	"github.com/sayso/sayso/internal/settings"
-	_ "github.com/sayso/sayso/internal/slim/warmup" // no garbage is collected during the start
 )
 
 // dotEnv is the settings file in the current folder.

@@ -9,7 +9,6 @@ import (
 	"github.com/sayso/sayso/bridge/discord"
 	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/internal/metrics"
-	"github.com/sayso/sayso/internal/slim"
 )
 
 func (p process) serve(ctx context.Context) error {
@@ -46,9 +45,6 @@ func (p process) serve(ctx context.Context) error {
 		}
 		defer stopHTTP()
 	}
-	defer background(ctx, func(ctx context.Context) {
-		slim.WhenIdle(ctx, func() bool { working, _ := b.Runs(); return working == 0 })
-	})()
 	a.log.Info("serving", "model", a.Model, "policy", a.Policy, "data", a.DataDir)
 	return b.Run(ctx, worker)
 }

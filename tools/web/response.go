@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/reader"
@@ -34,7 +33,7 @@ func (r response) statusLine() string {
 }
 
 // xmlEncoding finds the encoding in an XML declaration, which feeds use in place of a header.
-var xmlEncoding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<\?xml[^>]{1,80}encoding=["']([\w.:-]+)`) })
+var xmlEncoding = regexp.MustCompile(`^<\?xml[^>]{1,80}encoding=["']([\w.:-]+)`)
 
 // source is what the server declared about the body.
 func (r response) source() reader.Source {
@@ -43,7 +42,7 @@ func (r response) source() reader.Source {
 		mediaType, _, _ = strings.Cut(http.DetectContentType(r.body), ";")
 	}
 	charset := parameters["charset"]
-	if declared := xmlEncoding().FindSubmatch(r.body); charset == "" && declared != nil {
+	if declared := xmlEncoding.FindSubmatch(r.body); charset == "" && declared != nil {
 		charset = string(declared[1])
 	}
 	if _, err := textfile.Lookup(charset); err != nil {

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 )
@@ -57,16 +56,16 @@ var timePhrases = anyOf(
 	`\b(m|mo|di|tu|mi|sa)\s*[-/]\s*(f|fr|th|do|sa|so|su)\b`, // M-F, Mo-Fr
 )
 
-// anyOf returns a function that compiles the patterns, when it is first called, into one that ignores case.
-func anyOf(patterns ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + strings.Join(patterns, "|")) })
+// anyOf joins the patterns into one that ignores case.
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
 }
 
 // ReadReminder reads a time and then a reminder's text. Unless it has surely
 // understood all that bears on the time, it returns ErrUnclear.
 func ReadReminder(text string, now time.Time) (When, error) {
 	when, err := parseWhen(text, now)
-	if when.hourGuessed || looseTimes().MatchString(when.words) || mayBearOnTime(when.Rest) {
+	if when.hourGuessed || looseTimes.MatchString(when.words) || mayBearOnTime(when.Rest) {
 		return When{}, ErrUnclear
 	}
 	return when, err
@@ -83,5 +82,5 @@ func mayBearOnTime(text string) bool {
 			return true
 		}
 	}
-	return timePhrases().MatchString(text)
+	return timePhrases.MatchString(text)
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/reader/numfmt"
@@ -159,14 +158,14 @@ func richText(n *node) string {
 	return unescape(text.String())
 }
 
-var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
+var escape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
 // unescape restores the characters that XML cannot hold, which Excel writes as _x000D_.
 func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escape().ReplaceAllStringFunc(text, func(code string) string {
+	return escape.ReplaceAllStringFunc(text, func(code string) string {
 		r, _ := strconv.ParseUint(code[2:6], 16, 16)
 		return string(rune(r))
 	})

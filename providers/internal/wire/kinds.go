@@ -92,11 +92,14 @@ func blame(kind providers.Kind, status int, w wording) providers.Blame {
 	return ""
 }
 
+var (
+	tokenLimit = regexp.MustCompile(`(?:\): limit|token limit:|while limit is|maximum \w+ length (?:is|of)|` +
+		`context length of only|n_ctx:|context size \(|allowed \() ?([\d,]+)|> (\d+) maximum`)
+	affordableTokens = regexp.MustCompile(`can only afford ([\d,]+)`)
+)
+
 // limitIn returns the number of tokens that an overflow names as its limit, or zero.
-func limitIn(w wording) int {
-	const leadIn = `\): limit|token limit:|while limit is|maximum \w+ length (?:is|of)|context length of only|n_ctx:|context size \(|allowed \(`
-	return numberIn(string(w), `(?:`+leadIn+`) ?([\d,]+)|> (\d+) maximum`)
-}
+func limitIn(w wording) int { return numberIn(string(w), tokenLimit) }
 
 // Affordable returns the number of output tokens that OpenRouter says an
 // account's remaining credit covers, or zero.
@@ -104,13 +107,12 @@ func Affordable(failure *providers.Error) int {
 	if failure.Kind != providers.Quota {
 		return 0
 	}
-	return numberIn(failure.Message, `can only afford ([\d,]+)`)
+	return numberIn(failure.Message, affordableTokens)
 }
 
-// numberIn returns the number that a pattern captures, or zero. The pattern is compiled
-// at each call, since such errors are rare and compiling at the start would slow it.
-func numberIn(text, pattern string) int {
-	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
+// numberIn returns the number that a pattern captures, or zero.
+func numberIn(text string, pattern *regexp.Regexp) int {
+	match := pattern.FindStringSubmatch(text)
 	if match == nil {
 		return 0
 	}

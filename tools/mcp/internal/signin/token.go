@@ -29,12 +29,14 @@ type Challenge struct {
 
 func (Challenge) Error() string { return "the server wants a sign-in" }
 
+// parameter matches name=value in a header, and captures the name and the value, in quotes or bare.
+var parameter = regexp.MustCompile(`([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*))`)
+
 // challengeOf reads the WWW-Authenticate header of a refusal (RFC 6750).
 func challengeOf(response *http.Response) (c Challenge, refused bool) {
 	if response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return c, false
 	}
-	parameter := regexp.MustCompile(`([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*))`)
 	for _, match := range parameter.FindAllStringSubmatch(strings.Join(response.Header.Values("WWW-Authenticate"), ","), -1) {
 		switch value := match[2] + match[3]; strings.ToLower(match[1]) {
 		case "resource_metadata":
