@@ -21,8 +21,8 @@ const restoredAdvice = "[Sayso was restored from a backup that was made at this 
 	"Check that before you do any of it, and tell the user.]"
 
 // Abandon returns the step that ends a run which is not at work. The step has no entries if there is nothing to end.
-// Unlike a Job with an Ending, it needs no host, so the step can be committed with other changes.
-func (a *Agent) Abandon(job Job, how Abandonment) (Step, error) {
+// Unlike a Assignment with an Ending, it needs no host, so the step can be committed with other changes.
+func (a *Agent) Abandon(job Assignment, how Abandonment) (Step, error) {
 	log, err := a.cfg.Store.Log(job.Conversation)
 	if err != nil || len(how.Unread) == 0 && !log.UnderWay() {
 		return Step{}, err

@@ -67,7 +67,7 @@ type Config struct {
 	MaxIterations int
 	DailyCap      *float64 // US dollars
 	// Allowance is what a job's member, or else all guests, may spend in a day. With nil, only DailyCap holds.
-	Allowance func(Job) float64
+	Allowance func(Assignment) float64
 	// Fees is what one call of a tool counts as towards those limits, by the tool's name.
 	Fees map[string]float64
 	// Volatile says that the store lives in memory, so that aged results are dropped.
@@ -99,7 +99,7 @@ var ErrStopped = errors.New("stopped")
 // Run takes a conversation on from wherever its journal ends, until the run
 // ends or waits, for a person or for sub-agents; the last Step says which. An
 // error means that neither happened, and that Run can be called again.
-func (a *Agent) Run(ctx context.Context, job Job, host Host) error {
+func (a *Agent) Run(ctx context.Context, job Assignment, host Host) error {
 	r, err := a.open(job, host)
 	switch {
 	case err != nil:
@@ -113,7 +113,7 @@ func (a *Agent) Run(ctx context.Context, job Job, host Host) error {
 // End returns the step that ends a run from outside. Each open call gets its
 // result, and unread is put on record. The run must not be working.
 func (a *Agent) End(conversation string, outcome journal.Outcome, why string, unread ...string) (Step, error) {
-	r, err := a.open(Job{Conversation: conversation}, nil)
+	r, err := a.open(Assignment{Conversation: conversation}, nil)
 	if err != nil {
 		return Step{}, err
 	}
@@ -128,7 +128,7 @@ func (a *Agent) End(conversation string, outcome journal.Outcome, why string, un
 // Decide returns the step that records a person's word on calls that wait for
 // it. Text is the reason for a denial, or the answer to a question.
 func (a *Agent) Decide(conversation string, calls []string, d journal.Decision, text string) (Step, error) {
-	r, err := a.open(Job{Conversation: conversation}, nil)
+	r, err := a.open(Assignment{Conversation: conversation}, nil)
 	if err != nil {
 		return Step{}, err
 	}
@@ -152,14 +152,14 @@ func (a *Agent) Advise(conversation, text string) (Step, error) {
 }
 
 // ModelOf names the model that a job talks to, which its profile may choose.
-func (a *Agent) ModelOf(job Job, s Settings) (string, error) {
+func (a *Agent) ModelOf(job Assignment, s Settings) (string, error) {
 	profile, err := a.profile(job.Profile)
 	return profile.over(s, true).Model, err
 }
 
 // Fill reports about how many tokens of the model's window a conversation's messages take.
 func (a *Agent) Fill(conversation string, model providers.Info) (int, error) {
-	r, err := a.open(Job{Conversation: conversation}, nil)
+	r, err := a.open(Assignment{Conversation: conversation}, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -168,7 +168,7 @@ func (a *Agent) Fill(conversation string, model providers.Info) (int, error) {
 }
 
 // Measure reports about how many tokens the job's next request would have, with its instructions and tools.
-func (a *Agent) Measure(ctx context.Context, job Job, s Settings, model providers.Info) (int, error) {
+func (a *Agent) Measure(ctx context.Context, job Assignment, s Settings, model providers.Info) (int, error) {
 	r, err := a.open(job, nil)
 	if err != nil {
 		return 0, err

@@ -8,7 +8,7 @@ import (
 
 const interrupted = "The call was interrupted, and its outcome is unknown. It may have taken effect: check before you repeat it."
 
-// endOnRequest is the whole of a run whose Job has an Ending.
+// endOnRequest is the whole of a run whose Assignment has an Ending.
 func (r *run) endOnRequest(ctx context.Context) error {
 	if !r.job.Delegates {
 		if err := r.endChildren(ctx); err != nil {
@@ -17,7 +17,7 @@ func (r *run) endOnRequest(ctx context.Context) error {
 	}
 	var unread []Input
 	if r.parent == nil {
-		unread = r.host.Inputs(ctx)
+		unread = r.host.Receive(ctx)
 	}
 	if len(unread) == 0 && !r.log.UnderWay() {
 		return nil

@@ -10,7 +10,7 @@ import (
 
 // Charge counts one use of a paid service towards the limits, at an assumed price, or fails if they leave
 // no money for it. It comes before the use, since a service may bill for work whose result never arrives.
-func (a *Agent) Charge(ctx context.Context, job Job, service string, purpose Purpose, usd float64) error {
+func (a *Agent) Charge(ctx context.Context, job Assignment, service string, purpose Purpose, usd float64) error {
 	funds, err := a.ledger.reserve(ctx, job, quote{upFront: usd})
 	if err != nil {
 		return err
@@ -21,7 +21,7 @@ func (a *Agent) Charge(ctx context.Context, job Job, service string, purpose Pur
 }
 
 // withFees makes each call of a tool that has a fee count towards the job's limits.
-func (a *Agent) withFees(registry tools.Registry, job Job) tools.Registry {
+func (a *Agent) withFees(registry tools.Registry, job Assignment) tools.Registry {
 	for name, usd := range a.cfg.Fees {
 		registry = registry.Wrap(name, func(tool tools.Tool) tools.Tool {
 			return before(tool, func(ctx context.Context) error { return a.Charge(ctx, job, name, forTool, usd) })

@@ -44,7 +44,7 @@ func hideStep(s secret.Set, step *Step) {
 	for i := range step.Spawned {
 		hideEach(s, &step.Spawned[i].Task)
 	}
-	step.Notices = hideAll(s, step.Notices)
+	step.Notices, step.Remembered = hideAll(s, step.Notices), hideAll(s, step.Remembered)
 }
 
 func hideCard(s secret.Set, r approval.Request) approval.Request {

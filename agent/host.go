@@ -10,8 +10,8 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-// A Job says which conversation to run, and for whom.
-type Job struct {
+// An Assignment says which conversation to run, and for whom.
+type Assignment struct {
 	Conversation string
 	Run          string // the id that its model calls are recorded under
 	Chat, User   string // as in tools.Env
@@ -38,7 +38,7 @@ type Job struct {
 	Ending Ending
 }
 
-func (j Job) owner() bool { return !j.Guest && !j.Member }
+func (j Assignment) owner() bool { return !j.Guest && !j.Member }
 
 // An Ending is how and why a run is ended from outside.
 type Ending struct {
@@ -57,7 +57,7 @@ type Host interface {
 	Settings(ctx context.Context) (Settings, error)
 	// Inputs returns the messages that should join the run. The same ones
 	// return until a Step has consumed them.
-	Inputs(ctx context.Context) []Input
+	Receive(ctx context.Context) []Input
 	// Commit stores a step, and all that follows from it, in one transaction.
 	Commit(ctx context.Context, step Step) error
 	// Observe reports progress. It must not block, and may be called concurrently.
@@ -122,9 +122,10 @@ type Step struct {
 	// Forget lists entries whose text is no longer needed.
 	Forget []int
 
-	Notices []string // plain text for the chat
-	Files   []tools.File
-	Audit   *Action
+	Notices    []string // plain text for the chat
+	Remembered []string // as in tools.Result
+	Files      []tools.File
+	Audit      *Action
 	// Denied lists the headlines of calls that were refused because nobody could be asked.
 	Denied []string
 	// Spawned lists the sub-agents that the run now waits for. The host runs

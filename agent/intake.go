@@ -16,7 +16,7 @@ func (r *run) intake(ctx context.Context) error {
 	var inputs []Input
 	switch {
 	case r.parent == nil:
-		inputs = r.host.Inputs(ctx)
+		inputs = r.host.Receive(ctx)
 	case r.log.Last == 0:
 		inputs = []Input{{Text: r.spawn.Task}}
 	}

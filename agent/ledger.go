@@ -13,7 +13,7 @@ import (
 const Guests = "guests"
 
 // payer names the allowance that a job's calls come out of. Owners have none.
-func (j Job) payer() string {
+func (j Assignment) payer() string {
 	switch {
 	case j.Guest:
 		return Guests
@@ -66,14 +66,14 @@ func (q quote) at(tokens int) float64 { return q.upFront + q.perToken*float64(to
 // The nil hold is that of a call that needs none.
 type hold struct {
 	ledger *ledger
-	job    Job
+	job    Assignment
 	quote  quote
 	usd    float64
 }
 
 // reserve fails if a limit leaves too little for a call to start. For a member or a guest it sets
 // money aside, and waits while the calls under way may need what is left.
-func (l *ledger) reserve(ctx context.Context, job Job, q quote) (*hold, error) {
+func (l *ledger) reserve(ctx context.Context, job Assignment, q quote) (*hold, error) {
 	if job.owner() {
 		return nil, l.admitOwner()
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/wait"
 )
 
@@ -23,13 +23,13 @@ type limit struct {
 func isOthers(payer string) bool { return payer != "" }
 
 // limitsOf lists all that bounds a member's or a guest's calls.
-func limitsOf(cfg *Config, job Job) (limits []limit) {
+func limitsOf(cfg *Config, job Assignment) (limits []limit) {
 	if cfg.Allowance != nil {
 		own := limit{usd: cfg.Allowance(job), covers: func(payer string) bool { return payer == job.payer() }}
-		own.name = "Your daily allowance of " + clip.Dollars(own.usd)
+		own.name = "Your daily allowance of " + human.Dollars(own.usd)
 		own.mend = "An owner can raise it with /people."
 		if job.Guest {
-			own.name = "The guests' daily allowance of " + clip.Dollars(own.usd)
+			own.name = "The guests' daily allowance of " + human.Dollars(own.usd)
 			own.mend = "An owner can /invite you, or raise SAYSO_GUESTS_DAILY_USD."
 		}
 		limits = append(limits, own)
@@ -61,7 +61,7 @@ func (l limit) refusal(spent float64, q quote) error {
 // capReached is the refusal that an owner gets.
 func capReached(limit, spent float64) error {
 	return failf("Today's cost cap of %s is reached (%s spent). It resets %s. Until then, pick a local /model "+
-		"or raise SAYSO_DAILY_COST_CAP_USD.", clip.Dollars(limit), clip.Dollars(spent), atMidnight())
+		"or raise SAYSO_DAILY_COST_CAP_USD.", human.Dollars(limit), human.Dollars(spent), atMidnight())
 }
 
 // atMidnight also says how far off that is, since few know the server's zone.

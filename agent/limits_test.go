@@ -15,7 +15,7 @@ func TestEveryKindOfCallComesOutOfAnAllowance(t *testing.T) {
 		"fallback":  {refuse(providers.Quota), costly("", "nothing")},
 	}, func(w *world, moves []move) {
 		w.job.Member, w.cfg.Fallbacks = true, []string{"test/b"}
-		w.cfg.Allowance = func(agent.Job) float64 { return 1 }
+		w.cfg.Allowance = func(agent.Assignment) float64 { return 1 }
 		w.ask("go", moves...)
 		w.ended(journal.Failed, "allowance of $1.00 is used up", "midnight", "/people")
 		w.equal(len(w.requests), len(moves))

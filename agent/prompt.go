@@ -13,7 +13,7 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
@@ -113,7 +113,7 @@ func (r *run) guide(folder string) (journal.Guide, string) {
 	}
 	guide, text := journal.Guide{Folder: folder}, r.readGuide(folder)
 	if text != "" {
-		guide.Blob = "guide." + clip.Digest(text)
+		guide.Blob = "guide." + digest.Of(text)
 		if err := r.cfg.Store.SaveBlob(r.job.Conversation, guide.Blob, []byte(text)); err != nil {
 			r.cfg.Log.Warn(guideFile+" could not be saved, so it is read again at each step", "error", err)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -155,5 +155,5 @@ func describe(suspects []suspect) string {
 		}
 		phrases = append(phrases, phrase)
 	}
-	return clip.List(phrases, 3)
+	return human.List(phrases, 3)
 }

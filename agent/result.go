@@ -38,6 +38,9 @@ func (s *Step) show(result tools.Result) {
 	if result.Notice != "" {
 		s.Notices = append(s.Notices, result.Notice)
 	}
+	if result.Remembered != "" {
+		s.Remembered = append(s.Remembered, result.Remembered)
+	}
 	if result.File != nil {
 		s.Files = append(s.Files, *result.File)
 	}

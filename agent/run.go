@@ -19,7 +19,7 @@ var errWaiting = errors.New("waiting for a person or a sub-agent")
 type run struct {
 	cfg     *Config
 	agent   *Agent
-	job     Job
+	job     Assignment
 	host    Host
 	log     journal.Log
 	profile Profile
@@ -39,7 +39,7 @@ type run struct {
 	makeWorkspace sync.Once
 }
 
-func (a *Agent) open(job Job, host Host) (r *run, err error) {
+func (a *Agent) open(job Assignment, host Host) (r *run, err error) {
 	r = &run{cfg: &a.cfg, agent: a, job: job, host: host, extras: extrasOf(host), limit: a.cfg.MaxIterations}
 	if r.log, err = a.cfg.Store.Log(job.Conversation); err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (a *Agent) open(job Job, host Host) (r *run, err error) {
 }
 
 // gets reports whether a tool exists for the job's user in the job's chat.
-func (j Job) gets(s tools.Spec) bool {
+func (j Assignment) gets(s tools.Spec) bool {
 	switch {
 	case s.Audience == tools.Everyone:
 		return true

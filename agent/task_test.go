@@ -180,7 +180,7 @@ func TestAFoldersGuideIsReadOncePerRun(t *testing.T) {
 }
 
 func TestOnlyOwnersGetReadPathsSecretsAndSkills(t *testing.T) {
-	each(t, map[string]agent.Job{"owner": {}, "member": {Member: true}, "guest": {Guest: true}}, func(w *world, job agent.Job) {
+	each(t, map[string]agent.Assignment{"owner": {}, "member": {Member: true}, "guest": {Guest: true}}, func(w *world, job agent.Assignment) {
 		logs := w.TempDir()
 		w.ok(os.WriteFile(filepath.Join(logs, "log"), []byte("LOGWORD"), 0o600))
 		w.extra = []tools.Tool{{Spec: tools.Spec{Name: "http_request"}}}

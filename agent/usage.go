@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -80,11 +80,11 @@ func (t *Total) Add(u Usage) {
 
 // String gives tokens and, where it is known, cost: "12.3k tokens · $0.041".
 func (t Total) String() string {
-	text := clip.Count(t.Input+t.Output) + " tokens"
+	text := human.Count(t.Input+t.Output) + " tokens"
 	if t.Cost == nil {
 		return text
 	}
-	text += " · " + clip.Dollars(*t.Cost)
+	text += " · " + human.Dollars(*t.Cost)
 	if t.Unpriced > 0 {
 		text += fmt.Sprintf(" + %d unpriced", t.Unpriced)
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/internal/secret"
-	"github.com/sayso/sayso/internal/store"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
@@ -36,7 +36,7 @@ const (
 type world struct {
 	*testing.T
 	cfg             agent.Config
-	job             agent.Job
+	job             agent.Assignment
 	settings        agent.Settings
 	store           *store.Store
 	builtins, extra []tools.Tool
@@ -82,7 +82,7 @@ func test(t *testing.T, body func(w *world)) {
 		}
 		defer db.Close()
 		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"), builtins: append(files.Tools(), agent.Tools()...),
-			job:      agent.Job{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
+			job:      agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
 			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
 		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
 			MaxIterations: 100, Mentions: web.Mentions}
@@ -156,12 +156,12 @@ func (w *world) end(outcome journal.Outcome, unread ...string) {
 }
 
 func (w *world) put(step agent.Step) {
-	w.ok(w.store.Commit(bridge.Change{Key: w.job.Chat, Steps: []agent.Step{step}}))
+	w.ok(w.store.Commit(record.Change{Key: w.job.Chat, Steps: []agent.Step{step}}))
 }
 
 func (w *world) Settings(context.Context) (agent.Settings, error) { return w.settings, nil }
 
-func (w *world) Inputs(context.Context) []agent.Input { return w.inbox }
+func (w *world) Receive(context.Context) []agent.Input { return w.inbox }
 
 var errCrash = errors.New("crash")
 
@@ -185,7 +185,7 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 	}
 	w.spawned = append(w.spawned, step.Spawned...)
 	w.notices = append(w.notices, step.Notices...)
-	return w.store.Commit(bridge.Change{Key: w.job.Chat, Steps: []agent.Step{step}})
+	return w.store.Commit(record.Change{Key: w.job.Chat, Steps: []agent.Step{step}})
 }
 
 func records(kind journal.Kind) func(agent.Step) bool {

@@ -14,7 +14,7 @@ import (
 	"os"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/undo"
 )
@@ -128,7 +128,7 @@ type Effect struct {
 
 // Fingerprint changes whenever an earlier approval no longer fits the proposal.
 func (p Proposal) Fingerprint() string {
-	return clip.Digest(fmt.Sprintf("%q %q %q %q %q", p.Tool, p.Action, p.Target, p.Detail, p.Seen))
+	return digest.Of(fmt.Sprintf("%q %q %q %q %q", p.Tool, p.Action, p.Target, p.Detail, p.Seen))
 }
 
 // A Question asks the user to choose an option or to type an answer.
@@ -163,6 +163,8 @@ type Result struct {
 	Keep bool
 	// Notice is plain text that the chat is shown.
 	Notice string
+	// Remembered is a note that the call has saved. The chat is shown those of one run together, at its end.
+	Remembered string
 	// File is sent to the chat.
 	File *File
 	// Saved is the path in the workspace of a new file that is the user's to keep, and that no /undo takes back.

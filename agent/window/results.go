@@ -9,6 +9,7 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -121,7 +122,7 @@ func (v View) text(e journal.Entry, limit int) string {
 	case limit >= large:
 		text = Part(text, limit, pointer)
 	case len(text) > limit+gapNote: // With so little room, the start is of most use.
-		text = fmt.Sprintf("%s\n[Of %s; %s]", clip.Head(text, limit), clip.Size(int64(len(text))), cmp.Or(pointer, "call it alone for more"))
+		text = fmt.Sprintf("%s\n[Of %s; %s]", clip.Head(text, limit), human.Size(int64(len(text))), cmp.Or(pointer, "call it alone for more"))
 	}
 	if e.Outside {
 		return Outside(text)
@@ -138,7 +139,7 @@ func (v View) pointer(seq int, saved bool) string {
 }
 
 func (v View) stub(e journal.Entry, saved bool) string {
-	size := clip.Size(int64(e.Result.Size))
+	size := human.Size(int64(e.Result.Size))
 	if len(e.Images) > 0 {
 		size = "Pictures and " + size
 	}

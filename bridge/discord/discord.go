@@ -19,7 +19,6 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/platform"
 )
 
 const (
@@ -68,9 +67,9 @@ type Bot struct {
 }
 
 var (
-	_ bridge.Platform  = (*Bot)(nil)
-	_ platform.Inviter = (*Bot)(nil)
-	_ platform.Limited = (*Bot)(nil)
+	_ bridge.Platform = (*Bot)(nil)
+	_ bridge.Inviter  = (*Bot)(nil)
+	_ bridge.Limited  = (*Bot)(nil)
 )
 
 // New returns a Bot. It does no I/O.

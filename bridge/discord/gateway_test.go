@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 )
 
 // logins spells the logins so far, I for IDENTIFY and R for RESUME.

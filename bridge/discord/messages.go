@@ -11,7 +11,6 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/platform"
 )
 
 const hiddenContent = "a message that Discord hides from me (mention me, or switch on the Message Content intent)"
@@ -58,7 +57,7 @@ func (l *listener) deliver(ctx context.Context, c channel, m message) error {
 		return err
 	case !e.Overheard:
 		return l.converse(ctx, c, e, m.ID)
-	case time.Since(parseSnowflake(m.ID).time()) > platform.KeepTalk: // a backfill reaches further back than talk is kept
+	case time.Since(parseSnowflake(m.ID).time()) > bridge.KeepTalk: // a backfill reaches further back than talk is kept
 	case !l.accept(ctx, e):
 		return errStopped
 	}
@@ -68,7 +67,7 @@ func (l *listener) deliver(ctx context.Context, c channel, m message) error {
 // edited hands over a new version of a message. Discord also reports a link
 // preview or a new thread as an update, but gives those no new time of editing.
 func (l *listener) edited(ctx context.Context, m message) {
-	if _, listening := l.in.(platform.Listener); !listening || !m.byPerson() || m.EditedAt == "" {
+	if _, listening := l.in.(bridge.Listener); !listening || !m.byPerson() || m.EditedAt == "" {
 		return
 	}
 	l.catchUp(ctx, m.Channel, math.MaxUint64) // so that the original comes first
@@ -117,7 +116,7 @@ func (l *listener) read(ctx context.Context, c channel, m message) (e bridge.Eve
 	}
 	e = c.locate(m.event(self, ownRole))
 	if !addressed && !slices.Contains(m.MentionRoles, ownRole) {
-		in, listening := l.in.(platform.Listener)
+		in, listening := l.in.(bridge.Listener)
 		e.Overheard, e.Partial = true, false
 		return e, listening && e.Unsupported != hiddenContent && in.Listens(e.At), nil
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 )
 
 type post = discordtest.Post

@@ -16,8 +16,8 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/internal/upload"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform/upload"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 	"github.com/sayso/sayso/tools"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/discordtest"
 )
 
 func listening(t *testing.T, test func(w *world)) {

@@ -16,7 +16,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 	"github.com/sayso/sayso/tools"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/sayso/sayso/internal/discordtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 )
 
 // A spec is Discord's OpenAPI description. Every test's requests are held to it, where it is at hand.

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/sayso/sayso/internal/discordtest"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 func TestVisible(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
+	"github.com/sayso/sayso/bridge/internal/upload"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform/upload"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
 )

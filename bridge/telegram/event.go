@@ -9,7 +9,7 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/internal/digest"
 )
 
 // pasteUnits is the least that a piece of a long paste holds, unless it is the
@@ -38,7 +38,7 @@ func (b *Bot) event(u update, me *user, in bridge.Inbox) (e bridge.Event, ok boo
 	if anonymous {
 		e.From = bridge.User{Name: m.SenderChat.Title}
 	}
-	listener, listening := in.(platform.Listener)
+	listener, listening := in.(bridge.Listener)
 	if m.adds(me) {
 		e.Joined = true
 		return e, listening
@@ -60,7 +60,7 @@ func (b *Bot) event(u update, me *user, in bridge.Inbox) (e bridge.Event, ok boo
 		if !listening || m.Location != nil || m.EditDate == 0 {
 			return e, false
 		}
-		said.ID += fmt.Sprintf(":edit:%d:%.8s", m.EditDate, clip.Digest(m.words())) // two edits can share a second
+		said.ID += fmt.Sprintf(":edit:%d:%.8s", m.EditDate, digest.Of(m.words())) // two edits can share a second
 		said.Edited, said.Partial = true, false
 	case !e.At.Private && said.Command == "":
 		addressed = b.bursts.admit(m, addressed, said.Partial)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 type event = bridge.Event

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 	"github.com/sayso/sayso/tools"
 )
 

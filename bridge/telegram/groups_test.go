@@ -8,7 +8,7 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 func listening(t *testing.T, test func(w *world)) {

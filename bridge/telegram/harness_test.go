@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 type (

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/internal/upload"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform/upload"
 	"github.com/sayso/sayso/tools"
 )
 

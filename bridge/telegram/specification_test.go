@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 type specification struct {

@@ -21,7 +21,6 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/platform"
 )
 
 const (
@@ -65,10 +64,10 @@ type Bot struct {
 }
 
 var (
-	_ bridge.Platform  = (*Bot)(nil)
-	_ bridge.Drafter   = (*Bot)(nil)
-	_ platform.Inviter = (*Bot)(nil)
-	_ platform.Limited = (*Bot)(nil)
+	_ bridge.Platform = (*Bot)(nil)
+	_ bridge.Drafter  = (*Bot)(nil)
+	_ bridge.Inviter  = (*Bot)(nil)
+	_ bridge.Limited  = (*Bot)(nil)
 )
 
 // New returns a Bot. It makes no call.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/wait"
 )
 
@@ -55,7 +55,7 @@ func (b *Bot) takeUpdate(w http.ResponseWriter, r *http.Request) (status int) {
 }
 
 // webhookSecret follows from the token, so it needs no setting and outlasts a restart.
-func (b *Bot) webhookSecret() string { return clip.Digest("sayso webhook " + b.api.token) }
+func (b *Bot) webhookSecret() string { return digest.Of("sayso webhook " + b.api.token) }
 
 // watchWebhook sets the webhook and then asks Telegram how it fares, since
 // a broken webhook looks the same from here as a chat in which nobody writes.
@@ -93,7 +93,7 @@ func (b *Bot) watchWebhook(ctx context.Context, in bridge.Inbox) error {
 }
 
 func (b *Bot) setWebhook(ctx context.Context, in bridge.Inbox) error {
-	if err := in.Remember(webhookKey, clip.Digest(b.webhookURL)); err != nil {
+	if err := in.Remember(webhookKey, digest.Of(b.webhookURL)); err != nil {
 		return fmt.Errorf("storing the webhook: %w", err)
 	}
 	return b.api.call(ctx, request{method: "setWebhook", params: params{
@@ -124,7 +124,7 @@ func (b *Bot) removeWebhook(ctx context.Context, in bridge.Inbox, own string) er
 	if err != nil || hook.URL == "" {
 		return err
 	}
-	if clip.Digest(hook.URL) != own {
+	if digest.Of(hook.URL) != own {
 		return errors.New("a webhook that Sayso did not set blocks polling; " + webhookMend)
 	}
 	if err := b.api.call(ctx, request{method: "deleteWebhook"}, nil); err != nil {

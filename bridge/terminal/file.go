@@ -14,6 +14,7 @@ import (
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -28,13 +29,13 @@ func (t *Terminal) showFile(file *tools.File) (string, error) {
 	}
 	defer content.Close()
 	if limit := t.Traits().MaxUpload; size > limit {
-		return "", fmt.Errorf("a file is over %s: %w", clip.Size(limit), bridge.ErrRefused)
+		return "", fmt.Errorf("a file is over %s: %w", human.Size(limit), bridge.ErrRefused)
 	}
 	start, err := io.ReadAll(io.LimitReader(content, maxFile))
 	if err != nil {
 		return "", err
 	}
-	title := t.paint(bold, fmt.Sprintf("File: %s (%s)", markup.Printable(clip.Line(file.Name, lineWidth)), clip.Size(size)))
+	title := t.paint(bold, fmt.Sprintf("File: %s (%s)", markup.Printable(clip.Line(file.Name, lineWidth)), human.Size(size)))
 	switch {
 	case size > 0 && size <= maxFile && utf8.Valid(start) && bytes.IndexByte(start, 0) < 0:
 		text := markup.Printable(strings.TrimSuffix(string(start), "\n"))

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // An input is one thing that came from the keyboard or the script.
@@ -118,7 +118,7 @@ func (t *Terminal) finish(ctx context.Context, cause error) error {
 	case errors.Is(cause, io.EOF):
 		cause = nil
 	case errors.Is(cause, bufio.ErrTooLong):
-		cause = fmt.Errorf("a line is over %s; put long text in a file in the workspace", clip.Size(maxLine))
+		cause = fmt.Errorf("a line is over %s; put long text in a file in the workspace", human.Size(maxLine))
 	}
 	return errors.Join(cause, t.idle(ctx))
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -136,10 +137,10 @@ func (k *keyboard) paste(text string) string {
 		return line
 	}
 	if len(text) > maxLine {
-		k.warn(fmt.Sprintf("That paste is over %s, so it was left out. Put long text in a file in the workspace.", clip.Size(maxLine)))
+		k.warn(fmt.Sprintf("That paste is over %s, so it was left out. Put long text in a file in the workspace.", human.Size(maxLine)))
 		return ""
 	}
-	label := fmt.Sprintf("[paste %d: %s, %s]", len(k.pastes)/2+1, clip.Line(strings.Map(printable, text[:min(len(text), 100)]), 24), clip.Size(int64(len(text))))
+	label := fmt.Sprintf("[paste %d: %s, %s]", len(k.pastes)/2+1, clip.Line(strings.Map(printable, text[:min(len(text), 100)]), 24), human.Size(int64(len(text))))
 	k.pastes = append(k.pastes, label, text)
 	return label
 }

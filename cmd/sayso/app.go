@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/internal/settings"
-	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/bridge/store"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/internal/undo"
 )
 

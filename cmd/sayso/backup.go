@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/sayso/sayso/internal/backup"
+	"github.com/sayso/sayso/cmd/sayso/backup"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/sandbox"
-	"github.com/sayso/sayso/internal/settings"
 )
 
 // placedParts lists what the settings can put outside the data folder.

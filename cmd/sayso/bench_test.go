@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 // BenchmarkServe measures the real binary as docs/performance.md describes.

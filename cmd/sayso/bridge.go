@@ -6,26 +6,26 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/agent"
-	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/shell"
 )
 
 // bridge builds a bridge that no HTTP server stands before.
-func (a *app) bridge(meter bridge.Meter, links ...bridge.Link) (*bridge.Bridge, *agent.Agent, error) {
+func (a *app) bridge(meter hub.Meter, links ...hub.Link) (*hub.Hub, *agent.Agent, error) {
 	return a.bridgeAt("", meter, links...)
 }
 
-func (a *app) bridgeAt(triggerURL string, meter bridge.Meter, links ...bridge.Link) (*bridge.Bridge, *agent.Agent, error) {
-	cfg := bridge.Config{Links: links, Store: a.store, Undo: a.undo, Models: a.models, Meter: meter, Secrets: a.logs.secrets, Log: a.log,
+func (a *app) bridgeAt(triggerURL string, meter hub.Meter, links ...hub.Link) (*hub.Hub, *agent.Agent, error) {
+	cfg := hub.Config{Links: links, Store: a.store, Undo: a.undo, Models: a.models, Meter: meter, Secrets: a.logs.secrets, Log: a.log,
 		Model: a.Model, Reasoning: a.Reasoning, Policy: a.Policy, Profile: a.profile, AutoApprove: a.AutoApprove, ApprovalTimeout: a.ApprovalTimeout,
 		TranscribeModel: a.TranscribeModel, MaxRuns: a.MaxRuns, DailyCap: a.DailyCap, TriggerURL: triggerURL, Servers: a.servers, Skills: a.skills(),
 		Workspace: a.workspace, MemberWorkspace: a.ownWorkspace, Confinement: a.shell.Confinement, Volatile: a.volatile}
-	cfg.Allowances = bridge.Allowances{Member: a.MemberDaily, Guests: a.GuestsDaily}
+	cfg.Allowances = hub.Allowances{Member: a.MemberDaily, Guests: a.GuestsDaily}
 	if enabled, err := tools.NewRegistry([]tools.Tool{a.shell.Tool()}, nil, a.DisabledTools); err == nil && len(enabled.All()) > 0 {
 		cfg.Checks = checks{a.shell, a.ReadPaths} // a check is a command, so it goes when that tool does
 	}
-	b, err := bridge.New(cfg)
+	b, err := hub.New(cfg)
 	if err != nil {
 		return nil, nil, err
 	}

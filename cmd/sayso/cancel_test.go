@@ -12,10 +12,10 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/terminal"
-	"github.com/sayso/sayso/internal/metrics"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/cmd/sayso/metrics"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -67,7 +67,7 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 			host := &stoppingHost{app: a, call: providers.Call{ID: "1", Name: name, Arguments: arguments}, whileWorking: whileWorking,
 				stop: func() { time.AfterFunc(20*time.Millisecond, func() { stop(agent.ErrStopped) }) }}
 			cfg.Models = host
-			job := agent.Job{Conversation: record.NewID(), Chat: terminalChat, User: terminalChat, Workspace: a.Workspace, Private: true}
+			job := agent.Assignment{Conversation: record.NewID(), Chat: terminalChat, User: terminalChat, Workspace: a.Workspace, Private: true}
 			ended := make(chan struct{})
 			go func() {
 				defer close(ended)
@@ -101,7 +101,7 @@ func (s *stage) inProcess() (*app, agent.Config) {
 	s.ok(err)
 	keyboard, typing := io.Pipe()
 	screen := terminal.New(keyboard, io.Discard, func(context.Context) error { return nil })
-	b, worker, err := a.bridge(metrics.New(), bridge.Link{Platform: screen, Owners: []string{"local"}})
+	b, worker, err := a.bridge(metrics.New(), hub.Link{Platform: screen, Owners: []string{"local"}})
 	s.ok(err)
 	stopBridge := background(s.Context(), func(ctx context.Context) { _ = b.Run(ctx, worker) })
 	s.Cleanup(func() { typing.Close(); stopBridge(); closeApp() })
@@ -137,7 +137,7 @@ func (h *stoppingHost) Settings(context.Context) (agent.Settings, error) {
 	return agent.Settings{Model: "test/m", Gate: approval.Gate{Policy: approval.HighRisk}}, nil
 }
 
-func (h *stoppingHost) Inputs(context.Context) []agent.Input {
+func (h *stoppingHost) Receive(context.Context) []agent.Input {
 	if h.asked {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (h *stoppingHost) Commit(_ context.Context, step agent.Step) error {
 			h.stop()
 		}
 	}
-	return h.app.store.Commit(bridge.Change{Key: terminalChat, Steps: []agent.Step{step}})
+	return h.app.store.Commit(record.Change{Key: terminalChat, Steps: []agent.Step{step}})
 }
 
 func (h *stoppingHost) Observe(e agent.Event) {

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/terminal"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/cmd/sayso/metrics"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/fspath"
-	"github.com/sayso/sayso/internal/metrics"
 )
 
 // terminalChat is the key of the terminal's chat, whose workspace sayso run shares.
@@ -33,9 +33,9 @@ func (p process) converse(ctx context.Context, a *app, flags *runFlags) error {
 	// Each project has a chat of its own, so that a card or a run from one never goes on in another.
 	var project string
 	if flags.here {
-		project = "-" + clip.Digest(fspath.FollowLinks(a.Workspace))[:16]
+		project = "-" + digest.Of(fspath.FollowLinks(a.Workspace))[:16]
 	}
-	var b *bridge.Bridge
+	var b *hub.Hub
 	screen := terminal.New(p.stdin, p.stdout, func(ctx context.Context) error { return b.Idle(ctx) })
 	a.logs.out = screen.Beside(p.stderr)
 	stop, err := a.open(ctx, "chat"+project)
@@ -50,7 +50,7 @@ func (p process) converse(ctx context.Context, a *app, flags *runFlags) error {
 	if !a.volatile {
 		screen.HistoryFile, screen.Downloads = filepath.Join(a.DataDir, "history"), a.downloads()
 	}
-	b, worker, err := a.bridge(metrics.New(), bridge.Link{Platform: screen, Owners: []string{"local"}})
+	b, worker, err := a.bridge(metrics.New(), hub.Link{Platform: screen, Owners: []string{"local"}})
 	if err != nil {
 		return err
 	}

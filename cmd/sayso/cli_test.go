@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 const writeNote = `write_file {"path":"note.txt","content":"hello"}`

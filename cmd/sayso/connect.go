@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sayso/sayso/internal/record"
-	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/tools/mcp"
 	"github.com/sayso/sayso/tools/skills"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/internal/reader"
-	"github.com/sayso/sayso/internal/store"
 )
 
 // open opens the store and starts the background work, until stop is called.

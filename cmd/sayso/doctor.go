@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 )
 
 // checkTime limits one check against a service.

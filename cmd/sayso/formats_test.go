@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/bridge/store"
 )
 
 func TestVersion1StillOpensWhole(t *testing.T) {
@@ -16,7 +16,7 @@ func TestVersion1StillOpensWhole(t *testing.T) {
 	s.write("work/note.txt", "second\n")
 	db, err := sql.Open("sqlite", filepath.Join(s.dir, "data", store.FileName))
 	s.ok(err)
-	for _, path := range []string{"../../internal/store/migrations/001_initial.sql", "testdata/v1.sql"} {
+	for _, path := range []string{"../../bridge/store/migrations/001_initial.sql", "testdata/v1.sql"} {
 		script, err := os.ReadFile(path)
 		s.ok(err)
 		_, err = db.Exec("PRAGMA journal_mode = WAL; PRAGMA user_version = 1; BEGIN;" + string(script) + "COMMIT")

@@ -12,7 +12,7 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // headless is the agent's Host for a run with nobody to ask.
@@ -48,7 +48,7 @@ func (h *headless) run(ctx context.Context) error {
 	}
 	id := rand.Text()[:20]
 	h.result.Denied = []string{}
-	err = agent.New(cfg).Run(ctx, agent.Job{Conversation: id, Run: id, Chat: runChat, Workspace: h.workspace(terminalChat),
+	err = agent.New(cfg).Run(ctx, agent.Assignment{Conversation: id, Run: id, Chat: runChat, Workspace: h.workspace(terminalChat),
 		Profile: h.profile, Unattended: true}, h)
 	if usage := h.result.Usage; usage.Input+usage.Output > 0 {
 		h.tell("usage", usage.String())
@@ -61,7 +61,7 @@ func (h *headless) Settings(context.Context) (agent.Settings, error) {
 		Gate: approval.Gate{Policy: h.Policy, Standing: h.AutoApprove}}, nil
 }
 
-func (h *headless) Inputs(context.Context) []agent.Input {
+func (h *headless) Receive(context.Context) []agent.Input {
 	if h.prompt == "" {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (h *headless) Inputs(context.Context) []agent.Input {
 }
 
 func (h *headless) Commit(_ context.Context, step agent.Step) error {
-	if err := h.store.Commit(bridge.Change{Key: runChat, Steps: []agent.Step{step}}); err != nil {
+	if err := h.store.Commit(record.Change{Key: runChat, Steps: []agent.Step{step}}); err != nil {
 		return err
 	}
 	for _, u := range step.Usage {

@@ -14,13 +14,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/metrics"
+	"github.com/sayso/sayso/bridge/hub"
+	"github.com/sayso/sayso/cmd/sayso/metrics"
 	"github.com/sayso/sayso/tools/mcp"
 )
 
 // listen serves /healthz, /metrics, triggers, the end of a sign-in and Telegram's webhook until stop is called.
-func (a *app) listen(b *bridge.Bridge, meter *metrics.Metrics, webhook http.Handler) (stop func(), err error) {
+func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, webhook http.Handler) (stop func(), err error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := errors.Join(b.Health(), a.store.Health()); err != nil {

@@ -17,9 +17,9 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/sayso/sayso/cmd/sayso/service"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/internal/secret"
-	"github.com/sayso/sayso/internal/service"
-	"github.com/sayso/sayso/internal/settings"
 )
 
 // dotEnv is the settings file in the current folder.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/directory"
 )
@@ -66,13 +66,13 @@ func (r *report) model(ctx context.Context, a *app, setting, name string) bool {
 		return r.check(setting, err, "")
 	}
 	_, info, err := a.models.Open(ctx, name)
-	ok := r.check(setting, err, fmt.Sprintf("%s answers, with a window of %s tokens", name, clip.Count(info.Window)))
+	ok := r.check(setting, err, fmt.Sprintf("%s answers, with a window of %s tokens", name, human.Count(info.Window)))
 	if ok && !info.Tools && setting != "SAYSO_HELPER_MODEL" {
 		r.warn(setting, "this model cannot use tools, so it can only talk")
 	}
 	if cautious := providers.CautiousPrice(); ok && info.Unpriced {
 		r.warn(setting, fmt.Sprintf("this model has no known price, so the cap and allowances count %s in and %s out "+
-			"for a million tokens", clip.Dollars(cautious.Input), clip.Dollars(cautious.Output)))
+			"for a million tokens", human.Dollars(cautious.Input), human.Dollars(cautious.Output)))
 	}
 	return ok
 }

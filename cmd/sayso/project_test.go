@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/skills"
 )
@@ -22,7 +22,7 @@ func TestDocsListEveryTool(t *testing.T) {
 		t.Fatal(err, err2)
 	}
 	var want, got []string
-	for _, tool := range a.builtins(skills.Open(a.SkillsDir, slog.New(slog.DiscardHandler)), new(bridge.Bridge).Tools()) {
+	for _, tool := range a.builtins(skills.Open(a.SkillsDir, slog.New(slog.DiscardHandler)), new(hub.Hub).Tools()) {
 		load := map[bool]string{false: "eager", true: "deferred"}[tool.Deferred]
 		audience := map[tools.Audience]string{tools.Owners: "owners", tools.Everyone: "everyone", tools.PrivateChats: "private chats"}[tool.Audience]
 		if tool.Members && tool.Audience != tools.Everyone {
@@ -44,26 +44,28 @@ func TestDocsListEveryTool(t *testing.T) {
 // TestImportsPointOneWay holds each package to the layers in docs/architecture.md.
 func TestImportsPointOneWay(t *testing.T) {
 	const module = "github.com/sayso/sayso/"
-	// The first prefix that a package has names the prefixes that it may import, beside the small helpers.
+	// The first prefix that a package has names what it may import, beside the leaves in internal/.
+	// A name that ends in a slash stands for all below it.
+	const below = " agent agent/ approval providers tools tools/ bridge bridge/markup bridge/record "
 	rules := [][2]string{
-		{"cmd/", "agent approval bridge internal providers tools"},
-		{"internal/store", "agent internal/record tools"},
-		{"internal/eval", "agent internal/"},
-		{"internal/record", "agent approval internal/platform providers"},
-		{"internal/platform", "internal/platform tools"},
-		{"internal/metrics", "agent"},
-		{"internal/settings", "approval providers"},
-		{"internal/", "internal/"},
+		{"cmd/", below + "bridge/ cmd/sayso/ providers/"},
+		{"internal/eval", below + "bridge/store bridge/telegram/telegramtest"},
+		{"internal/", ""},
+		{"bridge/hub/hubtest", below + "bridge/"},
+		{"bridge/feature/", below + "bridge/hub bridge/internal/ providers/directory"},
+		{"bridge/hub", below + "bridge/feature/ bridge/internal/ bridge/store"},
+		{"bridge/internal/", below + "bridge/feature/ bridge/internal/"},
+		{"bridge/store", below},
+		{"bridge/record", "agent agent/journal approval bridge providers"},
 		{"bridge/markup", ""},
-		{"bridge/internal/", "agent approval bridge/internal bridge/markup internal/ providers tools"},
-		{"bridge/", "bridge internal/platform tools"},
-		{"bridge", "agent approval bridge/internal bridge/markup internal/ providers tools"},
+		{"bridge/", "bridge bridge/internal/upload bridge/markup tools"},
+		{"bridge", "tools"},
 		{"agent", "agent/ approval providers tools"},
-		{"tools", "approval internal/ tools"},
-		{"providers", "catalog providers"},
+		{"tools", "approval tools tools/"},
+		{"providers", "catalog providers providers/"},
 		{"catalog", "providers"},
+		{"approval", ""},
 	}
-	helpers := []string{"internal/child", "internal/clip", "internal/dotenv", "internal/frontmatter", "internal/fspath", "internal/plainjson", "internal/room", "internal/secret", "internal/textfile", "internal/undo", "internal/wait"}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -71,14 +73,17 @@ func TestImportsPointOneWay(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		pkg := strings.TrimPrefix(paths[0], module)
-		allowed := helpers // approval gets no more
-		if i := slices.IndexFunc(rules, func(rule [2]string) bool { return strings.HasPrefix(pkg, rule[0]) }); i >= 0 {
-			allowed = append(strings.Fields(rules[i][1]), helpers...)
+		i := slices.IndexFunc(rules, func(rule [2]string) bool { return strings.HasPrefix(pkg, rule[0]) })
+		if i < 0 {
+			t.Fatalf("no rule says what %s may import", pkg)
 		}
+		allowed := strings.Fields(rules[i][1] + " internal/")
 		for _, path := range paths[1:] {
 			name, ours := strings.CutPrefix(path, module)
-			if ours && !slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-				path == "database/sql" && pkg != "internal/store" {
+			covers := func(rule string) bool {
+				return rule == name || strings.HasSuffix(rule, "/") && strings.HasPrefix(name, rule)
+			}
+			if ours && !slices.ContainsFunc(allowed, covers) || path == "database/sql" && pkg != "bridge/store" {
 				t.Errorf("%s must not import %s", pkg, name)
 			}
 		}

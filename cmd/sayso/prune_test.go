@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/tools/files"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/sayso/sayso/internal/backup"
-	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/cmd/sayso/backup"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/internal/textfile"
 )
 

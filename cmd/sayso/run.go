@@ -11,7 +11,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -81,7 +81,7 @@ func (p process) readInput(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if len(data) > maxPrompt {
-		return "", usagef("standard input is over %s; put it in the workspace, and name the file", clip.Size(maxPrompt))
+		return "", usagef("standard input is over %s; put it in the workspace, and name the file", human.Size(maxPrompt))
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -65,5 +65,5 @@ func (f *runFlags) overrule(db *store.Store, key string) error {
 	if f.profile != "" {
 		chat.Profile = ""
 	}
-	return db.Commit(bridge.Change{Key: key, Chat: &chat})
+	return db.Commit(record.Change{Key: key, Chat: &chat})
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"log/slog"
 
-	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/discord"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/telegram"
-	"github.com/sayso/sayso/internal/metrics"
+	"github.com/sayso/sayso/cmd/sayso/metrics"
 )
 
 func (p process) serve(ctx context.Context) error {
@@ -25,13 +25,13 @@ func (p process) serve(ctx context.Context) error {
 	}
 	defer stop()
 
-	var links []bridge.Link
+	var links []hub.Link
 	bot := a.telegram(a.Telegram.Token)
 	if a.Telegram.Token != "" {
-		links = append(links, bridge.Link{Platform: bot, Owners: a.Telegram.Users, Places: a.Telegram.Chats})
+		links = append(links, hub.Link{Platform: bot, Owners: a.Telegram.Users, Places: a.Telegram.Chats})
 	}
 	if d := a.Discord; d.Token != "" {
-		links = append(links, bridge.Link{Platform: a.discord(d.Token), Owners: d.Users, Places: append(d.Channels, d.Guilds...)})
+		links = append(links, hub.Link{Platform: a.discord(d.Token), Owners: d.Users, Places: append(d.Channels, d.Guilds...)})
 	}
 	meter := metrics.New()
 	b, worker, err := a.bridgeAt(a.triggerURL(), meter, links...)

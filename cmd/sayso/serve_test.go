@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sayso/sayso/internal/discordtest"
-	"github.com/sayso/sayso/internal/localtest"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
+	"github.com/sayso/sayso/providers/directory/localtest"
 )
 
 const appendLine = `execute_command {"command":"echo x >> count"}`

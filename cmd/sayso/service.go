@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/service"
-	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/cmd/sayso/service"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 )
 
 func (p process) service(ctx context.Context, args []string) error {

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/providers/directory"
 )
 

@@ -14,8 +14,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 	"github.com/sayso/sayso/internal/logtest"
-	"github.com/sayso/sayso/internal/telegramtest"
 )
 
 // The tests of this package run the real binary between stand-ins on loopback.

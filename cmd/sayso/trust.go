@@ -16,8 +16,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/sayso/sayso/internal/service"
-	"github.com/sayso/sayso/internal/settings"
+	"github.com/sayso/sayso/cmd/sayso/service"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 )
 
 // firstPersonsUID is where Linux begins the accounts of people. Nobody logs in to those below.

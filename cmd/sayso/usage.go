@@ -12,8 +12,8 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/bridge/store"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // A runRecord is one run in the output of sayso usage --json.
@@ -106,12 +106,12 @@ func (p process) printTotals(db *store.Store, since time.Time, days uint) error 
 	for _, line := range slices.Sorted(maps.Keys(totals)) {
 		t, cost := totals[line], "not known"
 		if t.Cost != nil {
-			cost = clip.Dollars(*t.Cost)
+			cost = human.Dollars(*t.Cost)
 		}
 		if t.Assumed > 0 {
-			cost += " (" + clip.Dollars(t.Assumed) + " assumed)"
+			cost += " (" + human.Dollars(t.Assumed) + " assumed)"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", line, t.Calls, clip.Count(t.Input), clip.Count(t.CacheRead), clip.Count(t.Output), cost)
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", line, t.Calls, human.Count(t.Input), human.Count(t.CacheRead), human.Count(t.Output), cost)
 	}
 	return table.Flush()
 }

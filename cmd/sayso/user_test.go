@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/bridge/store"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
+	"github.com/sayso/sayso/cmd/sayso/settings"
 	"github.com/sayso/sayso/internal/secret"
-	"github.com/sayso/sayso/internal/settings"
-	"github.com/sayso/sayso/internal/store"
-	"github.com/sayso/sayso/internal/telegramtest"
 )
 
 const userFile = "home/.config/sayso/sayso.env"

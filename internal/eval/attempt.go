@@ -11,7 +11,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 // An outcome is all that an attempt at a task left behind.

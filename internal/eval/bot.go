@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sayso/sayso/internal/store"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/store"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 	"github.com/sayso/sayso/internal/wait"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 // A script holds a model's replies to each task, by the task's name. A reply

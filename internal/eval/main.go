@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 type options struct {
@@ -107,7 +108,7 @@ func evaluate(ctx context.Context, o options, chosen []task, report io.Writer) e
 	}
 	price := ""
 	if total.usage.Cost != nil {
-		price = clip.Dollars(*total.usage.Cost)
+		price = human.Dollars(*total.usage.Cost)
 	}
 	line("total", fmt.Sprint(passed, "/", len(chosen)), total, price)
 	fmt.Fprintln(report, "\nThe transcripts are in", o.out)

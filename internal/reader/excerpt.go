@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 const (
@@ -41,7 +42,7 @@ func (p parsed) excerpt(r Request) (string, error) {
 	}
 	var notes []string
 	if len(text) > longest {
-		text, notes = clip.Head(text, longest), append(notes, fmt.Sprintf("[This is cut at the limit of %s.]", clip.Size(int64(longest))))
+		text, notes = clip.Head(text, longest), append(notes, fmt.Sprintf("[This is cut at the limit of %s.]", human.Size(int64(longest))))
 	} else if p.Cut && last == total {
 		notes = append(notes, "[The rest is over the size limit.]")
 	}

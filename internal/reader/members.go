@@ -21,6 +21,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/reader/office"
 	"github.com/sayso/sayso/internal/reader/page"
 	"github.com/sayso/sayso/internal/textfile"
@@ -50,7 +51,7 @@ func (all members) add(m member, taken map[string]bool) members {
 func (all members) String() string {
 	var list strings.Builder
 	for _, m := range all {
-		fmt.Fprintf(&list, "%s (%s)\n", m.name, clip.Size(m.size))
+		fmt.Fprintf(&list, "%s (%s)\n", m.name, human.Size(m.size))
 	}
 	return list.String()
 }

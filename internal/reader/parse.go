@@ -13,7 +13,7 @@ import (
 
 	"github.com/richardlehane/mscfb"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/reader/office"
 	"github.com/sayso/sayso/internal/reader/page"
 	"github.com/sayso/sayso/internal/reader/pdf"
@@ -93,7 +93,7 @@ func refuseBinary(data []byte) error {
 	case kind == "application/octet-stream":
 		advice = "; if it is UTF-16, give that encoding"
 	}
-	return fmt.Errorf("%w (%s, %s)%s", textfile.ErrBinary, kind, clip.Size(int64(len(data))), advice)
+	return fmt.Errorf("%w (%s, %s)%s", textfile.ErrBinary, kind, human.Size(int64(len(data))), advice)
 }
 
 // refuseOldOffice tells the formats before 2007 from newer ones with a password, which are stored alike.

@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/reader/picture"
 	"github.com/sayso/sayso/internal/secret"
 )
@@ -151,5 +151,5 @@ func section(in Input) (*io.SectionReader, error) {
 }
 
 func tooLarge(size, limit int64) error {
-	return fmt.Errorf("it has %s, over the limit of %s", clip.Size(size), clip.Size(limit))
+	return fmt.Errorf("it has %s, over the limit of %s", human.Size(size), human.Size(limit))
 }

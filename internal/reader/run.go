@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso/sayso/internal/child"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/sandbox"
 )
 
@@ -94,7 +95,7 @@ func run(ctx context.Context, j job, in Input, limits allowance) (reply, error) 
 	case err != nil:
 		return got, fmt.Errorf("the reader failed: %w", err)
 	case outcome.Exceeded == sandbox.Memory:
-		return got, fmt.Errorf("it is too large or too tangled to read within the limit of %s of memory", clip.Size(limits.memory))
+		return got, fmt.Errorf("it is too large or too tangled to read within the limit of %s of memory", human.Size(limits.memory))
 	case outcome.Status == 126:
 		return got, errors.New("the reader could not be started; the operator should check that Sayso may run its own binary")
 	case outcome.Status != 0 || json.Unmarshal(out.data.Bytes(), &got) != nil:
@@ -121,7 +122,7 @@ type boundedBuffer struct{ data bytes.Buffer }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {
 	if b.data.Len()+len(p) > maxOutput {
-		return 0, fmt.Errorf("it gave over %s", clip.Size(maxOutput))
+		return 0, fmt.Errorf("it gave over %s", human.Size(maxOutput))
 	}
 	return b.data.Write(p)
 }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/room"
 )
 
@@ -29,7 +29,7 @@ func Spool(r io.Reader) (in Input, remove func(), err error) {
 	}
 	size, err := io.Copy(room.Folder{Path: filepath.Dir(f.Name())}.Writer(f), io.LimitReader(r, MaxFile+1))
 	if size > MaxFile {
-		err = fmt.Errorf("it is over the limit of %s", clip.Size(MaxFile))
+		err = fmt.Errorf("it is over the limit of %s", human.Size(MaxFile))
 	}
 	if err != nil {
 		remove()

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // MemberLimit is the most that the files in a member's folder may take up.
@@ -63,7 +64,7 @@ func (w *writer) Write(p []byte) (int, error) {
 func (f Folder) fitsDisk(growth int64) error {
 	if disk := On(f.Path); growth > disk.Spare() {
 		return fmt.Errorf("the disk is too full for it, as Sayso keeps the last %s for its database; "+
-			"delete files that are not needed, or the operator can free some space", clip.Size(disk.Reserve))
+			"delete files that are not needed, or the operator can free some space", human.Size(disk.Reserve))
 	}
 	return nil
 }
@@ -98,7 +99,7 @@ func (c contents) fit(growth int64) error {
 	if c.limit == 0 || c.total+growth <= c.limit {
 		return nil
 	}
-	problem := "it does not fit in the " + clip.Size(c.limit) + " that a member's files may take up"
+	problem := "it does not fit in the " + human.Size(c.limit) + " that a member's files may take up"
 	names := slices.SortedFunc(maps.Keys(c.sizes), func(a, b string) int {
 		return cmp.Or(cmp.Compare(c.sizes[b], c.sizes[a]), cmp.Compare(a, b))
 	})
@@ -107,7 +108,7 @@ func (c contents) fit(growth int64) error {
 	}
 	var largest []string
 	for _, name := range names[:min(len(names), 3)] {
-		largest = append(largest, fmt.Sprintf("%s (%s)", clip.Line(name, 80), clip.Size(c.sizes[name])))
+		largest = append(largest, fmt.Sprintf("%s (%s)", clip.Line(name, 80), human.Size(c.sizes[name])))
 	}
 	return fmt.Errorf("%s. Have some deleted first; the largest are %s", problem, strings.Join(largest, ", "))
 }

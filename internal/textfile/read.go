@@ -9,7 +9,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // An Opener is os.OpenFile, or the OpenFile of an os.Root.
@@ -44,7 +44,7 @@ func Read(open Opener, name string, limit int64) ([]byte, error) {
 	}
 	defer f.Close()
 	if size > limit {
-		return nil, fmt.Errorf("it has %s, and the limit is %s", clip.Size(size), clip.Size(limit))
+		return nil, fmt.Errorf("it has %s, and the limit is %s", human.Size(size), human.Size(limit))
 	}
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err = data.ReadFrom(io.LimitReader(f, size))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // A report puts a finished move into words.
@@ -108,7 +108,7 @@ func (r *report) text() string {
 	} {
 		m.names(line.format, innermost(r.held[line.verdict]), maxNamed)
 	}
-	m.add(len(r.failed) > 0, "I could not put back "+clip.List(r.failed, maxWarned)+".")
+	m.add(len(r.failed) > 0, "I could not put back "+human.List(r.failed, maxWarned)+".")
 	m.add(r.gap != "" && r.move.Direction == Back, "I cannot undo all that this task's commands did: "+r.gap+".")
 	return m.String()
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -20,7 +20,7 @@ import (
 type tooMany int
 
 func (n tooMany) Error() string {
-	return fmt.Sprintf("there are over %s files, too many to record", clip.Count(int(n)))
+	return fmt.Sprintf("there are over %s files, too many to record", human.Count(int(n)))
 }
 
 // A scanner notes what stands in a folder. It reads no file, and follows no link.

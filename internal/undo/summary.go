@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -55,7 +55,7 @@ func (s *Store) Diff(ctx context.Context, r Request, w io.Writer) error {
 		for _, l := range sum.lines {
 			text := cmp.Or(v.diff(ctx, l), "# "+l.describe(0, 0)+"\n")
 			if l.from == "" && l.Before.Kind == l.After.Kind && l.Before.Mode != l.After.Mode {
-				text = fmt.Sprintf("# The mode of %s went from %o to %o.\n%s", clip.Name(l.path), l.Before.Mode.Perm(), l.After.Mode.Perm(), text)
+				text = fmt.Sprintf("# The mode of %s went from %o to %o.\n%s", human.Name(l.path), l.Before.Mode.Perm(), l.After.Mode.Perm(), text)
 			}
 			if _, err = io.WriteString(w, text); err != nil || ctx.Err() != nil {
 				return cmp.Or(err, context.Cause(ctx))
@@ -191,11 +191,11 @@ func (v *vault) side(name string, e entry) (label, text string, ok bool) {
 	case absent:
 		return diff.Nowhere, "", true
 	case link:
-		return clip.Name(name), "(link to " + clip.Name(e.Target) + ")\n", true
+		return human.Name(name), "(link to " + human.Name(e.Target) + ")\n", true
 	}
 	content, err := v.readAll(e, maxCompared)
 	if err == nil {
 		text, err = textfile.Decode(content)
 	}
-	return clip.Name(name), text, err == nil
+	return human.Name(name), text, err == nil
 }

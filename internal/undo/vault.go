@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/fspath"
 	"github.com/sayso/sayso/internal/textfile"
 )
@@ -62,7 +62,7 @@ func (s *Store) key(folder string) string {
 }
 
 func (s *Store) vaultDir(folder string) string {
-	return filepath.Join(s.dir, clip.Digest(s.key(folder))[:32])
+	return filepath.Join(s.dir, digest.Of(s.key(folder))[:32])
 }
 
 // knows reports whether anything was ever recorded of a folder.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // These limits keep a message readable on a phone.
@@ -31,7 +32,7 @@ func (m *message) names(format string, names []string, most int) {
 	for i, name := range names {
 		words[i] = short(name)
 	}
-	m.add(len(names) > 0, fmt.Sprintf(format, clip.List(words, most)))
+	m.add(len(names) > 0, fmt.Sprintf(format, human.List(words, most)))
 }
 
 // short keeps the end of a long name, which says most.
@@ -39,5 +40,5 @@ func short(name string) string {
 	if len(name) > maxNameLength {
 		name = "…" + clip.Tail(name, maxNameLength)
 	}
-	return clip.Name(name)
+	return human.Name(name)
 }

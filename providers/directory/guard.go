@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/internal/wire"
 )
@@ -59,7 +60,7 @@ func (g *guarded) Stream(ctx context.Context, req providers.Request, emit func(p
 		}
 		size += len(event.Text)
 		if size > largestReply && call.Err() == nil {
-			cancel(g.endpoint.Fail(providers.Runaway, "the reply had not ended after "+clip.Size(largestReply)))
+			cancel(g.endpoint.Fail(providers.Runaway, "the reply had not ended after "+human.Size(largestReply)))
 		}
 		if emit != nil {
 			emit(event)

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sayso/sayso/internal/localtest"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/directory"
+	"github.com/sayso/sayso/providers/directory/localtest"
 )
 
 func TestRealOllama(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/providers/internal/table"
 	"github.com/sayso/sayso/providers/internal/wire"
@@ -46,7 +46,7 @@ func (d *Directory) Transcribe(
 	case at.Protocol == table.Messages:
 		return "", fmt.Errorf("%s does not transcribe speech: change SAYSO_TRANSCRIBE_MODEL", at.Name)
 	case size <= 0 || size > largestAudio:
-		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s", clip.Size(size), clip.Size(largestAudio))
+		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s", human.Size(size), human.Size(largestAudio))
 	}
 	e := *locate(ctx, at)
 	if e.Protocol == table.OllamaChat {

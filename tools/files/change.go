@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
 )
@@ -41,7 +41,7 @@ type change struct {
 
 func (c change) proposal() tools.Proposal {
 	p := tools.Proposal{Seen: c.before.sum, Request: approval.Request{
-		Action: c.action, Target: clip.Name(c.name), Detail: c.detail, Syntax: "diff",
+		Action: c.action, Target: human.Name(c.name), Detail: c.detail, Syntax: "diff",
 		Needs: []approval.Grant{approval.AllFiles()}, Contained: true,
 	}}
 	if c.apply == nil {
@@ -51,7 +51,7 @@ func (c change) proposal() tools.Proposal {
 	p.Effects = []tools.Effect{{Path: c.name, Written: c.written, Content: c.content}}
 	p.Changes.Named = []undo.Named{{Path: c.name, Use: undo.Removed}}
 	if c.to != "" {
-		p.Target += " → " + clip.Name(c.to)
+		p.Target += " → " + human.Name(c.to)
 		p.Effects = append(p.Effects, tools.Effect{Path: c.to})
 		p.Changes.Named = []undo.Named{{Path: c.name, Use: undo.Moved}, {Path: c.to, Use: undo.Moved}}
 	}

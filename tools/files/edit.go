@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/human"
 )
 
 const maxPlaces = 100_000 // replacements in one edit
@@ -66,7 +66,7 @@ func planEdit(ctx context.Context, w workspace, args editArgs) (change, error) {
 	if err != nil {
 		return c, fmt.Errorf("%w; give encoding if that is not the file's, or replace the whole file with write_file", err)
 	}
-	c.detail = w.preview(ctx, clip.Name(c.name), clip.Name(c.name), old, text)
+	c.detail = w.preview(ctx, human.Name(c.name), human.Name(c.name), old, text)
 	if encoding.Assumed() && utf8.RuneCountInString(args.New) != len(args.New) {
 		c.detail = fmt.Sprintf("# The file's encoding is taken to be %s.\n%s", encoding, c.detail)
 	}
@@ -90,7 +90,7 @@ func (a editArgs) find(text string) (places []replacement, remark string, err er
 	case len(text)+n*(len(to)-len(from)) > maxKept:
 		return nil, "", errTooLarge()
 	case n > maxPlaces:
-		return nil, "", fmt.Errorf("old_string occurs over %s times; change it with a command", clip.Count(maxPlaces))
+		return nil, "", fmt.Errorf("old_string occurs over %s times; change it with a command", human.Count(maxPlaces))
 	case n > 1:
 		remark = fmt.Sprintf(" in %d places", n)
 	}

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // listing gives a line for each entry, as if the snapshot stood at top.
@@ -33,15 +33,15 @@ func planMove(_ context.Context, w workspace, args moveArgs) (change, error) {
 		return c, err
 	}
 	if c.to, err = w.locate(args.To); err != nil {
-		return c, fmt.Errorf("cannot move it to %s: %w", clip.Name(args.To), err)
+		return c, fmt.Errorf("cannot move it to %s: %w", human.Name(args.To), err)
 	}
 	if w.followsEarlier(c.to) {
 		return c, errDependent
 	}
 	if _, err := w.Lstat(c.to); err == nil || strings.HasSuffix(args.To, "/") {
-		return c, fmt.Errorf("%s exists or is a folder; give the whole new path, or delete what is there first", clip.Name(args.To))
+		return c, fmt.Errorf("%s exists or is a folder; give the whole new path, or delete what is there first", human.Name(args.To))
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		return c, fmt.Errorf("cannot move it to %s: %s", clip.Name(args.To), cause(err).Error())
+		return c, fmt.Errorf("cannot move it to %s: %s", human.Name(args.To), cause(err).Error())
 	}
 	if strings.HasPrefix(c.to, c.name+"/") {
 		return c, errors.New("it cannot move into itself")
@@ -75,7 +75,7 @@ func planDelete(ctx context.Context, w workspace, args deleteArgs) (change, erro
 	}
 	c.detail = listing("-", c.name, c.before.entries)
 	if text, _, err := c.before.text(""); err == nil && text != "" {
-		c.detail = w.preview(ctx, clip.Name(c.name), diff.Nowhere, text, "")
+		c.detail = w.preview(ctx, human.Name(c.name), diff.Nowhere, text, "")
 	}
 	c.apply = func() error { return w.remove(c.name) }
 	c.report = fmt.Sprintf("Deleted %s.", w.label(c.name))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
@@ -65,13 +66,13 @@ func listFiles(ctx context.Context, w workspace, name string, args listArgs) (to
 func describe(name string, mode fs.FileMode, size int64, target string) string {
 	switch mode.Type() {
 	case 0:
-		return fmt.Sprintf("%s (%s)", clip.Name(name), clip.Size(size))
+		return fmt.Sprintf("%s (%s)", human.Name(name), human.Size(size))
 	case fs.ModeDir:
-		return clip.Name(name + "/")
+		return human.Name(name + "/")
 	case fs.ModeSymlink:
-		return fmt.Sprintf("%s (link to %s)", clip.Name(name), clip.Name(target))
+		return fmt.Sprintf("%s (link to %s)", human.Name(name), human.Name(target))
 	}
-	return clip.Name(name) + " (pipe, socket or device)"
+	return human.Name(name) + " (pipe, socket or device)"
 }
 
 // findings gathers lines up to a limit, and keeps track of what it left out.

@@ -9,7 +9,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -86,7 +87,7 @@ func (w workspace) snapshot(top string) (snapshot, error) {
 // fileSnapshot is the snapshot that a file with this content will have.
 func fileSnapshot(content []byte, mode fs.FileMode) snapshot {
 	e := entry{mode: mode, size: int64(len(content)), data: content}
-	return snapshot{entries: []entry{e}, sum: clip.Digest(e.line())}
+	return snapshot{entries: []entry{e}, sum: digest.Of(e.line())}
 }
 
 // line is an entry's part in the sum of its snapshot.
@@ -110,7 +111,7 @@ func (s snapshot) text(encoding string) (string, textfile.Encoding, error) {
 	case !s.exists() || !s.entries[0].mode.IsRegular():
 		return "", textfile.Encoding{}, errors.New("it is not a file")
 	case s.partial:
-		return "", textfile.Encoding{}, fmt.Errorf("it is over %s", clip.Size(maxKept))
+		return "", textfile.Encoding{}, fmt.Errorf("it is over %s", human.Size(maxKept))
 	}
 	return textfile.DecodeAs(s.content(), encoding)
 }

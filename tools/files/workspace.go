@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -105,7 +105,7 @@ func about(subject string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", clip.Name(cmp.Or(subject, ".")), cause(err))
+	return fmt.Errorf("%s: %w", human.Name(cmp.Or(subject, ".")), cause(err))
 }
 
 // cause drops the name of the system call, which helps nobody.
@@ -190,4 +190,4 @@ func (w workspace) shown(name string) string {
 }
 
 // label is shown, made safe for a line of a result.
-func (w workspace) label(name string) string { return clip.Name(w.shown(name)) }
+func (w workspace) label(name string) string { return human.Name(w.shown(name)) }

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )
 
@@ -46,26 +46,26 @@ func planWrite(ctx context.Context, w workspace, args writeArgs) (change, error)
 	} else if err != nil {
 		data, c.detail, remark = []byte(text), "# The file's encoding becomes UTF-8.\n", " Its encoding is now UTF-8."
 	}
-	oldLabel := clip.Name(c.name)
+	oldLabel := human.Name(c.name)
 	if !c.before.exists() {
 		c.action, oldLabel = "Create", diff.Nowhere
 	} else if notText != nil {
-		c.detail = fmt.Sprintf("# Replaces all %s of a file that is binary or too large to show.\n", clip.Size(c.before.entries[0].size))
+		c.detail = fmt.Sprintf("# Replaces all %s of a file that is binary or too large to show.\n", human.Size(c.before.entries[0].size))
 	}
 	if notText == nil || text != "" {
-		c.detail += w.preview(ctx, oldLabel, clip.Name(c.name), old, text)
+		c.detail += w.preview(ctx, oldLabel, human.Name(c.name), old, text)
 	} else {
 		c.detail += "# The file will be empty.\n"
 	}
 	if args.Encoding != "" {
 		c.detail = fmt.Sprintf("# Written as %s.\n%s", encoding, c.detail)
 	}
-	c.report = fmt.Sprintf("Wrote %s (%s).%s", w.label(c.name), clip.Size(int64(len(data))), remark+markRemark(old, text))
+	c.report = fmt.Sprintf("Wrote %s (%s).%s", w.label(c.name), human.Size(int64(len(data))), remark+markRemark(old, text))
 	return w.filledWith(c, data)
 }
 
 func errTooLarge() error {
-	return fmt.Errorf("it would be over %s; make it with a command", clip.Size(maxKept))
+	return fmt.Errorf("it would be over %s; make it with a command", human.Size(maxKept))
 }
 
 // plainFile starts a change to the file that p leads to, which need not exist.

@@ -15,9 +15,9 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/mcptest"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/mcp/mcptest"
 )
 
 func rendered(t *testing.T, raw string) tools.Result {

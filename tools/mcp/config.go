@@ -16,7 +16,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 )
 
 const (
@@ -217,5 +217,5 @@ func (e *entry) noteSecret(name, value string) {
 
 // identity changes when the entry may lead to another server.
 func (e *entry) identity() string {
-	return clip.Digest(fmt.Sprintf("%q %q %q %q %q %q", e.program, e.Args, e.Env, e.Cwd, e.URL, e.Headers))[:16]
+	return digest.Of(fmt.Sprintf("%q %q %q %q %q %q", e.program, e.Args, e.Env, e.Cwd, e.URL, e.Headers))[:16]
 }

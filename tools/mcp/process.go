@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/internal/wait"
 )
@@ -101,7 +102,7 @@ func (p *process) exitError() error {
 	return p.exit
 }
 
-func errTooLong() error { return fmt.Errorf("it sent a message of over %s", clip.Size(maxMessage)) }
+func errTooLong() error { return fmt.Errorf("it sent a message of over %s", human.Size(maxMessage)) }
 
 // boundedLines keeps an endless line from filling the memory.
 type boundedLines struct {

@@ -14,6 +14,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/plainjson"
 	"github.com/sayso/sayso/internal/reader"
 	"github.com/sayso/sayso/internal/secret"
@@ -58,7 +59,7 @@ func render(ctx context.Context, result *protocol.CallToolResult, secrets secret
 		text = "Error: " + text
 	}
 	if most := tools.MaxResult - 100; len(text) > most {
-		text = fmt.Sprintf("%s\n[Cut here; all of it is %s.]", clip.Head(text, most), clip.Size(int64(len(text))))
+		text = fmt.Sprintf("%s\n[Cut here; all of it is %s.]", clip.Head(text, most), human.Size(int64(len(text))))
 	}
 	return tools.Result{Text: text, Images: media.pictures, Outside: true}
 }
@@ -75,7 +76,7 @@ type attachments struct {
 // add takes binary content, and returns what stands for it in the text.
 func (a *attachments) add(ctx context.Context, kind, encoded string) string {
 	data, err := base64.StdEncoding.DecodeString(encoded)
-	notShown := fmt.Sprintf("[%s, %s, not shown", cmp.Or(kind, "data"), clip.Size(int64(len(data))))
+	notShown := fmt.Sprintf("[%s, %s, not shown", cmp.Or(kind, "data"), human.Size(int64(len(data))))
 	switch {
 	case err != nil:
 		return notShown + ": it is not valid base64]"

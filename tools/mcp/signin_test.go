@@ -16,8 +16,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sayso/sayso/internal/mcptest"
 	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/mcp/mcptest"
 )
 
 // A home is what outlives a process: the file, the data folder, the store and the service.

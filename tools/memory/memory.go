@@ -26,9 +26,6 @@ const (
 	maxKeywords = 12
 )
 
-// Remembered starts the notice of a saved note, so that a chat can gather those of one run.
-const Remembered = "🧠 Remembered: "
-
 // A Note is one remembered fact.
 type Note struct {
 	ID    int64
@@ -104,12 +101,12 @@ func (m memory) save(_ context.Context, env tools.Env, args saveArgs) (tools.Res
 	if err := m.store.SaveNote(env.User, text); err != nil {
 		return tools.Result{}, err
 	}
-	result := tools.Result{Text: "Saved.", Notice: Remembered + text}
+	result := tools.Result{Text: "Saved.", Remembered: text}
 	if saved, _ := m.store.Notes(env.User); len(saved) > 0 { // the id only spares the model a search
 		result.Text = fmt.Sprintf("Saved as #%d.", saved[len(saved)-1].ID)
 	}
 	if old >= 0 && m.store.DeleteNote(env.User, args.Replaces) == nil {
-		result.Notice += " (in place of: " + notes[old].Text + ")"
+		result.Remembered += " (in place of: " + notes[old].Text + ")"
 	}
 	return result, nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/internal/store"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/memory"
 )
@@ -29,7 +29,7 @@ func open(t *testing.T) (*store.Store, func(who, name, arguments, want string)) 
 		if err == nil {
 			r, err = p.Execute(t.Context(), false)
 		}
-		if got := fmt.Sprintf("%s|%s|%s|%v", p.Headline(), r.Text, r.Notice, err); !strings.Contains(got, want) {
+		if got := fmt.Sprintf("%s|%s|%s|%v", p.Headline(), r.Text, r.Notice+r.Remembered, err); !strings.Contains(got, want) {
 			t.Errorf("%s %.60s: want %q in %q", name, arguments, want, got)
 		}
 	}
@@ -41,7 +41,7 @@ func TestNotesBelongToOneUserAndEverySaveIsShown(t *testing.T) {
 	call("ann", "save_memory", `{"text":"Likes tea"}`, "|Already saved as #1.||")
 	call("bob", "recall_memory", `{}`, "no notes")
 	call("bob", "save_memory", `{"text":"x","replaces":1}`, "no note 1")
-	call("ann", "save_memory", `{"text":"Likes mate","replaces":1}`, "Remember in place of note 1: Likes mate|Saved as #2.|🧠 Remembered: Likes mate (in place of: Likes tea)")
+	call("ann", "save_memory", `{"text":"Likes mate","replaces":1}`, "Remember in place of note 1: Likes mate|Saved as #2.|Likes mate (in place of: Likes tea)")
 	call("ann", "recall_memory", `{}`, "|#2 Likes mate (20")
 	call("bob", "delete_memory", `{"id":2}`, "no note 2")
 	call("ann", "save_memory", `{"text":"Likes cocoa"}`, "Saved as #3.")
@@ -75,7 +75,7 @@ func TestNotesPastThePromptAreSearched(t *testing.T) {
 func TestHistoryIsSearchedInOneChat(t *testing.T) {
 	db, call := open(t)
 	step := agent.Step{Conversation: "c", Entries: []journal.Entry{{Seq: 1, Kind: journal.User, Text: "The boiler\nleaks"}}}
-	if err := db.Commit(bridge.Change{Key: "ann", Steps: []agent.Step{step}}); err != nil {
+	if err := db.Commit(record.Change{Key: "ann", Steps: []agent.Step{step}}); err != nil {
 		t.Fatal(err)
 	}
 	call("ann", "search_history", `{"query":"boiler \"OR"}`, "user: The boiler leaks")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/tools"
 )
@@ -96,7 +96,7 @@ func (d diagnosis) lowDisk() string {
 	}
 	return fmt.Sprintf("The disk is nearly full: %s is free, and Sayso keeps %s for its database. "+
 		"Until there is more, commands can read and delete, as du and rm do, but write little. Tell the user.",
-		clip.Size(disk.Free), clip.Size(disk.Reserve))
+		human.Size(disk.Free), human.Size(disk.Reserve))
 }
 
 // missedSecret notices a failed command that speaks of a secret for which it did not ask.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // kept is how many bytes are kept at each end. Twice that is still small enough to enter a conversation whole.
@@ -30,7 +31,7 @@ func (o *output) Write(p []byte) (int, error) {
 func (o *output) String() string {
 	text := string(o.head) + string(o.tail)
 	if o.size > 2*kept {
-		text = fmt.Sprintf("%s\n[… %s left out …]\n%s", clip.Head(text, kept-1), clip.Size(o.size-2*kept), clip.Tail(text, kept))
+		text = fmt.Sprintf("%s\n[… %s left out …]\n%s", clip.Head(text, kept-1), human.Size(o.size-2*kept), clip.Tail(text, kept))
 	}
 	return strings.TrimSuffix(text, "\n")
 }

@@ -18,8 +18,10 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/diff"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/frontmatter"
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
@@ -58,7 +60,7 @@ func (a saveArgs) check() error {
 	case strings.TrimSpace(a.Description) == "" || utf8.RuneCountInString(a.Description) > maxDescription:
 		return fmt.Errorf("give a description of up to %d characters", maxDescription)
 	case strings.TrimSpace(a.Instructions) == "" || len(a.Instructions) > maxSaved:
-		return fmt.Errorf("give instructions of up to %s", clip.Size(maxSaved))
+		return fmt.Errorf("give instructions of up to %s", human.Size(maxSaved))
 	case strings.ContainsRune(a.Instructions, 0):
 		return errors.New("the instructions must be plain text")
 	}
@@ -94,7 +96,7 @@ func (l *Library) proposeSave(ctx context.Context, env tools.Env, args saveArgs)
 	if env.Outside {
 		p.Note += " This conversation has read what others wrote, so look for steps that you did not ask for."
 	}
-	p.Seen = c.folder + " " + clip.Digest(string(c.before)) + " " + clip.Digest(after)
+	p.Seen = c.folder + " " + digest.Of(string(c.before)) + " " + digest.Of(after)
 	folder := fspath.FollowLinks(l.folder(c))
 	p.Changes = undo.Scope{Folder: filepath.Dir(folder), Named: []undo.Named{{Path: filepath.Base(folder) + "/" + manifest, Use: undo.Removed}}}
 	p.Execute = func(context.Context, bool) (tools.Result, error) { return l.save(c, []byte(after)) }

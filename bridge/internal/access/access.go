@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // The scopes of stored values. All but the first are followed by the platform's name.
@@ -99,13 +99,13 @@ func Open(store Store, log *slog.Logger, name string, owners, places []string) (
 }
 
 // allowsGuests reports whether e was sent in an allowed place. The caller holds l.mu.
-func (l *List) allowsGuests(e platform.Event) bool {
+func (l *List) allowsGuests(e bridge.Event) bool {
 	listed := func(id string) bool { return slices.Contains(l.places, id) }
 	return l.pairingCode == "" && (listed(e.At.Chat) || slices.ContainsFunc(e.Within, listed))
 }
 
 // Role is what the sender of e may do where e was sent.
-func (l *List) Role(e platform.Event) record.Role {
+func (l *List) Role(e bridge.Event) record.Role {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	role := l.people[e.From.ID].Role
@@ -129,7 +129,7 @@ func (l *List) Person(id string) Person {
 }
 
 // NoteName remembers what a person is called, for People.
-func (l *List) NoteName(u platform.User) {
+func (l *List) NoteName(u bridge.User) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if p, known := l.people[u.ID]; known && u.Name != "" {

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/digest"
 )
 
 // InvitationLife is how long an invitation can be used.
@@ -33,7 +33,7 @@ type invitation struct {
 func (i invitation) expired() bool { return time.Now().After(i.Expires) }
 
 // hash is how a code is stored, so that a copy of the database lets nobody in.
-func hash(code string) string { return clip.Digest(strings.TrimSpace(code)) }
+func hash(code string) string { return digest.Of(strings.TrimSpace(code)) }
 
 // PairingCode makes its first user the owner. It is "" when there is one.
 func (l *List) PairingCode() string {
@@ -103,13 +103,13 @@ func (l *List) change(drop func(invitation) bool, apply func(), values ...record
 }
 
 // Opens reports whether e gives a code that would raise its sender's role. A wrong guess counts against the sender.
-func (l *List) Opens(e platform.Event) bool {
+func (l *List) Opens(e bridge.Event) bool {
 	_, ok := l.offered(e)
 	return ok
 }
 
 // offered returns the invitation that e's code stands for. That of the pairing code has no By.
-func (l *List) offered(e platform.Event) (invitation, bool) {
+func (l *List) offered(e bridge.Event) (invitation, bool) {
 	if e.Command != "start" || e.Text == "" || e.Edited {
 		return invitation{}, false
 	}
@@ -140,7 +140,7 @@ func (l *List) offered(e platform.Event) (invitation, bool) {
 }
 
 // Redeem gives e's sender the role that e's code stands for, if nobody has used it before.
-func (l *List) Redeem(e platform.Event) error {
+func (l *List) Redeem(e bridge.Event) error {
 	if !l.Opens(e) {
 		return nil
 	}

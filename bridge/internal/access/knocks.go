@@ -4,20 +4,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/bridge"
 )
 
 const maxKnocks = 10
 
 // A Knock is a stranger's attempt to use the bot. Knocks are not stored, so that strangers cannot make Sayso write.
 type Knock struct {
-	User platform.User
+	User bridge.User
 	Time time.Time
 }
 
 // Refused notes an event that was not admitted. It gives the operator the ids
 // to allow, without letting strangers fill the log.
-func (l *List) Refused(e platform.Event) {
+func (l *List) Refused(e bridge.Event) {
 	l.refusals.Do(func() {
 		if e.Anonymous {
 			l.log.Info("ignored an anonymous admin or a channel, as nobody can tell who wrote", "platform", l.platform, "chat", e.At.Chat)

@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/record"
 )
 
 // A Closing is how a card ended: a word for metrics and the audit trail, and a last line for its message.

@@ -7,10 +7,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 // MaxLabel is the most characters on a button.
@@ -53,20 +53,20 @@ func ReadTap(data string) Tap {
 
 // CommandButton returns a button that runs a chat command. Menus made of these
 // hold no state, so they work after a restart.
-func CommandButton(chat, label, command, argument string) platform.Button {
+func CommandButton(chat, label, command, argument string) bridge.Button {
 	prefix := "/"
 	if record.ForGuests(chat) {
 		prefix = guestCommand
 	}
-	return platform.Button{Label: clip.Line(label, MaxLabel), Data: prefix + command + " " + argument}
+	return bridge.Button{Label: clip.Line(label, MaxLabel), Data: prefix + command + " " + argument}
 }
 
-func (r Request) button(label, choice string, style platform.Style) platform.Button {
+func (r Request) button(label, choice string, style bridge.Style) bridge.Button {
 	data := r.ID + choice
 	if record.ForGuests(r.Chat) {
 		data = guestCard + data
 	}
-	return platform.Button{Label: label, Data: data, Style: style}
+	return bridge.Button{Label: label, Data: data, Style: style}
 }
 
 // Prose returns Markdown that shows plain text as it is, with nothing in it that a reader cannot see.

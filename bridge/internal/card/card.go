@@ -8,10 +8,10 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -36,7 +36,7 @@ type Request struct {
 // A Layout is a card as it is stored and as it is sent.
 type Layout struct {
 	Card    record.Card
-	Message platform.Message
+	Message bridge.Message
 	// File, if not nil, goes first. It holds all of what the message has no room for.
 	File *tools.File
 }
@@ -54,21 +54,21 @@ func LayOut(r Request) Layout {
 
 func (r Request) approval() Layout {
 	text, file := r.approvalText()
-	l := Layout{Card: record.Card{Kind: record.Approval, Text: text, Task: r.OfferTask}, Message: platform.Message{Text: text}, File: file}
-	row := []platform.Button{r.button("Approve", Approve, platform.Positive), r.button("Deny", Deny, platform.Negative)}
+	l := Layout{Card: record.Card{Kind: record.Approval, Text: text, Task: r.OfferTask}, Message: bridge.Message{Text: text}, File: file}
+	row := []bridge.Button{r.button("Approve", Approve, bridge.Positive), r.button("Deny", Deny, bridge.Negative)}
 	if len(r.Proposals) > 1 {
 		row = append(row, r.button("One by one", OneByOne, ""))
 	}
-	l.Message.Buttons = [][]platform.Button{row}
+	l.Message.Buttons = [][]bridge.Button{row}
 	for _, p := range r.Proposals {
 		l.Card.Task = l.Card.Task && p.Request.Contained && !p.Request.Personal
 	}
 	if l.Card.Task {
-		l.Message.Buttons = append(l.Message.Buttons, []platform.Button{r.button("Allow for this task", Task, "")})
+		l.Message.Buttons = append(l.Message.Buttons, []bridge.Button{r.button("Allow for this task", Task, "")})
 	}
 	l.Card.Always = r.grants()
 	if len(l.Card.Always) > 0 {
-		l.Message.Buttons = append(l.Message.Buttons, []platform.Button{r.button(AlwaysLabel(l.Card.Always), Always, "")})
+		l.Message.Buttons = append(l.Message.Buttons, []bridge.Button{r.button(AlwaysLabel(l.Card.Always), Always, "")})
 	}
 	return l
 }
@@ -109,7 +109,7 @@ func (r Request) question(q *tools.Question) Layout {
 		l.File = &tools.File{Name: "question.txt", Data: []byte(q.Text)}
 	}
 	l.Card = record.Card{Kind: record.Question, Text: text, Options: q.Options}
-	l.Message = platform.Message{Text: text, Question: true}
+	l.Message = bridge.Message{Text: text, Question: true}
 	switch {
 	case !r.Private: // the platform says how to answer there
 	case r.ByReply:
@@ -130,7 +130,7 @@ func (r Request) question(q *tools.Question) Layout {
 func (r Request) signIn(s *tools.SignInError) Layout {
 	text := "🔑 **Sign in to " + Prose(s.Server) + "** so that I can go on." + r.askedBy("\n")
 	l := Layout{Card: record.Card{Kind: record.SignIn, Text: text, Server: s.Server}}
-	l.Message.Buttons = [][]platform.Button{{r.button("Not now", Deny, platform.Negative)}}
+	l.Message.Buttons = [][]bridge.Button{{r.button("Not now", Deny, bridge.Negative)}}
 	l.Message.Text = text + "\n\n" + SignInSteps(s.URL)
 	if !r.Private || !r.fits(l.Message.Text) {
 		l.Message.Text = text + "\n\nThe link is for our private chat. If it is not there, send me /mcp in it."

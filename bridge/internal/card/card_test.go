@@ -8,9 +8,9 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge/discord/discordtest"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/discordtest"
-	"github.com/sayso/sayso/internal/telegramtest"
+	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
 // A screen is one platform's way to cut Markdown, and to show it.

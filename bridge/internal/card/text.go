@@ -11,6 +11,7 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/lookalike"
 	"github.com/sayso/sayso/tools"
 )
@@ -97,7 +98,7 @@ func (r Request) approvalText() (string, *tools.File) {
 		return text, nil
 	}
 	whole := inFull(calls)
-	end := "\n\n⚠️ This is only the start. **Read the file above** for all " + clip.Size(int64(len(whole))) + "." + below
+	end := "\n\n⚠️ This is only the start. **Read the file above** for all " + human.Size(int64(len(whole))) + "." + below
 	room := excerptBytes
 	for room > 0 && !r.fits(lead+excerpt(calls, room)+end) {
 		room /= 2

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/bridge/internal/schedule"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -36,7 +36,7 @@ func (tx *tx) actOn(a record.Arrival, doubtful bool) {
 		tx.expire(alarm.ID)
 	case tx.cfg.Scheduler.WasCancelled(alarm):
 	case alarm.Prompt && doubtful:
-		tx.shelve(record.Task{Alarm: alarm, Found: a.Payload})
+		tx.shelve(record.Scheduled{Alarm: alarm, Found: a.Payload})
 	case alarm.Prompt:
 		tx.beginTask(a)
 	case tx.loop.people.RoleOf(alarm.By.ID) != record.Stranger || !alarm.At.Private:
@@ -47,7 +47,7 @@ func (tx *tx) actOn(a record.Arrival, doubtful bool) {
 func (tx *tx) remind(alarm record.Alarm) {
 	key, values := tx.cfg.Scheduler.NoteRung(alarm)
 	tx.change.Values = append(tx.change.Values, values...)
-	tx.say(platform.Message{Text: "⏰ " + card.Prose(alarm.Text+lateness(tx.cfg, tx.chat, alarm)), Ring: true, Notify: alarm.By,
+	tx.say(bridge.Message{Text: "⏰ " + card.Prose(alarm.Text+lateness(tx.cfg, tx.chat, alarm)), Ring: true, Notify: alarm.By,
 		Buttons: command.SnoozeButtons(tx.chat.Key, key)})
 	tx.addNews("A reminder rang at "+schedule.Format(time.Now(), zoneOf(tx.chat, alarm))+": "+alarm.Text, false)
 }
@@ -69,7 +69,7 @@ func lateness(cfg *Config, chat *record.Chat, a record.Alarm) string {
 }
 
 func runOfAlarm(c *record.Chat, id string) *record.Run {
-	if i := slices.IndexFunc(c.Others, func(r record.Run) bool { return r.Task != nil && r.Task.Alarm.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(c.Others, func(r record.Run) bool { return r.Scheduled != nil && r.Scheduled.Alarm.ID == id }); i >= 0 {
 		return &c.Others[i]
 	}
 	return nil
@@ -83,19 +83,19 @@ func (tx *tx) beginTask(a record.Arrival) {
 		return
 	case tx.cfg.Sender.Unreachable(alarm.At):
 		// Nobody would read the answer. If this notice gets through, the chat counts as reachable and the next turn runs.
-		tx.say(platform.Message{Text: card.Prose("⏰ Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)), Ring: true})
+		tx.say(bridge.Message{Text: card.Prose("⏰ Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)), Ring: true})
 		return
 	}
-	tx.chat.Others = append(tx.chat.Others, tx.taskRun(record.Task{Alarm: alarm, Found: a.Payload}))
+	tx.chat.Others = append(tx.chat.Others, tx.taskRun(record.Scheduled{Alarm: alarm, Found: a.Payload}))
 }
 
-func (tx *tx) taskRun(task record.Task) record.Run {
+func (tx *tx) taskRun(task record.Scheduled) record.Run {
 	alarm := task.Alarm
 	run := newRun(tx.cfg, tx.chat, alarm.By, record.Owner)
 	run.Conversation, run.Wary = record.NewID(), false
 	run.Folder = alarm.Folder
 	run.Profile = cmp.Or(alarm.Profile, run.Profile)
-	run.Task = &task
+	run.Scheduled = &task
 	run.Title = "the task “" + clip.Line(alarm.Text, 60) + "”"
 	if alarm.Trigger != "" {
 		run.Title = "the trigger “" + alarm.Trigger + "”"

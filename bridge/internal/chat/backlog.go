@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // urgentAfter is how long a /stop or a tap on a card waits behind a slow command before it passes.
@@ -68,7 +68,7 @@ func (l *loop) nextUrgent() int {
 }
 
 // stopsOrSettles reports whether e stops one of the chat's runs or answers one of its cards.
-func (l *loop) stopsOrSettles(e platform.Event) bool {
+func (l *loop) stopsOrSettles(e bridge.Event) bool {
 	if e.Tap == nil {
 		return e.Command == "stop" && !e.Edited && (len(record.Runs(l.chat)) > 0 || l.routines[commandRoutine] != nil)
 	}
@@ -89,7 +89,7 @@ func (l *loop) refuseFlood(ctx context.Context, flood []record.Arrival) {
 	_ = l.update(ctx, func(tx *tx) {
 		tx.consume(flood...)
 		if tell {
-			tx.say(platform.Message{Text: textFlood, Answers: flood[0].Event.ID})
+			tx.say(bridge.Message{Text: textFlood, Answers: flood[0].Event.ID})
 		}
 	})
 	for _, a := range flood {

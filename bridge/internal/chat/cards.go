@@ -9,9 +9,9 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // confirmLag allows for a platform showing a message a moment before it confirms that.
@@ -48,12 +48,12 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 
 func (tx *tx) layOut(w record.Wait, proposed []journal.Entry, mayGrant bool) card.Layout {
 	run, root := findRun(tx.chat, w.Run), rootOf(tx.chat, w.Run)
-	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits, ByReply: root.Task != nil,
+	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits, ByReply: root.Scheduled != nil,
 		OfferTask: mayGrant && !root.Allowed && !asksAlways(*root), OfferAlways: mayGrant && usesGrants(tx.chat, *root)}
 	switch {
 	case run.Parent != "":
 		r.Asker = "a sub-agent: " + cmp.Or(run.Title, "its task is not on record")
-	case run.Task != nil:
+	case run.Scheduled != nil:
 		r.Asker = run.Title
 	}
 	for _, e := range proposed {
@@ -69,7 +69,7 @@ func (tx *tx) layOut(w record.Wait, proposed []journal.Entry, mayGrant bool) car
 
 func (tx *tx) postCard(w record.Wait, layout card.Layout) {
 	if layout.File != nil {
-		tx.post(record.Post{Tag: w.ID, Asker: tx.chat.Key, Message: platform.Message{File: layout.File}})
+		tx.post(record.Post{Tag: w.ID, Asker: tx.chat.Key, Message: bridge.Message{File: layout.File}})
 	}
 	root, m := rootOf(tx.chat, w.Run), layout.Message
 	m.Ring, m.ReplyTo, m.Notify = true, root.Message, root.By
@@ -126,7 +126,7 @@ func (l *loop) cardDelivered(ctx context.Context, a record.Arrival) {
 			tx.audit(w.Card, "not shown, as the platform refused the card")
 			tx.forgetCard(w, "cancelled")
 			tx.end(rootOf(tx.chat, w.Run).ID, record.End{Outcome: journal.Stopped, Why: "The chat refused to show the card."})
-			tx.say(platform.Message{Text: textCardRefused, Ring: true})
+			tx.say(bridge.Message{Text: textCardRefused, Ring: true})
 		case w.Card.Delivered.IsZero():
 			delivered := *w.Card
 			delivered.Delivered = latest(a.Received.Add(-confirmLag), delivered.Asked)
@@ -164,7 +164,7 @@ func (tx *tx) closeCard(w record.Wait, how card.Closing) {
 	if w.Card.Kind == record.Question && len(w.Card.Options) == 0 {
 		op = record.Amend // some platforms cannot edit such a message, and the typed answer stands below it anyway
 	}
-	tx.post(record.Post{Op: op, Tag: w.ID, Message: platform.Message{Text: card.Closed(w.Card, how)}})
+	tx.post(record.Post{Op: op, Tag: w.ID, Message: bridge.Message{Text: card.Closed(w.Card, how)}})
 	tx.forgetCard(w, how.Outcome)
 }
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // maxChain is how many runs a chain has before it waits for a person. All
@@ -89,8 +89,8 @@ func (l *loop) tellOfEndedChains(ctx context.Context) {
 		_ = l.update(ctx, func(tx *tx) {
 			chain := chainOf(tx.chat, a.JobEnd.Job)
 			chain.Told = a.ID
-			tx.say(platform.Message{Text: describeJobEnd(a) + "\n\n" + fmt.Sprintf(textChainEnded, maxChain),
-				Ring: true, Notify: a.Event.From, Buttons: [][]platform.Button{{command.GoOnButton(tx.chat.Key, a.JobEnd.Job)}}})
+			tx.say(bridge.Message{Text: describeJobEnd(a) + "\n\n" + fmt.Sprintf(textChainEnded, maxChain),
+				Ring: true, Notify: a.Event.From, Buttons: [][]bridge.Button{{command.GoOnButton(tx.chat.Key, a.JobEnd.Job)}}})
 		})
 	}
 }

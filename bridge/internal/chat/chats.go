@@ -14,15 +14,15 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/jobs"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/delivery"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/bridge/internal/jobs"
 	"github.com/sayso/sayso/bridge/internal/pool"
-	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
@@ -45,11 +45,11 @@ type Store interface {
 
 // An Agent does the runs. It alone writes the journal.
 type Agent interface {
-	Run(ctx context.Context, job agent.Job, host agent.Host) error
+	Run(ctx context.Context, job agent.Assignment, host agent.Host) error
 	Decide(conversation string, calls []string, d journal.Decision, text string) (agent.Step, error)
-	ModelOf(job agent.Job, s agent.Settings) (string, error)
-	Charge(ctx context.Context, job agent.Job, service string, purpose agent.Purpose, usd float64) error
-	Abandon(job agent.Job, how agent.Abandonment) (agent.Step, error)
+	ModelOf(job agent.Assignment, s agent.Settings) (string, error)
+	Charge(ctx context.Context, job agent.Assignment, service string, purpose agent.Purpose, usd float64) error
+	Abandon(job agent.Assignment, how agent.Abandonment) (agent.Step, error)
 }
 
 // A Meter counts what happens, for metrics.
@@ -91,7 +91,7 @@ type Config struct {
 	Undo      *undo.Store
 	// People and Platforms are keyed by the platform's name.
 	People    map[string]*access.List
-	Platforms map[string]platform.Platform
+	Platforms map[string]bridge.Platform
 
 	// Started is when this process began. What arrived before may be why the last one ended.
 	Started time.Time

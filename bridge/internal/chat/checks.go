@@ -7,10 +7,10 @@ import (
 	"os"
 	"strings"
 
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -18,11 +18,11 @@ const maxFound = 8 << 10 // bytes of a check's output that the model reads
 
 // check runs a task's check, at most once for each turn. Unless the model is needed, it ends the run.
 func (h *host) check(ctx context.Context) (needsModel bool, err error) {
-	task := *h.run.Task
+	task := *h.run.Scheduled
 	interrupted := task.Checking
 	if !interrupted {
 		task.Checking = true
-		if err := h.update(func(tx *tx) { findRun(tx.chat, h.run.ID).Task = new(task) }); err != nil {
+		if err := h.update(func(tx *tx) { findRun(tx.chat, h.run.ID).Scheduled = new(task) }); err != nil {
 			return false, err
 		}
 		task.Found = h.runCheck(ctx, task.Alarm.Check)
@@ -32,8 +32,8 @@ func (h *host) check(ctx context.Context) (needsModel bool, err error) {
 	}
 	turn := lastTurn(h.cfg, task.Alarm)
 	if task.Found != "" && turn.IsNews(task.Found) {
-		h.run.Task = &task
-		err := h.update(func(tx *tx) { findRun(tx.chat, h.run.ID).Task = &task })
+		h.run.Scheduled = &task
+		err := h.update(func(tx *tx) { findRun(tx.chat, h.run.ID).Scheduled = &task })
 		return err == nil, err
 	}
 	return false, h.update(func(tx *tx) {

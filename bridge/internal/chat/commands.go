@@ -3,14 +3,14 @@ package chat
 import (
 	"context"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 func reply(markdown string) command.Reply {
-	return command.Reply{Message: platform.Message{Text: markdown}}
+	return command.Reply{Message: bridge.Message{Text: markdown}}
 }
 
 // handleCommand carries out a command. One that could take a while gets a routine, and a copy of the chat.
@@ -27,7 +27,7 @@ func (l *loop) handleCommand(ctx context.Context, a record.Arrival) {
 			role = record.Member
 		}
 		run := newRun(l.cfg, &call.Chat, a.Event.From, role)
-		call.Job = jobFor(l.cfg, &call.Chat, &run)
+		call.Assignment = assignmentFor(l.cfg, &call.Chat, &run)
 		if call.Settings, err = settingsFor(l.cfg, &call.Chat, run); err == nil {
 			r = l.cfg.Commands.Run(ctx, call)
 		}
@@ -86,14 +86,14 @@ func (tx *tx) apply(a record.Arrival, r command.Reply) {
 	}
 }
 
-func (tx *tx) postReply(e platform.Event, r command.Reply) {
+func (tx *tx) postReply(e bridge.Event, r command.Reply) {
 	m := r.Message
 	m.Answers = e.ID
 	if e.Tap == nil && r.Note != "" {
 		m.Text, m.Personal = card.Prose(r.Note), true
 	}
 	if m.File != nil {
-		tx.post(record.Post{Message: platform.Message{File: m.File, Answers: m.Answers, Personal: m.Personal}})
+		tx.post(record.Post{Message: bridge.Message{File: m.File, Answers: m.Answers, Personal: m.Personal}})
 		m.File = nil
 	}
 	// A tapped menu is replaced by its answer, but not for a guest: Telegram lets

@@ -7,10 +7,10 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 const maxGrants = 100 // of one chat
@@ -38,7 +38,7 @@ func (l *loop) cardTapped(ctx context.Context, a record.Arrival) {
 }
 
 // choose acts on one of a card's buttons. A choice that the card did not offer does nothing.
-func (tx *tx) choose(w record.Wait, by platform.User, choice string) {
+func (tx *tx) choose(w record.Wait, by bridge.User, choice string) {
 	c, name := w.Card, intake.Name(by)
 	switch {
 	case c.Kind == record.Question:
@@ -69,7 +69,7 @@ func (tx *tx) grant(grants []approval.Grant) {
 }
 
 // allowTask gives the allowance to a card's run, and closes the cards of its other sub-agents that this covers.
-func (tx *tx) allowTask(tapped record.Wait, by platform.User) {
+func (tx *tx) allowTask(tapped record.Wait, by bridge.User) {
 	root := rootOf(tx.chat, tapped.Run)
 	root.Allowed = true
 	covered := slices.DeleteFunc(slices.Clone(tx.chat.Waits), func(w record.Wait) bool {
@@ -94,7 +94,7 @@ func (tx *tx) split(w record.Wait) {
 }
 
 // decide records a person's decision, and closes the card. Text is their reason or their answer, for the model.
-func (tx *tx) decide(w record.Wait, by platform.User, d journal.Decision, text string, how card.Closing) {
+func (tx *tx) decide(w record.Wait, by bridge.User, d journal.Decision, text string, how card.Closing) {
 	if len(w.Card.Calls) == 0 {
 		tx.after(func() { tx.loop.answers[w.ID] <- text })
 		tx.closeCard(w, how)

@@ -5,16 +5,16 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // Route names the chat that an event belongs to, and says whether its sender may use that chat.
 // A tap belongs to the chat that made the button.
-func Route(people *access.List, e platform.Event) (key string, admitted bool) {
+func Route(people *access.List, e bridge.Event) (key string, admitted bool) {
 	role := people.Role(e)
 	if e.Tap == nil {
 		return record.ChatKey(e.At, role != record.Owner && !e.At.Private), role != record.Stranger
@@ -31,7 +31,7 @@ func Route(people *access.List, e platform.Event) (key string, admitted bool) {
 }
 
 // stillAdmits reports whether a stored event belongs to this chat, as its sender's role may have changed since.
-func (l *loop) stillAdmits(e platform.Event) bool {
+func (l *loop) stillAdmits(e bridge.Event) bool {
 	key, admitted := Route(l.people, e)
 	return admitted && key == l.key
 }

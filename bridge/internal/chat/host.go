@@ -10,9 +10,9 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
@@ -74,7 +74,7 @@ func (h *host) Settings(context.Context) (agent.Settings, error) {
 // began or was summarised stand in its history, and adding them would spoil the cache.
 func (h *host) recall(chat *record.Chat, root record.Run) ([]string, error) {
 	before := latest(chat.Began, chat.Summarised)
-	if root.Task != nil {
+	if root.Scheduled != nil {
 		before = root.Started
 	}
 	h.notesMu.Lock()
@@ -104,8 +104,8 @@ func (h *host) Commit(ctx context.Context, step agent.Step) error {
 		}
 		tx.record(h.run.ID, step)
 		if changes != "" {
-			tx.say(platform.Message{Text: card.Prose(changes) + "\n\nTo take the changes back, send /undo.",
-				Buttons: [][]platform.Button{{card.CommandButton(tx.chat.Key, "Show the whole diff", "diff", h.run.ID)}}})
+			tx.say(bridge.Message{Text: card.Prose(changes) + "\n\nTo take the changes back, send /undo.",
+				Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Show the whole diff", "diff", h.run.ID)}}})
 		}
 	})
 }

@@ -9,19 +9,19 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
-func (h *host) Inputs(ctx context.Context) (inputs []agent.Input) {
+func (h *host) Receive(ctx context.Context) (inputs []agent.Input) {
 	switch {
 	case h.run.End != nil:
 		for _, text := range h.run.End.Unread {
 			inputs = append(inputs, agent.Input{Text: text})
 		}
 		return inputs
-	case h.run.Task != nil:
+	case h.run.Scheduled != nil:
 		return h.taskInputs()
 	}
 	var chat *record.Chat
@@ -44,7 +44,7 @@ func (h *host) Inputs(ctx context.Context) (inputs []agent.Input) {
 }
 
 // addContext puts before a request what has happened, and what the group has said, since the last one.
-func (h *host) addContext(in *agent.Input, chat *record.Chat, e platform.Event) {
+func (h *host) addContext(in *agent.Input, chat *record.Chat, e bridge.Event) {
 	var lines []string
 	h.news = chat.News
 	for _, news := range chat.News {
@@ -56,9 +56,9 @@ func (h *host) addContext(in *agent.Input, chat *record.Chat, e platform.Event) 
 	if len(lines) > 0 {
 		lines = slices.Insert(lines, 0, "[Since the last message:]")
 	}
-	places := []platform.Address{chat.At}
+	places := []bridge.Address{chat.At}
 	if len(e.Within) > 0 && !chat.Written { // a new thread goes on from the talk in its channel
-		places = append(places, platform.Address{Platform: chat.At.Platform, Chat: e.Within[0]})
+		places = append(places, bridge.Address{Platform: chat.At.Platform, Chat: e.Within[0]})
 	}
 	var talk string
 	var err error
@@ -80,7 +80,7 @@ func (h *host) taskInputs() []agent.Input {
 	if begun || h.failure != nil {
 		return nil
 	}
-	alarm, found := h.run.Task.Alarm, h.run.Task.Found
+	alarm, found := h.run.Scheduled.Alarm, h.run.Scheduled.Found
 	lines := []string{"[This is a scheduled task. Do it; do not schedule it again." + lateness(h.cfg, h.chat, alarm) + "]"}
 	switch {
 	case alarm.Trigger != "":

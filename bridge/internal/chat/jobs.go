@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 // How much of a job's output a notice shows.
@@ -50,7 +50,7 @@ func (l *loop) tellOfHeldJobs(ctx context.Context) {
 				later = textJobBehindSubAgents
 			}
 			tx.chat.Run.Told = a.ID
-			tx.say(platform.Message{Text: describeJobEnd(a) + "\n\n" + later, Ring: true, Notify: a.Event.From})
+			tx.say(bridge.Message{Text: describeJobEnd(a) + "\n\n" + later, Ring: true, Notify: a.Event.From})
 		})
 	}
 }
@@ -71,7 +71,7 @@ func (l *loop) reportLostJobs(ctx context.Context) {
 		_ = l.update(ctx, func(tx *tx) {
 			tx.endWait(w)
 			tx.unlink(w.ID)
-			tx.say(platform.Message{Ring: true, Notify: w.Job.By,
+			tx.say(bridge.Message{Ring: true, Notify: w.Job.By,
 				Text: "⚠️ A restart interrupted this background job. I have not started it again.\n" + markup.Code(markup.Printable(w.Job.Command))})
 			tx.addNews("A restart interrupted background job "+w.ID+", and it was not started again: "+w.Job.Command, false)
 		})

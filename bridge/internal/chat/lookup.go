@@ -3,7 +3,7 @@ package chat
 import (
 	"slices"
 
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // findRun returns nil if the chat has no such run. The pointer is good until a run is added or removed.

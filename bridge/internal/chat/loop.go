@@ -6,11 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 const inboxPage = 200
@@ -195,4 +195,4 @@ func needsWorker(c *record.Chat, run *record.Run) bool {
 	return run.State == record.Working || run.State == record.Ending && len(children(c, run.ID)) == 0
 }
 
-func (l *loop) platform() platform.Platform { return l.cfg.Platforms[record.PlatformOf(l.key)] }
+func (l *loop) platform() bridge.Platform { return l.cfg.Platforms[record.PlatformOf(l.key)] }

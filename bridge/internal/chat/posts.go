@@ -1,8 +1,8 @@
 package chat
 
 import (
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -14,13 +14,13 @@ func (tx *tx) post(p record.Post) {
 	p.Message.Nonce = record.NewID()
 	p.Message.Text = tx.cfg.Sender.Hide(p.Message.Text)
 	if tx.chat.At.Private {
-		p.Message.ReplyTo, p.Message.Notify = "", platform.User{}
+		p.Message.ReplyTo, p.Message.Notify = "", bridge.User{}
 	}
 	tx.change.Posts = append(tx.change.Posts, p)
 }
 
 // postDroppable posts what /stop drops if it is still unsent.
-func (tx *tx) postDroppable(m platform.Message) {
+func (tx *tx) postDroppable(m bridge.Message) {
 	tx.post(record.Post{Tag: droppableTag(tx.chat.Key), Droppable: true, Message: m})
 }
 
@@ -38,7 +38,7 @@ func (tx *tx) dropUnsent() bool {
 func (tx *tx) fits(markdown string) bool { return len(tx.cfg.Sender.Split(tx.chat.At, markdown)) == 1 }
 
 // say posts a message of any length. Its first part rings, and its last has the buttons.
-func (tx *tx) say(m platform.Message) {
+func (tx *tx) say(m bridge.Message) {
 	parts := tx.cfg.Sender.Split(tx.chat.At, m.Text)
 	var whole *tools.File
 	if len(parts) > maxParts {
@@ -46,7 +46,7 @@ func (tx *tx) say(m platform.Message) {
 		whole = &tools.File{Name: "answer.md", Data: []byte(tx.cfg.Sender.Hide(m.Text))}
 	}
 	for i, text := range parts {
-		part := platform.Message{Text: text, Answers: m.Answers, Personal: m.Personal}
+		part := bridge.Message{Text: text, Answers: m.Answers, Personal: m.Personal}
 		if i == len(parts)-1 {
 			part.Choices, part.Buttons = m.Choices, m.Buttons
 		}
@@ -60,6 +60,6 @@ func (tx *tx) say(m platform.Message) {
 		tx.post(record.Post{Message: part})
 	}
 	if whole != nil {
-		tx.postDroppable(platform.Message{File: whole, Answers: m.Answers, Personal: m.Personal})
+		tx.postDroppable(bridge.Message{File: whole, Answers: m.Answers, Personal: m.Personal})
 	}
 }

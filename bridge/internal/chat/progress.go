@@ -9,12 +9,12 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/delivery"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/human"
 )
 
 const (
@@ -76,7 +76,7 @@ func (tx *tx) closeProgress(run record.Run, text string) {
 	case text == "":
 		tx.post(record.Post{Op: record.Delete, Tag: run.ID})
 	default:
-		tx.post(record.Post{Op: record.Edit, Tag: run.ID, Message: platform.Message{Text: text}})
+		tx.post(record.Post{Op: record.Edit, Tag: run.ID, Message: bridge.Message{Text: text}})
 	}
 }
 
@@ -198,5 +198,5 @@ func receipt(r record.Run, outcome journal.Outcome) string {
 	if len(r.Tools) > maxNamedTools {
 		names += ", …"
 	}
-	return card.Prose(fmt.Sprintf("%s %s (%s) · %s", mark, command.Plural(r.Calls, "tool call"), clip.Line(names, 120), r.Usage))
+	return card.Prose(fmt.Sprintf("%s %s (%s) · %s", mark, human.Plural(r.Calls, "tool call"), clip.Line(names, 120), r.Usage))
 }

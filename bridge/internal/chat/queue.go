@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 const maxQueue = 50 // messages of one chat that wait for a run
 
-func sentBy(u platform.User) func(record.Arrival) bool {
+func sentBy(u bridge.User) func(record.Arrival) bool {
 	return func(a record.Arrival) bool { return a.Event.From.ID == u.ID && a.JobEnd == nil }
 }
 
@@ -21,7 +21,7 @@ func (l *loop) enqueue(ctx context.Context, a record.Arrival) {
 	if text := l.whyItWaits(a); text != "" && a.ID > l.chat.Run.Told {
 		_ = l.update(ctx, func(tx *tx) {
 			tx.chat.Run.Told = a.ID
-			tx.say(platform.Message{Text: text, Answers: a.Event.ID, ReplyTo: a.Event.Message})
+			tx.say(bridge.Message{Text: text, Answers: a.Event.ID, ReplyTo: a.Event.Message})
 		})
 	}
 }
@@ -44,7 +44,7 @@ func (l *loop) whyItWaits(a record.Arrival) string {
 }
 
 // messagesFor returns the whole messages that wait for a person's run.
-func (l *loop) messagesFor(by platform.User) []intake.Message {
+func (l *loop) messagesFor(by bridge.User) []intake.Message {
 	messages, _ := intake.Gather(l.requests(by))
 	return messages
 }
@@ -98,7 +98,7 @@ func (l *loop) beginForQueue(ctx context.Context) {
 }
 
 // shareZone gives a person the time zone of their private chat, if they have none. Format 1 kept zones only for chats.
-func (l *loop) shareZone(ctx context.Context, by platform.User) {
+func (l *loop) shareZone(ctx context.Context, by bridge.User) {
 	if !l.chat.At.Private || l.chat.Zone == "" {
 		return
 	}

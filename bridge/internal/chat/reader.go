@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // A messageReader reads queued messages on a routine.
@@ -41,7 +41,7 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 			return nil
 		}
 		return l.update(r.ctx, func(tx *tx) {
-			tx.say(platform.Message{Text: card.Prose(reading.Problems), Answers: m[0].Event.ID, ReplyTo: m[0].Event.Message})
+			tx.say(bridge.Message{Text: card.Prose(reading.Problems), Answers: m[0].Event.ID, ReplyTo: m[0].Event.Message})
 			if !reading.Usable {
 				tx.consume(m...)
 			}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // cardFor returns the card that a queued message answers, or the zero Wait.
@@ -25,7 +25,7 @@ func (l *loop) cardFor(a record.Arrival) (newest record.Wait) {
 		case !l.mayAnswer(a, w):
 		case l.repliesTo(a.Event, w):
 			return w
-		case rootOf(l.chat, w.Run).Task == nil:
+		case rootOf(l.chat, w.Run).Scheduled == nil:
 			newest = w
 		}
 	}
@@ -47,7 +47,7 @@ func (l *loop) mayAnswer(a record.Arrival, w record.Wait) bool {
 
 // repliesTo reports whether e is a reply to a card. If the platform does not say
 // which message a reply is to, it is taken to be to a question, but never to a request.
-func (l *loop) repliesTo(e platform.Event, w record.Wait) bool {
+func (l *loop) repliesTo(e bridge.Event, w record.Wait) bool {
 	switch {
 	case e.Quote == nil || e.Quote.Forwarded:
 		return false
@@ -64,7 +64,7 @@ func (l *loop) messageOf(w record.Wait) string {
 }
 
 // requests returns the queued messages of one person that answer no card.
-func (l *loop) requests(by platform.User) []record.Arrival {
+func (l *loop) requests(by bridge.User) []record.Arrival {
 	return slices.DeleteFunc(slices.Clone(l.queue), func(a record.Arrival) bool { return a.Event.From.ID != by.ID || l.cardFor(a).Card != nil })
 }
 
@@ -124,13 +124,13 @@ func (tx *tx) settleByTyping(w record.Wait, m intake.Message, reading intake.Rea
 		tx.decide(w, e.From, journal.Decision{}, text, card.Answered(intake.Name(e.From), cmp.Or(e.Text, reading.Spoken, text)))
 	case card.IsAssent(cmp.Or(e.Text, reading.Spoken)):
 		tx.consume(m...)
-		tx.say(platform.Message{Text: textTapToApprove, Answers: e.ID, ReplyTo: e.Message, Buttons: [][]platform.Button{{command.ShowCardButton(tx.chat.Key)}}})
+		tx.say(bridge.Message{Text: textTapToApprove, Answers: e.ID, ReplyTo: e.Message, Buttons: [][]bridge.Button{{command.ShowCardButton(tx.chat.Key)}}})
 		return
 	default:
 		tx.decide(w, e.From, journal.Decision{}, text, card.Denied(intake.Name(e.From)))
 	}
 	// A picture or a quote reaches the model as a message too, so that it is marked as outside content.
-	if root := rootOf(tx.chat, w.Run); !reading.Outside || root == nil || root.Task != nil {
+	if root := rootOf(tx.chat, w.Run); !reading.Outside || root == nil || root.Scheduled != nil {
 		tx.consume(m...)
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/bridge/internal/schedule"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 const maxShelved = 100 // runs of one chat; the oldest lose their Retry
@@ -42,7 +42,7 @@ func (l *loop) closeRestored(ctx context.Context) error {
 				tx.closeCard(w, card.Closing{Outcome: "cancelled", Footer: footerRestored})
 			case w.Job != nil:
 				tx.endWait(w)
-				tx.say(platform.Message{Text: textRestoredJob + "\n" + markup.Code(markup.Printable(w.Job.Command)), Ring: true})
+				tx.say(bridge.Message{Text: textRestoredJob + "\n" + markup.Code(markup.Printable(w.Job.Command)), Ring: true})
 				tx.addNews("Sayso was restored from a backup. "+
 					"This background job may have finished after that was made: "+w.Job.Command, false)
 				c.Unsure = true
@@ -74,7 +74,7 @@ func (tx *tx) closeArrivals(stale []record.Arrival) (unread []string) {
 		case a.JobEnd != nil:
 			tx.endWait(findWait(tx.chat, a.JobEnd.Job))
 			if !a.JobEnd.Stopped {
-				tx.say(platform.Message{Text: describeJobEnd(a)})
+				tx.say(bridge.Message{Text: describeJobEnd(a)})
 				tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
 			}
 		case !fromPerson(a) || !tx.loop.stillAdmits(e):
@@ -88,13 +88,13 @@ func (tx *tx) closeArrivals(stale []record.Arrival) (unread []string) {
 		}
 	}
 	if dropped {
-		tx.say(platform.Message{Text: textRestoredTap})
+		tx.say(bridge.Message{Text: textRestoredTap})
 	}
 	return unread
 }
 
 // unreadText is a message as it goes on record when no run has fetched its attachments.
-func unreadText(e platform.Event) string {
+func unreadText(e bridge.Event) string {
 	text := e.Text
 	if len(e.Files) > 0 || e.Quote != nil {
 		text += "\n[This came with a file or a quote that was not kept. Ask for it again.]"
@@ -107,10 +107,10 @@ func unreadText(e platform.Event) string {
 
 func (tx *tx) closeRestoredRun(run record.Run, unread []string) {
 	end := record.End{Outcome: journal.Failed, Why: reasonRestored}
-	if run.Task != nil && run.State != record.Ending {
+	if run.Scheduled != nil && run.State != record.Ending {
 		end.Outcome = journal.Stopped // shelve tells the chat, with a button
-		if !tx.cfg.Scheduler.WasCancelled(run.Task.Alarm) {
-			tx.shelve(*run.Task)
+		if !tx.cfg.Scheduler.WasCancelled(run.Scheduled.Alarm) {
+			tx.shelve(*run.Scheduled)
 		}
 	}
 	tx.end(run.ID, end)
@@ -123,16 +123,16 @@ func (tx *tx) closeRestoredRun(run record.Run, unread []string) {
 }
 
 // shelve keeps a turn of a task or a trigger for its Retry button, since it may have had its run.
-func (tx *tx) shelve(task record.Task) {
+func (tx *tx) shelve(task record.Scheduled) {
 	alarm := task.Alarm
 	isWatch := alarm.Check != "" && alarm.Cron != "" // whose next turn finds whatever this one would
 	if isWatch || tx.loop.people.RoleOf(alarm.By.ID) != record.Owner {
 		return
 	}
-	run := tx.taskRun(record.Task{Alarm: alarm, Found: task.Found})
+	run := tx.taskRun(record.Scheduled{Alarm: alarm, Found: task.Found})
 	run.Wary = true
 	kept := tx.chat.Shelved[max(len(tx.chat.Shelved)-maxShelved+1, 0):]
 	tx.chat.Shelved = append(slices.Clip(kept), run)
-	tx.say(platform.Message{Text: "⚠️ " + card.Prose(schedule.Title(alarm)+"\n"+reasonRestored), Ring: true,
-		Buttons: [][]platform.Button{{command.RetryTaskButton(tx.chat.Key, run.ID)}}})
+	tx.say(bridge.Message{Text: "⚠️ " + card.Prose(schedule.Title(alarm)+"\n"+reasonRestored), Ring: true,
+		Buttons: [][]bridge.Button{{command.RetryTaskButton(tx.chat.Key, run.ID)}}})
 }

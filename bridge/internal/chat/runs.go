@@ -8,15 +8,15 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 const maxCrashes = 3 // on one step
 
 // newRun returns a run for the chat's conversation. A later /cd or /agent does not move it.
-func newRun(cfg *Config, c *record.Chat, by platform.User, role record.Role) record.Run {
+func newRun(cfg *Config, c *record.Chat, by bridge.User, role record.Role) record.Run {
 	run := record.Run{ID: record.NewID(), State: record.Working, Conversation: c.Conversation, By: by, Role: role, Started: time.Now()}
 	run.Wary = c.Unsure
 	if role == record.Owner {
@@ -26,14 +26,14 @@ func newRun(cfg *Config, c *record.Chat, by platform.User, role record.Role) rec
 }
 
 // Begin starts a run that needs no message.
-func (tx *tx) Begin(by platform.User, role record.Role, compact bool) {
+func (tx *tx) Begin(by bridge.User, role record.Role, compact bool) {
 	run := newRun(tx.cfg, tx.chat, by, role)
 	run.Begun, run.Compact = true, compact
 	tx.chat.Run, tx.chat.Failed = run, record.Run{}
 }
 
 // Stop ends one run with its sub-agents, or all runs if id is "".
-func (tx *tx) Stop(id string, by platform.User) (stopped bool) {
+func (tx *tx) Stop(id string, by bridge.User) (stopped bool) {
 	end := record.End{Outcome: journal.Stopped, Why: "Stopped by " + by.ID + "."}
 	if id == "" || id == tx.chat.Run.ID {
 		stopped = tx.stopForeground(end, by)
@@ -47,7 +47,7 @@ func (tx *tx) Stop(id string, by platform.User) (stopped bool) {
 }
 
 // Renew stops the run in the foreground, and begins a new conversation.
-func (tx *tx) Renew(by platform.User) (stopped bool) {
+func (tx *tx) Renew(by bridge.User) (stopped bool) {
 	stopped = tx.stopForeground(record.End{Outcome: journal.Stopped, Why: "A new conversation began."}, by)
 	tx.newConversation()
 	return stopped
@@ -65,7 +65,7 @@ func (tx *tx) newConversation() {
 	c.Grants = slices.DeleteFunc(slices.Clone(c.Grants), lastsOneConversation)
 }
 
-func (tx *tx) stopForeground(end record.End, by platform.User) bool {
+func (tx *tx) stopForeground(end record.End, by bridge.User) bool {
 	dropped := tx.dropUnsent()
 	if tx.chat.Run.ID == "" && slices.ContainsFunc(tx.loop.queue, sentBy(by)) {
 		tx.chat.Run = newRun(tx.cfg, tx.chat, by, record.Guest) // this run exists only to put those messages on record
@@ -76,7 +76,7 @@ func (tx *tx) stopForeground(end record.End, by platform.User) bool {
 // end moves a run and its sub-agents to the state Ending, and closes their
 // cards. Each then gets a worker that records the end in its journal.
 // Stoppers are the people who asked for that. It reports whether there was a run to end.
-func (tx *tx) end(id string, end record.End, stoppers ...platform.User) bool {
+func (tx *tx) end(id string, end record.End, stoppers ...bridge.User) bool {
 	root := findRun(tx.chat, id)
 	if root == nil || root.State == record.Ending {
 		return false
@@ -102,14 +102,14 @@ func (tx *tx) end(id string, end record.End, stoppers ...platform.User) bool {
 }
 
 // dropQueued takes these people's waiting messages out of the queue, for the journal to keep unanswered.
-func (tx *tx) dropQueued(end *record.End, from []platform.User) {
+func (tx *tx) dropQueued(end *record.End, from []bridge.User) {
 	for _, a := range tx.loop.queue {
 		switch {
 		case a.JobEnd != nil && end.Outcome == journal.Failed:
 			// The job's report may be the cause, and would then start one failing run after another.
 			tx.consume(a)
 			tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
-		case slices.ContainsFunc(from, func(u platform.User) bool { return sentBy(u)(a) }):
+		case slices.ContainsFunc(from, func(u bridge.User) bool { return sentBy(u)(a) }):
 			tx.consume(a)
 			if a.Event.Text != "" {
 				end.Unread = append(end.Unread, a.Event.Text)
@@ -171,7 +171,7 @@ func (tx *tx) abandon(id string, restored bool) {
 		tx.abandon(children(tx.chat, id)[0].ID, restored)
 	}
 	run, root := *findRun(tx.chat, id), rootOf(tx.chat, id)
-	job := agent.Job{Conversation: run.Conversation, Run: root.ID}
+	job := agent.Assignment{Conversation: run.Conversation, Run: root.ID}
 	if run.Parent != "" {
 		job.Parent = root.Conversation
 	}
@@ -199,7 +199,7 @@ func (tx *tx) leaveUnread(run record.Run) {
 	tx.finish(run, journal.Stopped, "")
 	if run.Conversation == tx.chat.Conversation {
 		tx.newConversation()
-		tx.say(platform.Message{Text: textUnreadable})
+		tx.say(bridge.Message{Text: textUnreadable})
 	}
 	if run.Parent != "" {
 		tx.end(run.Parent, record.End{Outcome: journal.Failed, Why: reasonBroken})

@@ -6,21 +6,21 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 )
 
-// jobFor describes a run to the agent. A sub-agent's job is made from its parent's.
-func jobFor(cfg *Config, chat *record.Chat, run *record.Run) agent.Job {
-	return agent.Job{Conversation: run.Conversation, Run: run.ID, Chat: chat.Key, User: record.UserKey(chat.At, run.By),
+// assignmentFor describes a run to the agent. A sub-agent's job is made from its parent's.
+func assignmentFor(cfg *Config, chat *record.Chat, run *record.Run) agent.Assignment {
+	return agent.Assignment{Conversation: run.Conversation, Run: run.ID, Chat: chat.Key, User: record.UserKey(chat.At, run.By),
 		Workspace: cfg.Workspace(chat.Key, run.Role), Guest: run.Role == record.Guest, Member: run.Role == record.Member, Private: chat.At.Private,
-		Compact: run.Compact, Profile: run.Profile, Quiet: run.Task != nil, Delegates: true}
+		Compact: run.Compact, Profile: run.Profile, Quiet: run.Scheduled != nil, Delegates: true}
 }
 
 // asksAlways reports whether each action of a run needs a tap, whatever the policy. Strangers
 // write a trigger's payload, and a wary run may repeat what was done before a restore.
 func asksAlways(run record.Run) bool {
-	return run.Wary || run.Task != nil && run.Task.Alarm.Trigger != ""
+	return run.Wary || run.Scheduled != nil && run.Scheduled.Alarm.Trigger != ""
 }
 
 // usesGrants reports whether a chat's grants count for a run. Strangers share the guests' chat, so there they do not.
@@ -67,7 +67,7 @@ func settingsFor(cfg *Config, chat *record.Chat, run record.Run) (agent.Settings
 }
 
 // ownersChat reads the chat that a place's owners have beside its guests'.
-func ownersChat(cfg *Config, at platform.Address) (*record.Chat, error) {
+func ownersChat(cfg *Config, at bridge.Address) (*record.Chat, error) {
 	chat, err := cfg.Store.Chat(record.ChatKey(at, false))
 	return &chat, err
 }

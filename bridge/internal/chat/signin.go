@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // notePrivate remembers, once, whose private chat this is.
-func (tx *tx) notePrivate(person platform.User) {
+func (tx *tx) notePrivate(person bridge.User) {
 	if tx.chat.At.Private && tx.chat.Person == "" {
 		tx.chat.Person = person.ID
 		tx.setTag(privateTag+record.UserKey(tx.chat.At, person), tx.chat.At.Chat)
@@ -28,7 +28,7 @@ func (tx *tx) notePrivate(person platform.User) {
 
 // awaitSignIn has the chat told when a sign-in is done. A card in a group cannot
 // show the link, so that goes to the asker's private chat, if they have one.
-func (tx *tx) awaitSignIn(asker platform.User, s *tools.SignInError) {
+func (tx *tx) awaitSignIn(asker bridge.User, s *tools.SignInError) {
 	at := tx.chat.At
 	tx.change.Values = append(tx.change.Values, record.JSONValue(SignInScope+s.Server, tx.chat.Key, at))
 	if at.Private {
@@ -36,8 +36,8 @@ func (tx *tx) awaitSignIn(asker platform.User, s *tools.SignInError) {
 	}
 	private, _ := tx.cfg.Store.Tagged(privateTag + record.UserKey(at, asker)) // The card also says how to ask for the link.
 	if text := card.SignInLink(s); private != "" && tx.fits(text) {
-		tx.change.Posts = append(tx.change.Posts, record.Post{To: platform.Address{Platform: at.Platform, Chat: private, Private: true},
-			Message: platform.Message{Text: tx.cfg.Sender.Hide(text), Ring: true, Nonce: record.NewID()}})
+		tx.change.Posts = append(tx.change.Posts, record.Post{To: bridge.Address{Platform: at.Platform, Chat: private, Private: true},
+			Message: bridge.Message{Text: tx.cfg.Sender.Hide(text), Ring: true, Nonce: record.NewID()}})
 	}
 }
 

@@ -23,7 +23,7 @@ type Speech interface {
 // transcribe turns a recording into text, at its sender's cost. The size is 0 if it is not known.
 func (r messageReader) transcribe(ctx context.Context, name string, audio io.Reader, size int64) (string, error) {
 	cfg := r.loop.cfg
-	job := jobFor(cfg, r.chat, &r.run)
+	job := assignmentFor(cfg, r.chat, &r.run)
 	settings, err := settingsFor(cfg, r.chat, r.run)
 	if err != nil {
 		return "", err

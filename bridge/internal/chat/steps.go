@@ -7,11 +7,10 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
-	"github.com/sayso/sayso/tools/memory"
 )
 
 const maxRemembered = 20 // notes of one run that the chat is shown
@@ -41,9 +40,7 @@ func (tx *tx) record(id string, step agent.Step) {
 		}
 	}
 	for _, notice := range step.Notices {
-		if !strings.HasPrefix(notice, memory.Remembered) {
-			tx.say(platform.Message{Text: card.Prose(notice)})
-		}
+		tx.say(bridge.Message{Text: card.Prose(notice)})
 	}
 	tx.closeIdleProgress()
 }
@@ -65,18 +62,15 @@ func (tx *tx) tally(id string, step agent.Step) {
 			root.Tools = append(slices.Clip(root.Tools), e.Result.Tool)
 		}
 	}
-	for _, notice := range step.Notices {
-		if note, isNote := strings.CutPrefix(notice, memory.Remembered); isNote && len(root.Remembered) < maxRemembered {
-			root.Remembered = append(slices.Clip(root.Remembered), note)
-		}
-	}
+	remembered := slices.Concat(root.Remembered, step.Remembered)
+	root.Remembered = remembered[:min(len(remembered), maxRemembered)]
 }
 
 // noteEntries keeps track of the chat's own conversation.
 func (tx *tx) noteEntries(entries []journal.Entry) {
 	for _, e := range entries {
 		if e.Seq == 1 && tx.chat.Written { // a store in memory has dropped the journal to make room
-			tx.say(platform.Message{Text: textForgotten})
+			tx.say(bridge.Message{Text: textForgotten})
 		}
 		tx.chat.Written = true
 		if e.Kind == journal.Summary {
@@ -88,7 +82,7 @@ func (tx *tx) noteEntries(entries []journal.Entry) {
 // show posts a step's files and what the model said beside its calls. It returns the model's answer, if there is one.
 func (tx *tx) show(run record.Run, step agent.Step) (answer string) {
 	for _, f := range step.Files {
-		tx.postDroppable(platform.Message{File: &f})
+		tx.postDroppable(bridge.Message{File: &f})
 	}
 	for _, e := range step.Entries {
 		switch {
@@ -96,7 +90,7 @@ func (tx *tx) show(run record.Run, step agent.Step) (answer string) {
 		case len(e.Reply.Calls) == 0:
 			answer = e.Text
 		case run.ID == tx.chat.Run.ID:
-			tx.say(platform.Message{Text: e.Text})
+			tx.say(bridge.Message{Text: e.Text})
 		}
 	}
 	return answer
@@ -132,19 +126,19 @@ func (tx *tx) finish(run record.Run, outcome journal.Outcome, text string) {
 		tx.cfg.Log.Debug("a run ended", "chat", tx.chat.Key, "run", run.ID, "outcome", outcome)
 	})
 	if len(run.Remembered) > 0 {
-		tx.say(platform.Message{Text: card.Prose(memory.Remembered + strings.Join(run.Remembered, " · "))})
+		tx.say(bridge.Message{Text: card.Prose(textRemembered + strings.Join(run.Remembered, " · "))})
 	}
 	switch {
-	case run.Task != nil:
-		tx.finishTask(*run.Task, outcome, text)
+	case run.Scheduled != nil:
+		tx.finishTask(*run.Scheduled, outcome, text)
 		return
 	case outcome == journal.Answered && text != "":
 		tx.chat.Unsure = false
-		tx.say(platform.Message{Text: text, Ring: true, ReplyTo: run.Message})
+		tx.say(bridge.Message{Text: text, Ring: true, ReplyTo: run.Message})
 	case outcome == journal.Failed:
 		tx.chat.Failed = record.Run{ID: run.ID, By: run.By, Role: run.Role, Compact: run.Compact}
-		tx.say(platform.Message{Text: "⚠️ " + card.Prose(text), Ring: true, ReplyTo: run.Message, Notify: run.By,
-			Buttons: [][]platform.Button{{card.CommandButton(tx.chat.Key, "Retry", "retry", run.ID)}}})
+		tx.say(bridge.Message{Text: "⚠️ " + card.Prose(text), Ring: true, ReplyTo: run.Message, Notify: run.By,
+			Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Retry", "retry", run.ID)}}})
 	}
 	tx.closeProgress(run, receipt(run, outcome))
 }

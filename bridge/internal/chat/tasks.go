@@ -6,11 +6,11 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 const maxReport = 500 // bytes of a task's last report that its next run is reminded of
@@ -23,7 +23,7 @@ func lastTurn(cfg *Config, a record.Alarm) schedule.Turn {
 }
 
 // finishTask notes how a scheduled run went, and tells the chat if there is anything to tell. Text is the answer, or else the reason.
-func (tx *tx) finishTask(task record.Task, outcome journal.Outcome, text string) {
+func (tx *tx) finishTask(task record.Scheduled, outcome journal.Outcome, text string) {
 	alarm := task.Alarm
 	last := lastTurn(tx.cfg, alarm)
 	turn := last
@@ -60,7 +60,7 @@ func (tx *tx) finishTask(task record.Task, outcome journal.Outcome, text string)
 
 // report tells the chat, and the chat's own conversation, what a scheduled run has to say.
 func (tx *tx) report(markdown string) {
-	tx.say(platform.Message{Text: markdown, Ring: true})
+	tx.say(bridge.Message{Text: markdown, Ring: true})
 	tx.addNews("A scheduled run told the user: "+markdown, true)
 }
 

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/record"
 )
 
 const (

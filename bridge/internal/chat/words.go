@@ -19,6 +19,7 @@ const (
 	textCardRefused  = "⚠️ This chat refused a card of mine or the file with its details, so I stopped, and that request did not run. " +
 		"A filter or a missing permission may be the cause."
 
+	textRemembered   = "🧠 Remembered: "
 	textAnswerInFile = "The answer is very long, so the whole of it is in the file below."
 	textUnreadable   = "⚠️ I could not read this conversation's record, so I started a new one."
 	textForgotten    = "⚠️ The disk is read-only and memory ran short, so I have forgotten our earlier conversation."

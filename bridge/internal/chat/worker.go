@@ -7,7 +7,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // startWorker gives a run a routine, which takes it as far as it can go without waiting.
@@ -27,7 +27,7 @@ func (l *loop) startWorker(ctx context.Context, run record.Run) {
 }
 
 func work(ctx context.Context, h *host) error {
-	job := jobFor(h.cfg, h.chat, &h.root)
+	job := assignmentFor(h.cfg, h.chat, &h.root)
 	if h.run.Parent != "" {
 		job.Conversation, job.Parent = h.run.Conversation, h.root.Conversation
 	}
@@ -35,7 +35,7 @@ func work(ctx context.Context, h *host) error {
 		job.Ending = agent.Ending{Outcome: end.Outcome, Why: end.Why}
 		return h.cfg.Agent.Run(ctx, job, h)
 	}
-	if task := h.run.Task; task != nil && task.Alarm.Check != "" && task.Found == "" {
+	if task := h.run.Scheduled; task != nil && task.Alarm.Check != "" && task.Found == "" {
 		if needsModel, err := h.check(ctx); !needsModel {
 			return err
 		}
@@ -44,7 +44,7 @@ func work(ctx context.Context, h *host) error {
 		return err
 	}
 	h.progress.setStatus(statusWorking)
-	if !h.run.Begun && len(h.Inputs(ctx)) == 0 { // nothing of the message could be passed on
+	if !h.run.Begun && len(h.Receive(ctx)) == 0 { // nothing of the message could be passed on
 		return errors.Join(h.failure, context.Cause(ctx))
 	}
 	return h.cfg.Agent.Run(ctx, job, h)

@@ -5,11 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/human"
 )
 
 const (
@@ -34,15 +35,15 @@ func setAllowance(c call) (Reply, error) {
 		return say("%d people are called %s. Give the id, which /people shows.", len(found), shown), nil
 	}
 	p := found[0]
-	who := nameAndID(platform.User{ID: p.ID, Name: p.Name})
+	who := nameAndID(bridge.User{ID: p.ID, Name: p.Name})
 	if set, err := c.people().SetAllowance(p.ID, usd); err != nil || !set {
 		return say("%s is an owner, and owners have no allowance.", who), err
 	}
 	p.DailyUSD = usd
 	allowance := c.cfg.Allowances.Of(p)
-	r := say("%s may now spend %s a day.", who, clip.Dollars(allowance))
+	r := say("%s may now spend %s a day.", who, human.Dollars(allowance))
 	if limit := c.cfg.DailyCap; limit != nil && allowance > *limit/2 {
-		r.Text += " Members and guests together still stop at " + clip.Dollars(*limit/2) + ", half of the daily cap."
+		r.Text += " Members and guests together still stop at " + human.Dollars(*limit/2) + ", half of the daily cap."
 	}
 	return r, nil
 }
@@ -69,7 +70,7 @@ func findPeople(all []access.Person, name string) []access.Person {
 
 // allowanceLine says how much of a daily allowance has gone.
 func allowanceLine(today, allowance float64) string {
-	return "\nToday " + clip.Dollars(today) + " of " + clip.Dollars(allowance)
+	return "\nToday " + human.Dollars(today) + " of " + human.Dollars(allowance)
 }
 
 func isMember(p access.Person) bool { return p.Role == record.Member }

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -24,18 +24,18 @@ const timeLimit = 20 * time.Second
 
 // A Call is one use of a command, typed or tapped, with all that it may see of its chat.
 type Call struct {
-	Event platform.Event
+	Event bridge.Event
 	Role  record.Role
 	Chat  record.Chat
-	// Settings and Job are what a run that began now would get. Control leaves them empty.
-	Settings agent.Settings
-	Job      agent.Job
+	// Settings and Assignment are what a run that began now would get. Control leaves them empty.
+	Settings   agent.Settings
+	Assignment agent.Assignment
 }
 
 // A Reply is all that a command does. Its chat stores it in one transaction.
 type Reply struct {
 	// Message answers a typed command, and replaces the menu of a tapped one. A file goes before the text.
-	platform.Message
+	bridge.Message
 	// Apart sends the message as a new one even after a tap.
 	Apart bool
 	// Note is a brief answer in plain text, for when there is no Message.
@@ -50,11 +50,11 @@ type Reply struct {
 // Runs is what the commands that start and end runs may do to a chat.
 type Runs interface {
 	// Stop ends one run with its sub-agents, or all runs if id is "". It reports whether there was any.
-	Stop(id string, by platform.User) bool
+	Stop(id string, by bridge.User) bool
 	// Renew stops the run in the foreground, if there is one, and begins a new conversation.
-	Renew(by platform.User) (stopped bool)
+	Renew(by bridge.User) (stopped bool)
 	// Begin starts a run that needs no message.
-	Begin(by platform.User, role record.Role, compact bool)
+	Begin(by bridge.User, role record.Role, compact bool)
 	// ShowCards moves the open cards to the end of the chat.
 	ShowCards() error
 }
@@ -85,12 +85,12 @@ func (s *Set) find(name string) (command, bool) {
 }
 
 // Name returns the command that an event types or taps, or "".
-func Name(e platform.Event) string {
+func Name(e bridge.Event) string {
 	name, _ := parse(e)
 	return name
 }
 
-func parse(e platform.Event) (name, argument string) {
+func parse(e bridge.Event) (name, argument string) {
 	if e.Tap == nil {
 		return e.Command, strings.TrimSpace(e.Text)
 	}
@@ -99,7 +99,7 @@ func parse(e platform.Event) (name, argument string) {
 }
 
 // Controls reports whether e is for Control, and not for Run.
-func (s *Set) Controls(e platform.Event) bool {
+func (s *Set) Controls(e bridge.Event) bool {
 	c, _ := s.find(Name(e))
 	return c.run == nil
 }
@@ -147,7 +147,7 @@ func (s *Set) dispatch(from Call, do func(command, call) (Reply, error)) Reply {
 }
 
 // Menu lists the commands that can be typed.
-func (s *Set) Menu() (menu []platform.Command) {
+func (s *Set) Menu() (menu []bridge.Command) {
 	for _, c := range s.list {
 		if c.group != "" {
 			menu = append(menu, c.Command)
@@ -157,7 +157,7 @@ func (s *Set) Menu() (menu []platform.Command) {
 }
 
 // Suggest completes the argument of the command that an owner is typing.
-func (s *Set) Suggest(ctx context.Context, e platform.Event) []string {
+func (s *Set) Suggest(ctx context.Context, e bridge.Event) []string {
 	if c, _ := s.find(e.Command); c.suggest != nil {
 		return c.suggest(ctx, &s.cfg, e.Text)
 	}
@@ -165,7 +165,7 @@ func (s *Set) Suggest(ctx context.Context, e platform.Event) []string {
 }
 
 func say(format string, args ...any) Reply {
-	return Reply{Message: platform.Message{Text: fmt.Sprintf(format, args...)}}
+	return Reply{Message: bridge.Message{Text: fmt.Sprintf(format, args...)}}
 }
 
 func (r Reply) with(edit func(*record.Chat)) Reply {
@@ -173,7 +173,7 @@ func (r Reply) with(edit func(*record.Chat)) Reply {
 	return r
 }
 
-func (c call) button(label, command, arg string) platform.Button {
+func (c call) button(label, command, arg string) bridge.Button {
 	return card.CommandButton(c.Chat.Key, markup.Printable(label), command, arg)
 }
 

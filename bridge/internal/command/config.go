@@ -7,12 +7,12 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/jobs"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/bridge/internal/jobs"
-	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
@@ -38,7 +38,7 @@ type Config struct {
 	Skills  *skills.Library
 	// People and Platforms are keyed by the platform's name.
 	People    map[string]*access.List
-	Platforms map[string]platform.Platform
+	Platforms map[string]bridge.Platform
 
 	// Profile is the agent profile of a chat that has chosen none.
 	Profile    string
@@ -68,12 +68,12 @@ type Models interface {
 
 // An Agent can say what it would be given.
 type Agent interface {
-	Measure(ctx context.Context, job agent.Job, s agent.Settings, model providers.Info) (int, error)
+	Measure(ctx context.Context, job agent.Assignment, s agent.Settings, model providers.Info) (int, error)
 	Profiles() (good []agent.Profile, broken []error)
 }
 
 // Files keeps a file until it is sent.
 type Files interface {
-	Keep(ctx context.Context, to platform.Address, name string, content io.Reader, size int64) (tools.File, error)
-	MaxFile(to platform.Address) int64
+	Keep(ctx context.Context, to bridge.Address, name string, content io.Reader, size int64) (tools.File, error)
+	MaxFile(to bridge.Address) int64
 }

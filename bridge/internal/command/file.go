@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -44,5 +44,5 @@ func (c call) sendText(ctx context.Context, name string, t *text) (Reply, error)
 
 func (c call) sendFile(ctx context.Context, f tools.File) (Reply, error) {
 	kept, err := c.cfg.Files.Keep(ctx, c.Chat.At, f.Name, bytes.NewReader(f.Data), int64(len(f.Data)))
-	return Reply{Message: platform.Message{File: &kept}}, err
+	return Reply{Message: bridge.Message{File: &kept}}, err
 }

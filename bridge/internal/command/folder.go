@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/files"
 )
@@ -16,11 +16,11 @@ const maxFolders = 12 // on the buttons of /cd
 
 // chooseFolder takes a path, or a button's digest of a folder in the present one.
 func chooseFolder(_ context.Context, c call) (Reply, error) {
-	env := tools.Env{Workspace: c.Job.Workspace, Folder: c.Chat.Folder}
+	env := tools.Env{Workspace: c.Assignment.Workspace, Folder: c.Chat.Folder}
 	target := c.arg
 	if c.tapped && target != ".." {
 		below, _ := files.Subfolders(env, maxFolders)
-		i := slices.IndexFunc(below, func(folder string) bool { return digest(folder) == c.arg })
+		i := slices.IndexFunc(below, func(folder string) bool { return shortID(folder) == c.arg })
 		if i < 0 {
 			return say("That menu is out of date. Send /cd again."), nil
 		}
@@ -39,10 +39,10 @@ func chooseFolder(_ context.Context, c call) (Reply, error) {
 	}
 	below, _ := files.Subfolders(env, maxFolders) // a workspace that has not been made yet has none
 	for _, folder := range below {
-		r.Choices = append(r.Choices, c.button(path.Base(folder)+"/", "cd", digest(folder)))
+		r.Choices = append(r.Choices, c.button(path.Base(folder)+"/", "cd", shortID(folder)))
 	}
 	if env.Folder != "" {
-		r.Buttons = [][]platform.Button{{c.button("‹ Up", "cd", "..")}}
+		r.Buttons = [][]bridge.Button{{c.button("‹ Up", "cd", "..")}}
 	}
 	if env.Folder != c.Chat.Folder {
 		r.Text += c.fromNextRequest()

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 func help(_ context.Context, c call) (Reply, error) {

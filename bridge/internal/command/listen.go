@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // listen answers in the open, so that the group knows when its talk is kept.
@@ -35,8 +35,8 @@ func listen(_ context.Context, c call) (Reply, error) {
 }
 
 // HearingLimit says, in Markdown, what a platform keeps from the bot in groups, or "" if nothing.
-func HearingLimit(p platform.Platform) string {
-	if limited, ok := p.(platform.Limited); ok {
+func HearingLimit(p bridge.Platform) string {
+	if limited, ok := p.(bridge.Limited); ok {
 		return limited.HearingLimit()
 	}
 	return ""

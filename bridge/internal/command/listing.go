@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
 )
 
 const itemsPerPage = 5
@@ -13,7 +13,7 @@ const itemsPerPage = 5
 // An item is a line of Markdown, with the button that acts on it, if it has one.
 type item struct {
 	text   string
-	button platform.Button
+	button bridge.Button
 }
 
 // listing shows one page of numbered items. The call's argument is the page's
@@ -31,15 +31,7 @@ func (c call) listing(title, verb string, items []item, command string) Reply {
 		}
 	}
 	if pages > 1 {
-		r.Buttons = [][]platform.Button{{c.button(fmt.Sprintf("Page %d of %d ›", page+1, pages), command, strconv.Itoa((page+1)%pages))}}
+		r.Buttons = [][]bridge.Button{{c.button(fmt.Sprintf("Page %d of %d ›", page+1, pages), command, strconv.Itoa((page+1)%pages))}}
 	}
 	return r
-}
-
-// Plural words a count, such as "2 jobs".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

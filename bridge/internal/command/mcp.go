@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/tools/mcp"
 )
 
@@ -85,9 +86,9 @@ func (c call) describeServer(s mcp.Status) string {
 	case s.Link != "" && !s.SignedIn:
 		state = "🔑 Needs a sign-in"
 	case s.Connected:
-		state = "✅ Connected, " + Plural(len(s.Tools), "tool")
+		state = "✅ Connected, " + human.Plural(len(s.Tools), "tool")
 	case s.Tools != nil:
-		state = "Idle, " + Plural(len(s.Tools), "tool")
+		state = "Idle, " + human.Plural(len(s.Tools), "tool")
 	}
 	if s.SignedIn && s.Problem == "" {
 		state += ", signed in"
@@ -124,8 +125,8 @@ func (c call) showServer(s mcp.Status) Reply {
 			r.Text += fmt.Sprintf("\n\n**%s** (%d): %s", tier, len(names), card.Prose(clip.Line(strings.Join(names, ", "), maxToolNames)))
 		}
 	}
-	button := func(label, action string) platform.Button { return c.button(label, "mcp", action) }
-	var actions []platform.Button
+	button := func(label, action string) bridge.Button { return c.button(label, "mcp", action) }
+	var actions []bridge.Button
 	if len(s.Tools) > 0 {
 		actions = append(actions, button("Tiers", "tier "+s.ID))
 	}
@@ -138,7 +139,7 @@ func (c call) showServer(s mcp.Status) Reply {
 	if s.Added {
 		actions = append(actions, button("Remove", "remove "+s.ID))
 	}
-	r.Buttons = [][]platform.Button{append(actions, button("‹ All", "list"))}
+	r.Buttons = [][]bridge.Button{append(actions, button("‹ All", "list"))}
 	return r
 }
 
@@ -177,11 +178,11 @@ func (c call) offerTiers(name string) (Reply, error) {
 	s, err := c.server(name)
 	r := say("Choose the tier of **all** tools of %s, for every chat. Under this chat's policy, %s, a call at that tier or below needs no tap.\n\n"+
 		"For one tool, send %s.", card.Prose(s.Name), c.Settings.Gate.Policy, markup.Code("/mcp tier "+s.ID+" TOOL read-only"))
-	var row []platform.Button
+	var row []bridge.Button
 	for _, tier := range approval.Tiers() {
 		row = append(row, c.button(string(tier), "mcp", "tier "+s.ID+" "+string(tier)))
 	}
-	r.Buttons = [][]platform.Button{row, {c.button("Default", "mcp", "tier "+s.ID+" default"), c.button("‹ Back", "mcp", "show "+s.ID)}}
+	r.Buttons = [][]bridge.Button{row, {c.button("Default", "mcp", "tier "+s.ID+" default"), c.button("‹ Back", "mcp", "show "+s.ID)}}
 	return r, err
 }
 

@@ -7,11 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/digest"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -36,21 +38,21 @@ func chooseModel(ctx context.Context, c call) (Reply, error) {
 	if page, err := strconv.Atoi(rest); err == nil {
 		return modelMenu(c, provider, models, page), nil
 	}
-	if i := slices.IndexFunc(models, func(m providers.Info) bool { return digest(m.Name) == rest }); i >= 0 {
+	if i := slices.IndexFunc(models, func(m providers.Info) bool { return shortID(m.Name) == rest }); i >= 0 {
 		return useModel(ctx, c, models[i].Name)
 	}
 	return say("That menu is out of date. Send /model again."), nil
 }
 
-// digest stands for a name on a button, which has no room for a long one.
-func digest(name string) string { return "#" + clip.Digest(name)[:20] }
+// shortID stands for a name on a button, which has no room for a long one.
+func shortID(name string) string { return "#" + digest.Of(name)[:20] }
 
-func (c call) modelButton(label, name string) platform.Button {
+func (c call) modelButton(label, name string) bridge.Button {
 	provider, _, _ := strings.Cut(name, "/")
 	if runes := []rune(label); len(runes) > card.MaxLabel { // long names tend to differ at the end
 		label = "…" + string(runes[len(runes)-card.MaxLabel+1:])
 	}
-	return c.button(label, "model", provider+" "+digest(name))
+	return c.button(label, "model", provider+" "+shortID(name))
 }
 
 func providerMenu(ctx context.Context, c call) Reply {
@@ -74,14 +76,14 @@ func modelMenu(c call, provider string, models []providers.Info, page int) Reply
 	for _, m := range models[page*modelsPerPage : min((page+1)*modelsPerPage, len(models))] {
 		r.Choices = append(r.Choices, c.modelButton(strings.TrimPrefix(m.Name, provider+"/"), m.Name))
 	}
-	row := []platform.Button{c.button("‹ Providers", "model", "")}
+	row := []bridge.Button{c.button("‹ Providers", "model", "")}
 	if page > 0 {
 		row = append(row, c.button("‹ Newer", "model", fmt.Sprint(provider, " ", page-1)))
 	}
 	if page < pages-1 {
 		row = append(row, c.button("Older ›", "model", fmt.Sprint(provider, " ", page+1)))
 	}
-	r.Buttons = [][]platform.Button{row}
+	r.Buttons = [][]bridge.Button{row}
 	return r
 }
 
@@ -117,12 +119,12 @@ func useModel(ctx context.Context, c call, name string) (Reply, error) {
 	price := "none, as it is local"
 	if p := providers.CautiousPrice(); info.Unpriced {
 		price = fmt.Sprintf("not known, so limits count %s in, %s out, per million tokens",
-			clip.Dollars(p.Input), clip.Dollars(p.Output))
+			human.Dollars(p.Input), human.Dollars(p.Output))
 	}
 	if p := info.Price; p != nil {
-		price = fmt.Sprintf("%s in, %s out, per million tokens", clip.Dollars(p.Input), clip.Dollars(p.Output))
+		price = fmt.Sprintf("%s in, %s out, per million tokens", human.Dollars(p.Input), human.Dollars(p.Output))
 	}
-	r := say("Model: %s\nWindow: %s tokens\nPrice: %s\nReasoning: %s", markup.Code(name), clip.Count(info.Window), price, reasoningOf(info, c.Settings.Reasoning))
+	r := say("Model: %s\nWindow: %s tokens\nPrice: %s\nReasoning: %s", markup.Code(name), human.Count(info.Window), price, reasoningOf(info, c.Settings.Reasoning))
 	switch {
 	case !info.Listed:
 		r.Text += "\n⚠️ No list has this model, so the window is a guess."

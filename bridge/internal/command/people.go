@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/intake"
-	"github.com/sayso/sayso/bridge/internal/schedule"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/wait"
 )
 
@@ -25,7 +26,7 @@ func invite(_ context.Context, c call) (Reply, error) {
 		return Reply{Note: "Anyone here could use the invitation. Send me /invite in a private chat."}, nil
 	case arg == "owner" && !c.tapped:
 		r := say("An owner can do all that you can: run commands, use your files and secrets, spend money and invite others.")
-		r.Buttons = [][]platform.Button{{c.button("Yes, invite an owner", "invite", "owner"), c.button("Invite a member", "invite", "member")}}
+		r.Buttons = [][]bridge.Button{{c.button("Yes, invite an owner", "invite", "owner"), c.button("Invite a member", "invite", "member")}}
 		return r, nil
 	case arg == "owner":
 		role, gets = record.Owner, "They can do all that you can."
@@ -34,7 +35,7 @@ func invite(_ context.Context, c call) (Reply, error) {
 	}
 	code, err := c.people().Invite(c.Event.From.ID, role)
 	how := "Send me " + markup.Code("/start "+code) + " in a private chat."
-	if inviter, ok := c.cfg.Platforms[c.Chat.At.Platform].(platform.Inviter); ok {
+	if inviter, ok := c.cfg.Platforms[c.Chat.At.Platform].(bridge.Inviter); ok {
 		how = inviter.Invitation(code)
 	}
 	return say("Pass this on to the new %s:\n\n%s\n\nIt works once, within %.0f hours. %s", role, how, access.InvitationLife.Hours(), gets), err
@@ -53,10 +54,10 @@ func listPeople(_ context.Context, c call) (Reply, error) {
 	spent, today, err := c.spending()
 	var items []item
 	for _, p := range c.people().People() {
-		user := platform.User{ID: p.ID, Name: p.Name}
+		user := bridge.User{ID: p.ID, Name: p.Name}
 		line := item{text: nameAndID(user) + ", " + string(p.Role)}
 		if p.InvitedBy != "" {
-			line.text += ", invited by " + card.Prose(intake.Name(platform.User{ID: p.InvitedBy, Name: c.people().Person(p.InvitedBy).Name}))
+			line.text += ", invited by " + card.Prose(intake.Name(bridge.User{ID: p.InvitedBy, Name: c.people().Person(p.InvitedBy).Name}))
 			line.button = c.button(intake.Name(user), "remove", p.ID)
 		}
 		line.text += "\n" + spendOf(spent[p.ID])
@@ -74,7 +75,7 @@ func listPeople(_ context.Context, c call) (Reply, error) {
 		r.Text += "\n\n" + allowanceHelp
 	}
 	if open := c.people().OpenInvitations(); open > 0 {
-		r.Buttons = append(r.Buttons, []platform.Button{c.button("Cancel "+Plural(open, "open invitation"), "remove", openInvitations)})
+		r.Buttons = append(r.Buttons, []bridge.Button{c.button("Cancel "+human.Plural(open, "open invitation"), "remove", openInvitations)})
 	}
 	for i, k := range c.people().Knocks() {
 		if i == 0 {
@@ -109,7 +110,7 @@ func spendOf(total agent.Total) string {
 	return card.Prose(total.String())
 }
 
-func nameAndID(u platform.User) string {
+func nameAndID(u bridge.User) string {
 	if u.Name == "" {
 		return markup.Code(u.ID)
 	}
@@ -127,7 +128,7 @@ func removePerson(ctx context.Context, c call) (Reply, error) {
 		if removed, err := c.people().Remove(c.arg); err != nil || !removed {
 			return Reply{Note: "That person is not among those who were invited."}, err
 		}
-		user := platform.User{ID: p.ID, Name: p.Name}
+		user := bridge.User{ID: p.ID, Name: p.Name}
 		c.cfg.Jobs.StopAllOf(record.UserKey(c.Chat.At, user)) // nobody else can reach those in their private chat
 		done = "Removed " + nameAndID(user) + ". Their files and notes are kept."
 	}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/secret"

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 // remind sets a reminder that it has surely understood, and leaves any other to the model.
@@ -103,11 +103,11 @@ func reminderMenu(c call, alarms []record.Alarm) (Reply, error) {
 }
 
 // SnoozeButtons go under a reminder that rings. The key is from Scheduler.NoteRung.
-func SnoozeButtons(chat, key string) [][]platform.Button {
-	button := func(label, pause string) platform.Button {
+func SnoozeButtons(chat, key string) [][]bridge.Button {
+	button := func(label, pause string) bridge.Button {
 		return card.CommandButton(chat, label, "snooze", key+" "+pause)
 	}
-	return [][]platform.Button{{button("Snooze 10 min", "10m"), button("Snooze 1 h", "1h"), button("Done", "")}}
+	return [][]bridge.Button{{button("Snooze 10 min", "10m"), button("Snooze 1 h", "1h"), button("Done", "")}}
 }
 
 func snooze(_ context.Context, c call) (Reply, error) {

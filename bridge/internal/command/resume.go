@@ -4,14 +4,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // GoOnButton is the button that lets a chain of runs go on from a job's report.
-func GoOnButton(chat, job string) platform.Button {
+func GoOnButton(chat, job string) bridge.Button {
 	return card.CommandButton(chat, "Go on", "goon", job)
 }
 
@@ -27,22 +27,22 @@ func goOn(_ Runs, c call) (Reply, error) {
 }
 
 // RetryTaskButton is the button that starts a scheduled run which a restore has held back.
-func RetryTaskButton(chat, run string) platform.Button {
+func RetryTaskButton(chat, run string) bridge.Button {
 	return card.CommandButton(chat, "Retry", "retrytask", run)
 }
 
 func retryTask(_ Runs, c call) (Reply, error) {
 	i := slices.IndexFunc(c.Chat.Shelved, func(r record.Run) bool { return r.ID == c.arg })
-	if i < 0 || c.cfg.Scheduler.WasCancelled(c.Chat.Shelved[i].Task.Alarm) {
+	if i < 0 || c.cfg.Scheduler.WasCancelled(c.Chat.Shelved[i].Scheduled.Alarm) {
 		return Reply{Note: "That has been tried again or cancelled since."}, nil
 	}
 	run := c.Chat.Shelved[i]
-	sameTask := func(r record.Run) bool { return r.Task != nil && r.Task.Alarm.ID == run.Task.Alarm.ID }
+	sameTask := func(r record.Run) bool { return r.Scheduled != nil && r.Scheduled.Alarm.ID == run.Scheduled.Alarm.ID }
 	if slices.ContainsFunc(c.Chat.Others, sameTask) {
 		return Reply{Note: "Another turn of it is under way. Tap again when that has ended."}, nil
 	}
 	run.Started = time.Now()
-	return say("↻ Trying again. %s", card.Prose(schedule.Title(run.Task.Alarm))).with(func(chat *record.Chat) {
+	return say("↻ Trying again. %s", card.Prose(schedule.Title(run.Scheduled.Alarm))).with(func(chat *record.Chat) {
 		chat.Shelved = slices.Delete(slices.Clone(chat.Shelved), i, i+1)
 		chat.Others = append(slices.Clip(chat.Others), run)
 	}), nil

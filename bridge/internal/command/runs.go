@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 const stillBusy = "I am still on the last request. Let it finish, or /stop it first."
@@ -72,6 +72,6 @@ func firstCard(chat record.Chat) *record.Card {
 }
 
 // ShowCardButton is the button that moves a chat's open cards to its end.
-func ShowCardButton(chat string) platform.Button {
+func ShowCardButton(chat string) bridge.Button {
 	return card.CommandButton(chat, "Show the card", "card", "")
 }

@@ -7,10 +7,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -38,7 +39,7 @@ func revoke(_ context.Context, c call) (Reply, error) {
 	return policyMenu(c).with(drop), nil
 }
 
-func grantDigest(g approval.Grant) string { return digest(string(g.Scope) + " " + g.Name) }
+func grantDigest(g approval.Grant) string { return shortID(string(g.Scope) + " " + g.Name) }
 
 func policyMenu(c call) Reply {
 	gate, grants := c.Settings.Gate, c.Chat.Grants
@@ -50,12 +51,12 @@ func policyMenu(c call) Reply {
 	if profile := c.profile(); profile.Policy != "" {
 		r.Text += overruled(profile)
 	}
-	r.Buttons = [][]platform.Button{options(c, "policy", approval.Tiers(), gate.Policy)}
+	r.Buttons = [][]bridge.Button{options(c, "policy", approval.Tiers(), gate.Policy)}
 	if len(gate.Standing) > 0 {
 		r.Text += "\n\nAllowed by the operator: " + markup.Escape(strings.Join(gate.Standing, ", "))
 	}
 	if len(grants) > 0 {
-		r.Text += "\n\nThis chat has " + Plural(len(grants), "standing grant") + ". Tap one to revoke it."
+		r.Text += "\n\nThis chat has " + human.Plural(len(grants), "standing grant") + ". Tap one to revoke it."
 	}
 	for _, g := range grants[max(len(grants)-maxChoices, 0):] {
 		r.Choices = append(r.Choices, c.button("Revoke "+g.Describe(), "revoke", grantDigest(g)))
@@ -76,7 +77,7 @@ func choosePersona(_ context.Context, c call) (Reply, error) {
 		return say("This chat has no standing instructions. Set some like this:\n`/persona Answer in French, briefly.`"), nil
 	}
 	r := say("Standing instructions:\n%s", markup.Escape(c.Chat.Persona))
-	r.Buttons = [][]platform.Button{{c.button("Clear", "persona", "clear")}}
+	r.Buttons = [][]bridge.Button{{c.button("Clear", "persona", "clear")}}
 	return r, nil
 }
 
@@ -101,7 +102,7 @@ func chooseReasoning(ctx context.Context, c call) (Reply, error) {
 		r = say("Reasoning: **%s**", level).with(func(chat *record.Chat) { chat.Reasoning = level })
 	} else {
 		r = say("Reasoning: **%s**\nMore is slower and costs more. Pick a level.", level)
-		r.Buttons = [][]platform.Button{options(c, "reasoning", providers.Levels(), level)}
+		r.Buttons = [][]bridge.Button{options(c, "reasoning", providers.Levels(), level)}
 	}
 	if _, info, err := c.cfg.Models.Open(ctx, c.Settings.Model); err == nil && !info.Reasons {
 		r.Text += "\n" + markup.Code(c.Settings.Model) + " does not reason, so this applies only to other models."
@@ -113,7 +114,7 @@ func chooseReasoning(ctx context.Context, c call) (Reply, error) {
 }
 
 // options makes a row of buttons for a setting, with the current value ticked.
-func options[T ~string](c call, command string, values []T, current T) (row []platform.Button) {
+func options[T ~string](c call, command string, values []T, current T) (row []bridge.Button) {
 	for _, v := range values {
 		label := string(v)
 		if v == current {

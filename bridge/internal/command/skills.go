@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
 	"github.com/sayso/sayso/tools/skills"
 )
 
@@ -34,7 +34,7 @@ func useSkills(_ context.Context, c call) (Reply, error) {
 		action = name
 		name, input = clip.FirstWord(input)
 	}
-	i := slices.IndexFunc(all, func(s skills.Info) bool { return strings.EqualFold(s.Name, name) || digest(s.Name) == name })
+	i := slices.IndexFunc(all, func(s skills.Info) bool { return strings.EqualFold(s.Name, name) || shortID(s.Name) == name })
 	if i < 0 {
 		return Reply{Note: "There is no such skill. /skills lists them."}, nil
 	}
@@ -44,7 +44,7 @@ func useSkills(_ context.Context, c call) (Reply, error) {
 		return c.showSkill(s), nil
 	case "confirm":
 		r := say("Delete the skill %s? /undo cannot bring it back.", markup.Code(s.Name))
-		r.Buttons = [][]platform.Button{{c.button("Delete it", "skills", "remove "+digest(s.Name)), c.button("Keep it", "skills", "show "+digest(s.Name))}}
+		r.Buttons = [][]bridge.Button{{c.button("Delete it", "skills", "remove "+shortID(s.Name)), c.button("Keep it", "skills", "show "+shortID(s.Name))}}
 		return r, nil
 	case "remove":
 		return say("Removed the skill %s.", markup.Code(s.Name)), c.cfg.Skills.Remove(s.Name)
@@ -58,7 +58,7 @@ func useSkills(_ context.Context, c call) (Reply, error) {
 func (c call) listSkills(all []skills.Info) Reply {
 	var items []item
 	for _, s := range all {
-		items = append(items, item{describeSkill(s, maxSkillLine), c.button(s.Name, "skills", "show "+digest(s.Name))})
+		items = append(items, item{describeSkill(s, maxSkillLine), c.button(s.Name, "skills", "show "+shortID(s.Name))})
 	}
 	r := c.listing("**Skills**", "Open", items, "skills")
 	r.Text += "\n\n`/skills NAME` runs one, with any words that follow as its input."
@@ -87,10 +87,10 @@ func describeSkill(s skills.Info, most int) string {
 
 func (c call) showSkill(s skills.Info) Reply {
 	r := say("%s\n\nTo give it some input, send %s.", describeSkill(s, len(s.Description)), markup.Code("/skills "+s.Name+" …"))
-	row := []platform.Button{c.button("Run", "skills", "run "+digest(s.Name))}
+	row := []bridge.Button{c.button("Run", "skills", "run "+shortID(s.Name))}
 	if s.Saved {
-		row = append(row, c.button("Remove", "skills", "confirm "+digest(s.Name)))
+		row = append(row, c.button("Remove", "skills", "confirm "+shortID(s.Name)))
 	}
-	r.Buttons = [][]platform.Button{append(row, c.button("‹ All", "skills", "0"))}
+	r.Buttons = [][]bridge.Button{append(row, c.button("‹ All", "skills", "0"))}
 	return r
 }

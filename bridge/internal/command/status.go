@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/human"
 )
 
 func showStatus(ctx context.Context, c call) (Reply, error) {
@@ -22,7 +23,7 @@ func showStatus(ctx context.Context, c call) (Reply, error) {
 	switch waiting := firstCard(c.Chat); {
 	case waiting != nil:
 		add("**Waiting for you** until %s", schedule.Format(waiting.Expires, c.zone()))
-		r.Buttons = [][]platform.Button{{ShowCardButton(c.Chat.Key)}}
+		r.Buttons = [][]bridge.Button{{ShowCardButton(c.Chat.Key)}}
 	case c.Chat.Run.ID != "":
 		add("**Working** for %s", time.Since(c.Chat.Run.Started).Round(time.Second))
 	default:
@@ -32,19 +33,19 @@ func showStatus(ctx context.Context, c call) (Reply, error) {
 		add("↳ %s (%s)", card.Prose(clip.Line(run.Title, 60)), run.State)
 	}
 	if n := len(c.cfg.Jobs.List(c.Chat.Key)); n > 0 {
-		add("In the background: %s; see /jobs", Plural(n, "job"))
+		add("In the background: %s; see /jobs", human.Plural(n, "job"))
 	}
 	profile := c.profile()
-	if c.Job.Profile != "" {
-		add("Agent: %s", card.Prose(c.Job.Profile))
+	if c.Assignment.Profile != "" {
+		add("Agent: %s", card.Prose(c.Assignment.Profile))
 	}
 	model := cmp.Or(profile.Model, c.Settings.Model)
 	add("Model: %s", markup.Code(model))
 	if _, info, err := c.cfg.Models.Open(ctx, model); err != nil {
 		add("⚠️ %s", card.Prose(err.Error()))
-	} else if used, err := c.cfg.Agent.Measure(ctx, c.Job, c.Settings, info); err == nil {
+	} else if used, err := c.cfg.Agent.Measure(ctx, c.Assignment, c.Settings, info); err == nil {
 		add("Reasoning: %s", reasoningOf(info, cmp.Or(profile.Reasoning, c.Settings.Reasoning)))
-		add("Next request: about %s of %s tokens", clip.Count(used), clip.Count(info.Window))
+		add("Next request: about %s of %s tokens", human.Count(used), human.Count(info.Window))
 	}
 	if c.Role == record.Owner {
 		add("Folder: %s", folderName(c.Chat.Folder))

@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // A command has either run, which may take a while, or control, which acts on the chat's runs at once.
 type command struct {
-	platform.Command
+	bridge.Command
 	// group is the command's heading in /help. Without one, it is only for buttons.
 	group   string
 	users   users
@@ -56,13 +56,13 @@ const (
 const SignIn = "signin"
 
 func table() []command {
-	public := func(name, argument, description string) platform.Command {
-		return platform.Command{Name: name, Argument: argument, Description: description}
+	public := func(name, argument, description string) bridge.Command {
+		return bridge.Command{Name: name, Argument: argument, Description: description}
 	}
-	personal := func(name, argument, description string) platform.Command {
-		return platform.Command{Name: name, Argument: argument, Description: description, Personal: true}
+	personal := func(name, argument, description string) bridge.Command {
+		return bridge.Command{Name: name, Argument: argument, Description: description, Personal: true}
 	}
-	button := func(name string) platform.Command { return platform.Command{Name: name} }
+	button := func(name string) bridge.Command { return bridge.Command{Name: name} }
 	model := public("model", "name", "Choose the model")
 	model.Suggests = true
 	return []command{

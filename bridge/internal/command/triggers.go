@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // sendAddress gives a trigger a new address, for an owner whom the first did not reach.

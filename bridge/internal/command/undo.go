@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/undo"
 )
 
@@ -82,7 +82,7 @@ func (c call) isAtWork() bool {
 
 // undoRequest reaches no task from before the caller got their present role.
 func (c call) undoRequest() undo.Request {
-	r := undo.Request{ID: c.Event.ID, Chat: c.Chat.Key, Folders: []string{c.Job.Workspace}}
+	r := undo.Request{ID: c.Event.ID, Chat: c.Chat.Key, Folders: []string{c.Assignment.Workspace}}
 	if c.Chat.At.Private {
 		r.Since = c.people().Person(c.Event.From.ID).Since
 	}
@@ -111,7 +111,7 @@ func (c call) reportMove(w way, o undo.Outcome) Reply {
 		{o.Stuck, "Skip this task", skipTask},
 	} {
 		if b.offered {
-			r.Buttons = append(r.Buttons, []platform.Button{c.button(b.label, w.name, b.action+" "+o.Task)})
+			r.Buttons = append(r.Buttons, []bridge.Button{c.button(b.label, w.name, b.action+" "+o.Task)})
 		}
 	}
 	return r
@@ -123,7 +123,7 @@ func (c call) offerUnasked(ctx context.Context, w way, r Reply) (Reply, error) {
 		return r, nil
 	}
 	if id, _ := c.cfg.Undo.Unasked(ctx, c.undoRequest()); id != "" { // The reply stands even if this fails.
-		r.Buttons = append(r.Buttons, []platform.Button{c.button("Undo a scheduled run's changes", w.name, takeTask+" "+id)})
+		r.Buttons = append(r.Buttons, []bridge.Button{c.button("Undo a scheduled run's changes", w.name, takeTask+" "+id)})
 	}
 	return r, nil
 }

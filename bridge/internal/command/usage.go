@@ -10,7 +10,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/plot"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
@@ -39,10 +39,10 @@ func showUsage(ctx context.Context, c call) (Reply, error) {
 	})
 	r := say("**Today**%s\n\n**This month**%s\n\nThese are for all chats together.", today, thisMonth)
 	if limit := c.cfg.DailyCap; limit != nil {
-		r.Text += " The daily cap is " + clip.Dollars(*limit) + "."
+		r.Text += " The daily cap is " + human.Dollars(*limit) + "."
 	}
 	if assumed := today.total.Assumed; assumed > 0 {
-		r.Text += " Towards the limits, today's unpriced work counts as " + clip.Dollars(assumed) + "."
+		r.Text += " Towards the limits, today's unpriced work counts as " + human.Dollars(assumed) + "."
 	}
 	if len(days) == 0 || err != nil {
 		return r, err
@@ -107,7 +107,7 @@ func (l ledger) String() string {
 		line := l.lines[name]
 		text := line.String()
 		if line.Input+line.Output == 0 { // Searches and voice notes have no tokens.
-			text = Plural(line.Calls, "call")
+			text = human.Plural(line.Calls, "call")
 		}
 		lines = append(lines, fmt.Sprintf("- %s: %s", name, markup.Escape(text)))
 	}

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/schedule"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // chooseZone sets the caller's zone, which follows them into every chat.
@@ -35,7 +36,7 @@ func chooseZone(_ context.Context, c call) (Reply, error) {
 		}
 	}
 	if others := len(r.Change.Rearmed) - listed; others > 0 {
-		r.Text += "\nMoved " + Plural(others, "other reminder") + " of yours to fit."
+		r.Text += "\nMoved " + human.Plural(others, "other reminder") + " of yours to fit."
 	}
 	return r.with(func(chat *record.Chat) {
 		if !record.ForGuests(chat.Key) {

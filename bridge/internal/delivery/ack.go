@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/bridge"
 )
 
 const (
@@ -13,12 +13,12 @@ const (
 )
 
 type ack struct {
-	tap  platform.Event
+	tap  bridge.Event
 	note string
 }
 
 // Acknowledge answers e if it is a tap, without waiting for the platform.
-func (s *Sender) Acknowledge(e platform.Event, note string) {
+func (s *Sender) Acknowledge(e bridge.Event, note string) {
 	if e.Tap == nil {
 		return
 	}

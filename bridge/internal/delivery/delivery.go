@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/pool"
 	"github.com/sayso/sayso/bridge/markup"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/secret"
 )
 
@@ -30,7 +30,7 @@ type Store interface {
 
 // Config is what a Sender works with.
 type Config struct {
-	Platforms []platform.Platform
+	Platforms []bridge.Platform
 	Store     Store
 	// Spool may be nil. Files then wait in their posts.
 	Spool      Spool
@@ -49,8 +49,8 @@ type Sender struct {
 
 // An outlet is the way out to one platform.
 type outlet struct {
-	platform platform.Platform
-	traits   platform.Traits
+	platform bridge.Platform
+	traits   bridge.Traits
 	pace     *rate.Limiter
 	acks     chan ack
 }
@@ -72,7 +72,7 @@ func Start(ctx context.Context, cfg Config) *Sender {
 	return s
 }
 
-func limiter(p platform.Pace) *rate.Limiter { return rate.NewLimiter(rate.Every(p.Every), p.Burst) }
+func limiter(p bridge.Pace) *rate.Limiter { return rate.NewLimiter(rate.Every(p.Every), p.Burst) }
 
 // Wait returns once all has stopped. The Sender's context must have ended.
 func (s *Sender) Wait() {
@@ -87,12 +87,12 @@ func (s *Sender) Idle() bool { return s.lanes.Idle() }
 func (s *Sender) Posted(key string) { s.lanes.Wake(key, func(l *lane) { l.posted.Store(true) }) }
 
 // Withdrawn breaks off the sending of a post with this tag, which has left the outbox.
-func (s *Sender) Withdrawn(at platform.Address, tag string) {
+func (s *Sender) Withdrawn(at bridge.Address, tag string) {
 	s.lanes.Wake(at.Lane(), func(l *lane) { l.breakOff(tag) })
 }
 
 // Split cuts Markdown into at least one part, each of which fits a message.
-func (s *Sender) Split(at platform.Address, markdown string) []string {
+func (s *Sender) Split(at bridge.Address, markdown string) []string {
 	return s.outlets[at.Platform].split(s.Hide(markdown))
 }
 
@@ -123,7 +123,7 @@ func (o *outlet) split(markdown string) []string {
 }
 
 // Unreachable reports whether the last message to a chat found nobody there.
-func (s *Sender) Unreachable(at platform.Address) bool {
+func (s *Sender) Unreachable(at bridge.Address) bool {
 	lanes, _ := s.cfg.Store.Values(unreachableScope) // if that cannot be read, trying is the better guess
 	return lanes[at.Lane()] != ""
 }

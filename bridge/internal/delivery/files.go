@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
 )
@@ -24,13 +24,13 @@ type Spool interface {
 
 // Keep copies a file for a post, so that later changes to the original do not
 // alter what is sent. A file is sent as it is or not at all, so one with a secret in it is refused.
-func (s *Sender) Keep(ctx context.Context, to platform.Address, name string, content io.Reader, size int64) (tools.File, error) {
+func (s *Sender) Keep(ctx context.Context, to bridge.Address, name string, content io.Reader, size int64) (tools.File, error) {
 	limit := s.MaxFile(to)
 	switch {
 	case size == 0:
 		return tools.File{}, errors.New("the file is empty, so it cannot be sent")
 	case size > limit:
-		return tools.File{}, fmt.Errorf("the file has %s, and this chat takes %s; send it in parts", clip.Size(size), clip.Size(limit))
+		return tools.File{}, fmt.Errorf("the file has %s, and this chat takes %s; send it in parts", human.Size(size), human.Size(limit))
 	}
 	name = s.cfg.Secrets.Hide(name)
 	fill := func(to io.Writer) error {
@@ -53,6 +53,6 @@ func (s *Sender) Keep(ctx context.Context, to platform.Address, name string, con
 }
 
 // MaxFile is the most bytes of a file that a chat can be sent.
-func (s *Sender) MaxFile(to platform.Address) int64 {
+func (s *Sender) MaxFile(to bridge.Address) int64 {
 	return min(cmp.Or(s.outlets[to.Platform].traits.MaxUpload, maxFile), maxFile)
 }

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/pool"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
 )
@@ -81,7 +81,7 @@ func (l *lane) Step(ctx context.Context) (pause time.Duration, busy bool) {
 	return pause, showing || l.posted.Load()
 }
 
-func (l *lane) limiter(to platform.Address) *rate.Limiter {
+func (l *lane) limiter(to bridge.Address) *rate.Limiter {
 	if l.pace == nil {
 		pace := l.out.traits.Shared
 		if to.Private {
@@ -106,7 +106,7 @@ func (l *lane) deliver(ctx context.Context, p record.Post) {
 
 	var done record.Change
 	switch id, err := l.perform(ctx, withdrawable, p); {
-	case errors.Is(err, platform.ErrRefused):
+	case errors.Is(err, bridge.ErrRefused):
 		l.cfg.Log.Warn("a message was refused for good, and dropped", "chat", l.key, "error", err)
 		l.cfg.SendFailed(l.out.traits.Name)
 		done = refused(p, err)
@@ -143,7 +143,7 @@ func (l *lane) breakOff(tag string) {
 
 // floodEnd returns the end of the pause that an error asks for, if it does.
 func floodEnd(err error) (time.Time, bool) {
-	flood, ok := errors.AsType[*platform.FloodError](err)
+	flood, ok := errors.AsType[*bridge.FloodError](err)
 	if !ok {
 		return time.Time{}, false
 	}
@@ -154,7 +154,7 @@ func floodEnd(err error) (time.Time, bool) {
 func (l *lane) refuseOnPanic(err *error) {
 	if cause := recover(); cause != nil {
 		l.cfg.Log.Error("sending panicked", "chat", l.key, "cause", cause, "stack", string(debug.Stack()))
-		*err = platform.ErrRefused
+		*err = bridge.ErrRefused
 	}
 }
 
@@ -181,12 +181,12 @@ func (l *lane) perform(ctx, withdrawable context.Context, p record.Post) (id str
 	case p.Op == record.Send:
 		return l.out.platform.Send(ctx, p.To, p.Message)
 	case p.Op == record.Delete:
-		if err = l.out.platform.Delete(ctx, p.To, target); errors.Is(err, platform.ErrGone) {
+		if err = l.out.platform.Delete(ctx, p.To, target); errors.Is(err, bridge.ErrGone) {
 			err = nil
 		}
 		return "", err
 	case target != "":
-		if err = l.out.platform.Edit(ctx, p.To, target, p.Message); !errors.Is(err, platform.ErrGone) {
+		if err = l.out.platform.Edit(ctx, p.To, target, p.Message); !errors.Is(err, bridge.ErrGone) {
 			return "", err
 		}
 	}
@@ -203,7 +203,7 @@ func (o *outlet) readable(f *tools.File) (*tools.File, error) {
 		return f, nil
 	}
 	if _, err := os.Stat(f.Path); err != nil {
-		return nil, fmt.Errorf("%w: %w", platform.ErrRefused, err)
+		return nil, fmt.Errorf("%w: %w", bridge.ErrRefused, err)
 	}
 	if o.traits.Streams {
 		return f, nil

@@ -3,10 +3,10 @@ package delivery
 import (
 	"errors"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 const refusalNotice = "⚠️ A message of mine was refused here, perhaps by a filter. Ask me to put it differently."
@@ -31,7 +31,7 @@ func sent(p record.Post, id string) record.Change {
 func refused(p record.Post, err error) record.Change {
 	c, m := record.Change{Sent: p.ID}, p.Message
 	tell := func(text string, personal bool) {
-		c.Posts = []record.Post{{To: p.To, Message: platform.Message{Text: text, Ring: true, Nonce: record.NewID(), Answers: m.Answers, Personal: personal}}}
+		c.Posts = []record.Post{{To: p.To, Message: bridge.Message{Text: text, Ring: true, Nonce: record.NewID(), Answers: m.Answers, Personal: personal}}}
 	}
 	if m.File != nil && !p.Droppable {
 		c.Withdrawn = p.Tag // nobody may approve a card without the details that are in its file
@@ -42,7 +42,7 @@ func refused(p record.Post, err error) record.Change {
 	switch {
 	case p.Otherwise != nil:
 		c.Posts = []record.Post{*p.Otherwise}
-	case errors.Is(err, platform.ErrUnreachable) && m.File == nil:
+	case errors.Is(err, bridge.ErrUnreachable) && m.File == nil:
 		c.Values = []record.Value{{Scope: unreachableScope, Key: p.To.Lane(), Value: "yes"}}
 	case p.Asker != "": // the chat explains it when it closes the card
 	case m.File != nil:

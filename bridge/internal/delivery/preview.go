@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/wait"
 )
 
@@ -27,10 +27,10 @@ const (
 
 // A Preview is a message that keeps showing what a run is doing.
 type Preview struct {
-	To platform.Address
+	To bridge.Address
 	// Tag is stored with the message's id, so that a post can later edit or delete it.
 	Tag  string
-	Stop platform.Button
+	Stop bridge.Button
 	// Render returns a few short lines and the answer so far, both as Markdown. It must be safe for concurrent use.
 	Render func() (status, answer string)
 }
@@ -58,7 +58,7 @@ func (s *Sender) StartPreview(p Preview) {
 }
 
 // EndPreview stops updating a preview. Its message stays as it is.
-func (s *Sender) EndPreview(at platform.Address, tag string) {
+func (s *Sender) EndPreview(at bridge.Address, tag string) {
 	s.lanes.Wake(at.Lane(), func(l *lane) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -94,12 +94,12 @@ func (l *lane) updatePreviews(ctx context.Context) (pause time.Duration, showing
 
 func (l *lane) update(ctx context.Context, p *preview) {
 	status, answer := p.Render()
-	drafter, canDraft := l.out.platform.(platform.Drafter)
+	drafter, canDraft := l.out.platform.(bridge.Drafter)
 	drafts := canDraft && !p.noDrafts && p.To.Private
 	if drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
 		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.To, l.lastPart(answer)) })
 		p.draft = answer
-		p.noDrafts = errors.Is(err, errors.ErrUnsupported) || errors.Is(err, platform.ErrRefused)
+		p.noDrafts = errors.Is(err, errors.ErrUnsupported) || errors.Is(err, bridge.ErrRefused)
 	}
 	if answer != "" && (!drafts || p.noDrafts) {
 		status = answer + "\n\n" + status
@@ -122,7 +122,7 @@ func (l *lane) lastPart(markdown string) string {
 }
 
 func (l *lane) showText(ctx context.Context, p *preview, text string) {
-	m := platform.Message{Text: l.lastPart(text), Buttons: [][]platform.Button{{p.Stop}}, Nonce: p.nonce}
+	m := bridge.Message{Text: l.lastPart(text), Buttons: [][]bridge.Button{{p.Stop}}, Nonce: p.nonce}
 	var isNew bool
 	err := l.try(ctx, previewTime, func(ctx context.Context) (err error) {
 		if p.message == "" { // one may be left from before a restart
@@ -149,7 +149,7 @@ func (l *lane) showText(ctx context.Context, p *preview, text string) {
 	if err == nil {
 		p.text = text
 	}
-	p.refused = errors.Is(err, platform.ErrRefused) || errors.Is(err, platform.ErrGone)
+	p.refused = errors.Is(err, bridge.ErrRefused) || errors.Is(err, bridge.ErrGone)
 }
 
 // try makes one call for a preview. If the platform asks for a pause, previews take it, and real messages go on.

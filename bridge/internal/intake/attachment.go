@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/agent/window"
-	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/reader"
 	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/internal/textfile"
@@ -26,13 +26,13 @@ const (
 	attachmentTime = 3 * time.Minute // to fetch and convert one
 )
 
-func (d *draft) addFile(ctx context.Context, file platform.Attachment) error {
+func (d *draft) addFile(ctx context.Context, file bridge.Attachment) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, attachmentTime, fmt.Errorf("it took over %.0f minutes; send a shorter one", attachmentTime.Minutes()))
 	defer cancel()
 	switch {
-	case file.Kind == platform.Voice:
+	case file.Kind == bridge.Voice:
 		return d.addSpeech(ctx, file)
-	case file.Kind == platform.Paste && file.Size <= maxPaste:
+	case file.Kind == bridge.Paste && file.Size <= maxPaste:
 		if isText, err := d.addPaste(ctx, file); isText || err != nil {
 			return err
 		}
@@ -40,13 +40,13 @@ func (d *draft) addFile(ctx context.Context, file platform.Attachment) error {
 	switch {
 	case d.place.Workspace != "":
 		return d.keep(ctx, file)
-	case file.Kind != platform.Photo:
+	case file.Kind != bridge.Photo:
 		return d.place.NoWorkspace
 	}
 	return d.download(ctx, file, func(content io.Reader) error { return d.addPicture(ctx, content, "[Picture]") })
 }
 
-func (d *draft) addSpeech(ctx context.Context, file platform.Attachment) error {
+func (d *draft) addSpeech(ctx context.Context, file bridge.Attachment) error {
 	return d.download(ctx, file, func(content io.Reader) error {
 		text, err := d.reader.Transcribe(ctx, file.Name, content, file.Size)
 		text = strings.TrimSpace(text)
@@ -61,7 +61,7 @@ func (d *draft) addSpeech(ctx context.Context, file platform.Attachment) error {
 	})
 }
 
-func (d *draft) addPaste(ctx context.Context, file platform.Attachment) (isText bool, err error) {
+func (d *draft) addPaste(ctx context.Context, file bridge.Attachment) (isText bool, err error) {
 	err = d.download(ctx, file, func(content io.Reader) error {
 		data, err := io.ReadAll(io.LimitReader(content, maxPaste+1))
 		if text, notText := textfile.Decode(data); err == nil && notText == nil && len(data) <= maxPaste {
@@ -73,7 +73,7 @@ func (d *draft) addPaste(ctx context.Context, file platform.Attachment) (isText 
 }
 
 // wordsOf marks a file's text as outside content, unless the sender wrote or spoke it.
-func (d *draft) wordsOf(file platform.Attachment, text string) string {
+func (d *draft) wordsOf(file bridge.Attachment, text string) string {
 	if !file.Quoted {
 		return text
 	}
@@ -82,7 +82,7 @@ func (d *draft) wordsOf(file platform.Attachment, text string) string {
 }
 
 // keep saves a file in the workspace and, if it is a picture, shows it to the model too.
-func (d *draft) keep(ctx context.Context, file platform.Attachment) error {
+func (d *draft) keep(ctx context.Context, file bridge.Attachment) error {
 	folder := room.Workspace(d.place.Workspace, d.place.Member)
 	if err := folder.Fit(file.Size); err != nil {
 		return err
@@ -115,13 +115,13 @@ func (d *draft) keep(ctx context.Context, file platform.Attachment) error {
 		return nil
 	case errors.Is(err, errBlind):
 		d.problems = append(d.problems, err.Error())
-		if file.Kind == platform.Photo && len(d.lines) == 0 {
+		if file.Kind == bridge.Photo && len(d.lines) == 0 {
 			return nil // the model could only say that it sees nothing
 		}
-	case file.Kind == platform.Photo || !errors.Is(err, reader.ErrNoPicture):
+	case file.Kind == bridge.Photo || !errors.Is(err, reader.ErrNoPicture):
 		d.problems = append(d.problems, fmt.Sprintf("I kept %s, but cannot show it to the model: %v", path, err))
 	}
-	d.lines = append(d.lines, fmt.Sprintf("[File saved as %s, %s]", path, clip.Size(info.Size())))
+	d.lines = append(d.lines, fmt.Sprintf("[File saved as %s, %s]", path, human.Size(info.Size())))
 	return nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/wait"
 )
 
@@ -17,7 +17,7 @@ const downloadAttempts = 3
 var errTooLarge = errors.New("too large")
 
 // download streams an attachment to use. If the stream breaks, it starts again.
-func (d *draft) download(ctx context.Context, file platform.Attachment, use func(io.Reader) error) error {
+func (d *draft) download(ctx context.Context, file bridge.Attachment, use func(io.Reader) error) error {
 	limit := d.place.Platform.Traits().MaxDownload
 	for n := 1; file.Size <= limit; n++ {
 		body, broken := d.place.Platform.Download(ctx, file.Ref)
@@ -33,7 +33,7 @@ func (d *draft) download(ctx context.Context, file platform.Attachment, use func
 		if errors.Is(broken, errTooLarge) {
 			break
 		}
-		if errors.Is(broken, platform.ErrRefused) {
+		if errors.Is(broken, bridge.ErrRefused) {
 			d.reader.Log.Warn("a download was refused", "error", broken)
 			return errors.New("the chat service will not hand it over; Sayso's log has the reason")
 		}
@@ -42,7 +42,7 @@ func (d *draft) download(ctx context.Context, file platform.Attachment, use func
 			return errors.New("the download failed; please send it again")
 		}
 	}
-	return fmt.Errorf("it is over the %s that I can fetch here; send it in parts", clip.Size(limit))
+	return fmt.Errorf("it is over the %s that I can fetch here; send it in parts", human.Size(limit))
 }
 
 // A bounded reader fails past a size. It keeps its error, so that a broken

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sayso/sayso/internal/record"
+	"github.com/sayso/sayso/bridge/record"
 )
 
 // pieceGap is how long the next piece of a partial message is waited for.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 const maxFiles = 10 // in one message
@@ -26,7 +26,7 @@ func hideTriggers(text string) string { return triggerPath.ReplaceAllString(text
 
 // A Downloader is the platform that a message came from.
 type Downloader interface {
-	Traits() platform.Traits
+	Traits() bridge.Traits
 	Download(ctx context.Context, ref string) (io.ReadCloser, error)
 }
 
@@ -96,10 +96,10 @@ func (r *Reader) Read(ctx context.Context, place Place, m Message) Reading {
 }
 
 // Name is what a person is called in a prompt or on a card.
-func Name(u platform.User) string { return clip.Line(cmp.Or(u.Name, u.ID), 40) }
+func Name(u bridge.User) string { return clip.Line(cmp.Or(u.Name, u.ID), 40) }
 
 // Correction tells the model of an edit to a message that it has already read.
-func Correction(e platform.Event) string {
+func Correction(e bridge.Event) string {
 	return "[Edited an earlier message. Do nothing again just because of that. It now reads:]\n" + hideTriggers(e.Text)
 }
 
@@ -134,7 +134,7 @@ func (d *draft) add(ctx context.Context, a record.Arrival) {
 	}
 }
 
-func (d *draft) addQuote(e platform.Event) {
+func (d *draft) addQuote(e bridge.Event) {
 	q, how := e.Quote, "Replying to "
 	if q.Forwarded {
 		how = "Forwarded from "

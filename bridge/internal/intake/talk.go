@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
-	"github.com/sayso/sayso/internal/platform"
-	"github.com/sayso/sayso/internal/record"
 )
 
 // MaxTalk is how many overheard messages of one place are kept.
@@ -51,13 +51,13 @@ func OpenTalk(store TalkStore) (*Talk, error) {
 }
 
 // Listens reports whether the talk at a place is kept.
-func (t *Talk) Listens(at platform.Address) bool {
+func (t *Talk) Listens(at bridge.Address) bool {
 	_, on := t.listening.Load(record.ChatKey(at, false))
 	return on
 }
 
 // Listen switches the keeping of a place's talk on or off. Off deletes what was kept.
-func (t *Talk) Listen(at platform.Address, on bool) error {
+func (t *Talk) Listen(at bridge.Address, on bool) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	key := record.ChatKey(at, false)
@@ -80,7 +80,7 @@ func (t *Talk) Listen(at platform.Address, on bool) error {
 }
 
 // Hear keeps an overheard message, in place of any earlier version of it.
-func (t *Talk) Hear(e platform.Event) error {
+func (t *Talk) Hear(e bridge.Event) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	if !t.Listens(e.At) {
@@ -108,7 +108,7 @@ func (t *Talk) Hear(e platform.Event) error {
 }
 
 // overheard words a message for the talk, which only names its files.
-func overheard(e platform.Event) string {
+func overheard(e bridge.Event) string {
 	parts := []string{e.Text}
 	for _, file := range e.Files {
 		if !file.Quoted {
@@ -122,7 +122,7 @@ func overheard(e platform.Event) string {
 }
 
 // Since returns what was said at some places after a time, a line for each message, and the time of the last.
-func (t *Talk) Since(after time.Time, places ...platform.Address) (text string, last time.Time, err error) {
+func (t *Talk) Since(after time.Time, places ...bridge.Address) (text string, last time.Time, err error) {
 	var remarks []remark
 	for _, at := range places {
 		if !t.Listens(at) {

@@ -3,7 +3,7 @@ package wire
 import (
 	"slices"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/providers"
 )
 
@@ -11,7 +11,7 @@ import (
 const Ephemeral = `{"type":"ephemeral"}`
 
 // CacheKey is a request's cache key as a short hash, which tells the provider no chat's id.
-func CacheKey(req providers.Request) string { return clip.Digest(req.CacheKey)[:16] }
+func CacheKey(req providers.Request) string { return digest.Of(req.CacheKey)[:16] }
 
 // Stable is the number of messages at the start of a mended history that the
 // next request will repeat.

@@ -15,7 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/mark3labs/mcp-go/client/transport"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/digest"
 	"github.com/sayso/sayso/internal/secret"
 )
 
@@ -94,7 +94,7 @@ type client struct {
 func scope(name string) string { return "mcp-account:" + name }
 
 func (a *Account) identity() string {
-	return clip.Digest(fmt.Sprintf("%q %q", a.server, a.ClientID))
+	return digest.Of(fmt.Sprintf("%q %q", a.server, a.ClientID))
 }
 
 // read returns an empty record for each that is missing.

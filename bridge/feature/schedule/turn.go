@@ -1,0 +1,58 @@
+package schedule
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/digest"
+)
+
+const (
+	turnScope = "turns:" // followed by a chat's key
+	// driftPause is how often the model hears of a failing check whose output differs only in its figures.
+	driftPause = time.Hour
+)
+
+var figures = regexp.MustCompile(`\d+`)
+
+// A Turn is how a task or trigger went when it last ran.
+type Turn struct {
+	Time    time.Time `json:"time"`
+	Outcome string    `json:"outcome"` // in a few words, for /reminders
+	// Report is what the chat was last told. Of a task with a check, it is "" while all is well.
+	Report string `json:"report,omitempty"`
+
+	// Of a failing check: hashes of its output with and without figures, and when the model last read it.
+	Output string    `json:"output,omitempty"`
+	Shape  string    `json:"shape,omitempty"`
+	Heard  time.Time `json:"heard,omitzero"`
+}
+
+// Turns returns the last turn of each of a chat's alarms that has had one.
+func (s *Scheduler) Turns(chat string) (map[string]Turn, error) {
+	return record.JSONValues[Turn](s.cfg.Store, turnScope+chat)
+}
+
+// NoteTurn returns what stores a turn that has just ended, unless the alarm will have no other.
+func (s *Scheduler) NoteTurn(a record.Alarm, t Turn) []record.Value {
+	if !repeats(a) || s.WasCancelled(a) {
+		return nil
+	}
+	t.Time = time.Now()
+	return []record.Value{record.JSONValue(turnScope+a.Chat, a.ID, t)}
+}
+
+// IsNews reports whether what a failing check found is worth a model call.
+func (t Turn) IsNews(found string) bool {
+	now := t.WithFinding(found)
+	return now.Shape != t.Shape || now.Output != t.Output && time.Since(t.Heard).Abs() >= driftPause
+}
+
+// WithFinding returns the turn as it is once the model has dealt with what a check found.
+func (t Turn) WithFinding(found string) Turn {
+	t.Output = digest.Of(found)
+	t.Shape = digest.Of(figures.ReplaceAllString(found, "0"))
+	t.Heard = time.Now()
+	return t
+}

@@ -1,0 +1,91 @@
+package hub
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/wait"
+	"github.com/sayso/sayso/tools/memory"
+)
+
+// A Store keeps the bridge's state. What belongs together is stored together, by Commit.
+type Store interface {
+	// Commit stores all of a change, durably, or none of it.
+	Commit(record.Change) error
+	inboxStore
+	outboxStore
+	alarmStore
+	recordStore
+	noteStore
+}
+
+type inboxStore interface {
+	// Chat returns a chat with only its Key set if it is new.
+	Chat(key string) (record.Chat, error)
+	// Arrivals returns a chat's unconsumed arrivals after an id, in order.
+	Arrivals(chat string, after int64, limit int) ([]record.Arrival, error)
+	// Unfinished lists the chats with an unconsumed arrival or a runnable run.
+	Unfinished(platform string) ([]string, error)
+	Values(scope string) (map[string]string, error)
+}
+
+type outboxStore interface {
+	Lanes(platform string) ([]string, error)
+	// NextPost returns a lane's oldest post, or nil.
+	NextPost(lane string) (*record.Post, error)
+	// Tagged returns the id of the message with this tag, or "".
+	Tagged(tag string) (string, error)
+}
+
+type alarmStore interface {
+	// NextAlarms returns a platform's alarms, and Alarms a chat's, soonest first.
+	NextAlarms(platform string, limit int) ([]record.Alarm, error)
+	Alarms(chat string) ([]record.Alarm, error)
+}
+
+type recordStore interface {
+	// Entries visits a conversation's entries from a Seq on, until visit returns false.
+	Entries(conversation string, from int, visit func(journal.Entry) bool) error
+	Usage(since time.Time, visit func(agent.Usage)) error
+	// Audit returns a chat's gated actions, newest first.
+	Audit(chat string, limit int) ([]record.Audited, error)
+}
+
+type noteStore interface {
+	Notes(user string) ([]memory.Note, error)
+	DeleteNote(user string, id int64) error
+}
+
+// storage is the Store as the bridge's parts use it.
+type storage struct {
+	Store
+	log *slog.Logger
+	// committed wakes whoever has work from a change.
+	committed func(record.Change)
+}
+
+func (s storage) Commit(c record.Change) error {
+	err := s.Store.Commit(c)
+	if err == nil {
+		s.committed(c)
+	}
+	return err
+}
+
+// Retry repeats a call to the store until it works or ctx ends. It always tries once.
+func (s storage) Retry(ctx context.Context, call func() error) error {
+	for n := 1; ; n++ {
+		err := call()
+		if err == nil {
+			return nil
+		}
+		s.log.Error("the store is failing; check the disk of the data folder", "error", err)
+		if err := wait.Sleep(ctx, wait.Backoff(n, 200*time.Millisecond, 30*time.Second)); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package record
+
+import (
+	"time"
+
+	"github.com/sayso/sayso/bridge"
+)
+
+// An Arrival is an event in a chat's inbox. A person sent it, unless Alarm,
+// Cancelled, Delivery, JobEnd or SignedIn is set.
+type Arrival struct {
+	ID       int64        `json:"-"` // rises in order of arrival
+	Chat     string       `json:"-"`
+	Received time.Time    `json:"received"`
+	Event    bridge.Event `json:"event"`
+
+	// Alarm has fallen due or, if it is a trigger, has been sent Payload.
+	Alarm   *Alarm `json:"alarm,omitempty"`
+	Payload string `json:"payload,omitempty"`
+	// Cancelled is the id of an alarm that was just cancelled.
+	Cancelled string    `json:"cancelled,omitempty"`
+	Delivery  *Delivery `json:"delivery,omitempty"`
+	JobEnd    *JobEnd   `json:"job_end,omitempty"`
+	// SignedIn is the name of a server to which an owner has signed in.
+	SignedIn string `json:"signed_in,omitempty"`
+	// Relayed says that a command passed the event's text on to the model.
+	Relayed bool `json:"relayed,omitempty"`
+}
+
+// Internal returns an arrival that Sayso sends to a chat itself. The id tells it from all others.
+func Internal(chat string, at bridge.Address, id string) Arrival {
+	return Arrival{Chat: chat, Received: time.Now(), Event: bridge.Event{ID: id, At: at}}
+}
+
+// A Delivery says what became of a card's message.
+type Delivery struct {
+	Card    string `json:"card"`
+	Refused bool   `json:"refused,omitempty"`
+}
+
+// A JobEnd says how a background job ended.
+type JobEnd struct {
+	Job    string `json:"job"`
+	Status string `json:"status"`
+	Output string `json:"output,omitempty"`
+	// Stopped says that somebody stopped the job, and so needs no report.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// An Alarm is something due at a time: a reminder, a scheduled task, or a
+// card's expiry. A trigger is an alarm that is due whenever its address is called.
+type Alarm struct {
+	ID   string         `json:"id"`
+	Chat string         `json:"chat"`
+	At   bridge.Address `json:"at"`
+	By   bridge.User    `json:"by"`
+	Due  time.Time      `json:"due"`
+	// Armed is what the clock said when Due was worked out. It lies ahead once the clock has been put back.
+	Armed time.Time `json:"armed,omitzero"`
+	// Restored says that the alarm came out of a backup, so that a turn which is overdue may have had its run.
+	Restored bool `json:"restored,omitempty"`
+	// Expiry says that ID is a card's.
+	Expiry bool   `json:"expiry,omitempty"`
+	Text   string `json:"text,omitempty"`
+	// Prompt says that Text is for the agent, not for the chat.
+	Prompt bool `json:"prompt,omitempty"`
+	// Cron repeats the alarm by the clocks of Zone.
+	Cron string `json:"cron,omitempty"`
+	Zone string `json:"zone,omitempty"`
+	// Floating says that Due was worked out by the server's clock, because its author had set no zone.
+	// Once they do, it is worked out again from Words, the time as they wrote it at Written.
+	Floating bool      `json:"floating,omitempty"`
+	Words    string    `json:"words,omitempty"`
+	Written  time.Time `json:"written,omitzero"`
+
+	// Check is a command that decides whether the model is needed.
+	Check   string `json:"check,omitempty"`
+	Profile string `json:"profile,omitempty"`
+	Folder  string `json:"folder,omitempty"`
+	// Trigger is a trigger's name, and TokenSum the hash of the secret in its address.
+	Trigger  string `json:"trigger,omitempty"`
+	TokenSum string `json:"token_sum,omitempty"`
+}
