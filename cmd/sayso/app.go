@@ -18,6 +18,7 @@ import (
 // An app is the parts that the commands share, wired from the settings.
 type app struct {
 	settings.Settings
+	plugins
 	logs   *logSink
 	log    *slog.Logger
 	client *http.Client
@@ -39,8 +40,9 @@ type app struct {
 // load reads the settings and the files that they name. It returns an app even
 // with an error, which lists every fault at once. Nothing of it is wired if the .env is Untrusted.
 func (p process) load(style logStyle) (*app, error) {
-	s, err := p.settings()
-	a := &app{Settings: s, logs: &logSink{out: p.stderr, secrets: p.secrets}}
+	plugins := newPlugins()
+	s, err := p.configure(plugins)
+	a := &app{Settings: s, plugins: plugins, logs: &logSink{out: p.stderr, secrets: p.secrets}}
 	if s.Untrusted != nil {
 		return a, err
 	}

@@ -15,8 +15,11 @@ import (
 
 // placedParts lists what the settings can put outside the data folder.
 func placedParts(s settings.Settings) []backup.Part {
-	return []backup.Part{{Name: "workspace", Path: s.Workspace}, {Name: "skills", Path: s.SkillsDir}, {Name: "agents", Path: s.AgentsDir},
-		{Name: "mcp.json", Path: s.MCPConfig}, {Name: "tools.json", Path: s.ToolsConfig}, {Name: "providers.json", Path: s.ProvidersConfig}}
+	parts := []backup.Part{{Name: "workspace", Path: s.Workspace}}
+	for _, place := range s.Places {
+		parts = append(parts, backup.Part{Name: place.Entry, Path: place.Path})
+	}
+	return parts
 }
 
 // The names of the settings files in an archive.
@@ -59,9 +62,13 @@ func (p process) backup(flags *flag.FlagSet) action {
 
 // openToAgent returns the folder through which a tool or a confined command could read a file, or "".
 func openToAgent(s settings.Settings, file string) string {
-	folders := slices.Concat([]string{s.Workspace, filepath.Join(s.DataDir, "workspaces"),
-		filepath.Join(s.DataDir, "homes"), s.SkillsDir},
-		s.ReadPaths, s.SandboxPaths)
+	folders := []string{s.Workspace, filepath.Join(s.DataDir, "workspaces"), filepath.Join(s.DataDir, "homes")}
+	for _, place := range s.Places {
+		if !place.Own {
+			folders = append(folders, place.Path)
+		}
+	}
+	folders = slices.Concat(folders, s.ReadPaths, s.SandboxPaths)
 	if !fspath.LeadsInto(file, s.DataDir) { // which is hidden from commands wherever it lies
 		folders = append(folders, sandbox.SystemPaths()...)
 	}

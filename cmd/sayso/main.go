@@ -78,12 +78,15 @@ func (p process) main(ctx context.Context, args []string) (exitCode int) {
 	return 1
 }
 
-// settings reads the environment and the settings files.
-func (p process) settings() (settings.Settings, error) {
+// settings reads the environment and the settings files, for a command that uses no platform and no feature.
+func (p process) settings() (settings.Settings, error) { return p.configure(newPlugins()) }
+
+// configure reads the environment and the settings files, and gives each plugin its settings.
+func (p process) configure(plugins plugins) (settings.Settings, error) {
 	if p.skipDotEnv {
-		return settings.Load(p.environ, "")
+		return settings.Load(p.environ, "", plugins.declared()...)
 	}
-	s, err := settings.Load(p.environ, dotEnv)
+	s, err := settings.Load(p.environ, dotEnv, plugins.declared()...)
 	if s.Untrusted != nil {
 		err = p.withTrustCommand(s.Untrusted)
 	}

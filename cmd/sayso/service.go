@@ -82,7 +82,7 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 	}
 	r := &report{out: a.logs.to(p.stdout)}
 	r.files(a.Settings)
-	concerns := settings.Concerns()
+	concerns := settings.Concerns(a.declared()...)
 	for _, variable := range shell.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		if concerns(name) && shell.Origin(name) == "" && a.Getenv(name) != value {

@@ -107,7 +107,7 @@ func (s *setup) conclude(ctx context.Context) error {
 // warnOfOverruled names each answer that will not count in this shell and folder.
 func (s *setup) warnOfOverruled() {
 	r := &report{out: &logSink{out: s.stdout, secrets: s.secrets}}
-	here, _ := settings.Load(s.environ, dotEnv)
+	here, _ := settings.Load(s.environ, dotEnv, newPlugins().declared()...)
 	if here.Untrusted != nil {
 		r.warn("Settings files", "Sayso will not start in this folder until `sayso trust` has accepted its .env")
 	}

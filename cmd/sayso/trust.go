@@ -47,7 +47,7 @@ func (p process) trust(flags *flag.FlagSet) action {
 
 // review shows what a .env sets, and trusts it if the user agrees.
 func (s *setup) review(file settings.LocalFile, agreed bool) error {
-	lines, faults := file.Lines()
+	lines, faults := file.Lines(newPlugins().declared()...)
 	if len(lines) == 0 {
 		lines = []string{"nothing"}
 	}

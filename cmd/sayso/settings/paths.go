@@ -13,10 +13,19 @@ import (
 	"github.com/sayso/sayso/internal/fspath"
 )
 
-const listSeparator = string(os.PathListSeparator)
+// A Place is a file or a folder that a setting names, or would if it were set.
+type Place struct {
+	// Entry is the place's name in a backup, and by default in the data folder.
+	Entry, Path string
+	// Own is true of a place that the agent may not read.
+	Own bool
+
+	what                         string
+	instructions, namesVariables bool
+}
 
 // resolvePaths makes every path absolute, fills in the defaults, and checks them.
-func (s *Settings) resolvePaths() (problems []error) {
+func (s *Settings) resolvePaths(all roster) (problems []error) {
 	resolve := func(name string, path *string, check func(string) error) {
 		if *path == "" {
 			return
@@ -31,18 +40,21 @@ func (s *Settings) resolvePaths() (problems []error) {
 	}
 	s.DataDir = cmp.Or(s.DataDir, s.defaultDataDir())
 	resolve("SAYSO_DATA_DIR", &s.DataDir, notAFile)
-	isFolder := func(path string) error { return cmp.Or(exists(path), notAFile(path)) }
-	resolve("SAYSO_SKILLS_DIR", &s.SkillsDir, isFolder)
-	resolve("SAYSO_AGENTS_DIR", &s.AgentsDir, isFolder)
-	resolve("SAYSO_PROVIDERS_CONFIG", &s.ProvidersConfig, exists)
-	resolve("SAYSO_MCP_CONFIG", &s.MCPConfig, exists)
-	resolve("SAYSO_TOOLS_CONFIG", &s.ToolsConfig, exists)
-	if s.DataDir != "" {
-		s.SkillsDir = cmp.Or(s.SkillsDir, filepath.Join(s.DataDir, "skills"))
-		s.AgentsDir = cmp.Or(s.AgentsDir, filepath.Join(s.DataDir, "agents"))
-		s.ProvidersConfig = cmp.Or(s.ProvidersConfig, filepath.Join(s.DataDir, "providers.json"))
-		s.MCPConfig = cmp.Or(s.MCPConfig, filepath.Join(s.DataDir, "mcp.json"))
-		s.ToolsConfig = cmp.Or(s.ToolsConfig, filepath.Join(s.DataDir, "tools.json"))
+	for _, d := range all {
+		p := d.Place
+		if p == nil {
+			continue
+		}
+		check := exists
+		if p.IsFolder {
+			check = func(path string) error { return cmp.Or(exists(path), notAFile(path)) }
+		}
+		resolve(d.Name, p.Path, check)
+		if s.DataDir != "" {
+			*p.Path = cmp.Or(*p.Path, filepath.Join(s.DataDir, p.Entry))
+		}
+		s.Places = append(s.Places, Place{Entry: p.Entry, Path: *p.Path, Own: p.Own,
+			what: p.What, instructions: p.Instructions, namesVariables: p.NamesVariables})
 	}
 	resolve("SAYSO_WORKSPACE", &s.Workspace, func(path string) error { return cmp.Or(notAFile(path), s.mayBeWritten(path)) })
 	for i := range s.SandboxPaths {
@@ -121,16 +133,18 @@ func notAFile(path string) error {
 type ownPath struct{ what, path string }
 
 func (s Settings) own() []ownPath {
-	return slices.DeleteFunc([]ownPath{
+	own := []ownPath{
 		{"the data folder", s.DataDir},
 		{"the place of Sayso's .env", s.DotEnv},
 		{"your settings file", s.UserFile},
 		{"the record of trusted .env files", s.trustRecords},
-		{"the MCP file", s.MCPConfig},
-		{"the custom tools file", s.ToolsConfig},
-		{"the providers file", s.ProvidersConfig},
-		{"the agents folder", s.AgentsDir},
-	}, func(o ownPath) bool { return o.path == "" })
+	}
+	for _, p := range s.Places {
+		if p.Own {
+			own = append(own, ownPath{p.what, p.Path})
+		}
+	}
+	return slices.DeleteFunc(own, func(o ownPath) bool { return o.path == "" })
 }
 
 // OwnPaths lists Sayso's own files and folders, which may not exist yet. No command may read them,
@@ -154,7 +168,12 @@ func holdsNone(folder string, own []ownPath) error {
 // mayBeWritten refuses a folder through which the agent could reach Sayso's
 // own files. One that does not exist yet counts too: the agent could create it.
 func (s Settings) mayBeWritten(folder string) error {
-	instructions := []ownPath{{"the skills folder", s.SkillsDir}, {"the agents folder", s.AgentsDir}}
+	var instructions []ownPath
+	for _, p := range s.Places {
+		if p.instructions {
+			instructions = append(instructions, ownPath{p.what, p.Path})
+		}
+	}
 	if err := holdsNone(folder, append(s.own(), instructions...)); err != nil {
 		return err
 	}

@@ -16,26 +16,27 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/setting"
 	"github.com/sayso/sayso/providers"
 )
 
 // Telegram configures that platform, which is on when Token is set.
 type Telegram struct {
-	Token      string   `env:"TELEGRAM_BOT_TOKEN"`
-	APIURL     string   `env:"TELEGRAM_API_URL" envDefault:"https://api.telegram.org"`
-	WebhookURL string   `env:"TELEGRAM_WEBHOOK_URL"`
-	Users      []string `env:"TELEGRAM_ALLOWED_USERS"`
-	Chats      []string `env:"TELEGRAM_ALLOWED_CHATS"`
-	Drafts     bool     `env:"TELEGRAM_DRAFTS" envDefault:"false"`
+	Token      string
+	APIURL     string
+	WebhookURL string
+	Users      []string
+	Chats      []string
+	Drafts     bool
 }
 
 // Discord configures that platform, which is on when Token is set.
 type Discord struct {
-	Token    string   `env:"DISCORD_BOT_TOKEN"`
-	APIURL   string   `env:"DISCORD_API_URL" envDefault:"https://discord.com"`
-	Users    []string `env:"DISCORD_ALLOWED_USERS"`
-	Channels []string `env:"DISCORD_ALLOWED_CHANNELS"`
-	Guilds   []string `env:"DISCORD_ALLOWED_GUILDS"`
+	Token    string
+	APIURL   string
+	Users    []string
+	Channels []string
+	Guilds   []string
 }
 
 // Settings is the configuration that docs/configuration.md describes. Its paths are absolute.
@@ -43,54 +44,54 @@ type Settings struct {
 	Telegram Telegram
 	Discord  Discord
 
-	Model           string              `env:"SAYSO_MODEL"`
-	HelperModel     string              `env:"SAYSO_HELPER_MODEL"`
-	TranscribeModel string              `env:"SAYSO_TRANSCRIBE_MODEL"`
-	FallbackModels  []string            `env:"SAYSO_FALLBACK_MODELS"`
-	Reasoning       providers.Reasoning `env:"SAYSO_REASONING" envDefault:"medium"`
-	CatalogURL      string              `env:"SAYSO_MODELS_DEV_URL" envDefault:"https://models.dev/api.json"`
-	Offline         bool                `env:"SAYSO_OFFLINE" envDefault:"false"`
-	ProvidersConfig string              `env:"SAYSO_PROVIDERS_CONFIG"`
-	KeepResults     int                 `env:"SAYSO_KEEP_RESULTS" envDefault:"32000"` // tokens; 0 keeps none
-	AgentsDir       string              `env:"SAYSO_AGENTS_DIR"`
+	Model           string
+	HelperModel     string
+	TranscribeModel string
+	FallbackModels  []string
+	Reasoning       providers.Reasoning
+	CatalogURL      string
+	Offline         bool
+	ProvidersConfig string
+	KeepResults     int // tokens; 0 keeps none
+	AgentsDir       string
 
-	Policy          approval.Tier `env:"SAYSO_APPROVAL_POLICY" envDefault:"low-risk"`
-	AutoApprove     []string      `env:"SAYSO_AUTO_APPROVE"`
-	ApprovalTimeout time.Duration `env:"SAYSO_APPROVAL_TIMEOUT" envDefault:"24h"`
-	MaxIterations   int           `env:"SAYSO_MAX_ITERATIONS" envDefault:"100"`
-	MaxRuns         int           `env:"SAYSO_MAX_RUNS" envDefault:"64"`
-	DailyCap        *float64      `env:"SAYSO_DAILY_COST_CAP_USD"` // nil for none
-	MemberDaily     float64       `env:"SAYSO_MEMBER_DAILY_USD" envDefault:"2"`
-	GuestsDaily     float64       `env:"SAYSO_GUESTS_DAILY_USD" envDefault:"1"`
+	Policy          approval.Tier
+	AutoApprove     []string
+	ApprovalTimeout time.Duration
+	MaxIterations   int
+	MaxRuns         int
+	DailyCap        *float64 // nil for none
+	MemberDaily     float64
+	GuestsDaily     float64
 
-	DataDir      string   `env:"SAYSO_DATA_DIR"`
-	Workspace    string   `env:"SAYSO_WORKSPACE"` // "" for one folder for each chat
-	ReadOnlyFS   bool     `env:"SAYSO_READ_ONLY_FS"`
-	Sandbox      bool     `env:"SAYSO_SANDBOX" envDefault:"true"`
-	SandboxPaths []string `env:"SAYSO_SANDBOX_PATHS"`
-	ReadPaths    []string `env:"SAYSO_READ_PATHS"`
+	DataDir      string
+	Workspace    string // "" for one folder for each chat
+	ReadOnlyFS   bool
+	Sandbox      bool
+	SandboxPaths []string
+	ReadPaths    []string
 
 	// SecretNames is the setting as written, and NamedSecrets is what it names.
-	SecretNames  []string `env:"SAYSO_SECRETS"`
+	SecretNames  []string
 	NamedSecrets []NamedSecret
 
-	CommandMemoryMB  int `env:"SAYSO_COMMAND_MEMORY_MB" envDefault:"1024"`
-	CommandTempMB    int `env:"SAYSO_COMMAND_TEMP_MB" envDefault:"1024"`
-	CommandProcesses int `env:"SAYSO_COMMAND_PROCESSES" envDefault:"512"`
-	MaxCommands      int `env:"SAYSO_MAX_COMMANDS" envDefault:"8"`
+	CommandMemoryMB  int
+	CommandTempMB    int
+	CommandProcesses int
+	MaxCommands      int
 
-	WebAllowedHosts []string `env:"SAYSO_WEB_ALLOWED_HOSTS"`
-	BraveKey        string   `env:"BRAVE_API_KEY"`
-	TavilyKey       string   `env:"TAVILY_API_KEY"`
-	SearxngURL      string   `env:"SEARXNG_URL"`
-	DisabledTools   []string `env:"SAYSO_DISABLED_TOOLS"`
-	SkillsDir       string   `env:"SAYSO_SKILLS_DIR"`
-	MCPConfig       string   `env:"SAYSO_MCP_CONFIG"`
-	ToolsConfig     string   `env:"SAYSO_TOOLS_CONFIG"`
+	WebAllowedHosts []string
+	BraveKey        string
+	TavilyKey       string
+	SearxngURL      string
+	DisabledTools   []string
+	SkillsDir       string
+	MCPConfig       string
+	ToolsConfig     string
 
-	HTTPAddr  string     `env:"SAYSO_HTTP_ADDR"`
-	PublicURL string     `env:"SAYSO_PUBLIC_URL"` // with no slash at its end
-	LogLevel  slog.Level `env:"SAYSO_LOG_LEVEL" envDefault:"info"`
+	HTTPAddr  string
+	PublicURL string // with no slash at its end
+	LogLevel  slog.Level
 
 	// DotEnv and UserFile are where the two settings files are, or would be. Either may be "".
 	DotEnv, UserFile string
@@ -100,6 +101,10 @@ type Settings struct {
 	// Untrusted is set when the .env has settings that are not applied. Nothing may then start.
 	Untrusted *UntrustedError
 
+	// Places are the files and folders that settings name, but for the data folder and the agent's own.
+	Places []Place
+
+	secrets      []string
 	local        LocalFile
 	trustRecords string
 	environment  map[string]string
@@ -112,7 +117,7 @@ func fromEnviron(environ []string) Settings {
 	s := Settings{environment: map[string]string{}, origins: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if value = unwrap(value); name != "" && value != "" {
+		if value = setting.Unwrap(value); name != "" && value != "" {
 			s.environment[fold(name)] = value
 		}
 	}
@@ -126,29 +131,19 @@ func fromEnviron(environ []string) Settings {
 // The first to give a variable a value wins, and either file may be missing.
 // It joins one error for each bad setting, and leaves that setting at its
 // default. No error quotes a value, since a secret may be in the wrong place.
+// The fields of the further settings are filled in, and judged, like those of Settings.
 // An *UntrustedError comes alone, since other faults may only follow from it.
-func Load(environ []string, dotenvPath string) (Settings, error) {
+func Load(environ []string, dotenvPath string, further ...setting.Setting) (Settings, error) {
 	s := fromEnviron(environ)
+	all := roster(append(s.core(), further...))
 	problems := s.readFiles(dotenvPath)
-	problems = append(problems, s.parse()...)
-	if s.Telegram.WebhookURL != "" && s.Getenv("SAYSO_HTTP_ADDR") == "" {
-		problems = append(problems, errors.New("TELEGRAM_WEBHOOK_URL needs SAYSO_HTTP_ADDR, the address to listen on, such as :8080"))
-	}
-	problems = append(problems, s.resolvePaths()...)
-	problems = append(problems, s.resolveSecrets()...)
-	if s.Untrusted = s.untrusted(); s.Untrusted != nil {
+	problems = append(problems, s.parse(all)...)
+	problems = append(problems, s.resolvePaths(all)...)
+	problems = append(problems, s.resolveSecrets(all)...)
+	if s.Untrusted = s.untrusted(all); s.Untrusted != nil {
 		return s, s.Untrusted
 	}
 	return s, errors.Join(problems...)
-}
-
-// unwrap removes the quotes and line ends that `docker run --env-file` leaves on a value.
-func unwrap(value string) string {
-	value = strings.TrimSpace(value)
-	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
-		return value[1 : n-1]
-	}
-	return value
 }
 
 // fold gives the form of a variable's name by which it is looked up. Windows ignores its case.
@@ -172,23 +167,6 @@ func (s Settings) Environ() []string {
 		names[i] = name + "=" + s.variables[name]
 	}
 	return names
-}
-
-// Secrets lists the bot tokens, the search keys, the named secrets and the passwords in URLs.
-// Model providers' keys are not among them.
-func (s Settings) Secrets() []string {
-	secrets := []string{s.Telegram.Token, s.Discord.Token, s.BraveKey, s.TavilyKey}
-	for _, named := range s.NamedSecrets {
-		secrets = append(secrets, named.Value)
-	}
-	proxy := s.proxy()
-	for _, address := range []string{s.SearxngURL, s.Telegram.APIURL, s.Discord.APIURL, s.CatalogURL, proxy.HTTPProxy, proxy.HTTPSProxy} {
-		if u, err := url.Parse(address); err == nil {
-			password, _ := u.User.Password()
-			secrets = append(secrets, password)
-		}
-	}
-	return slices.DeleteFunc(secrets, func(v string) bool { return v == "" })
 }
 
 // Proxy is http.ProxyFromEnvironment with the settings files and ALL_PROXY taken into account.

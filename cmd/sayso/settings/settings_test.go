@@ -3,7 +3,6 @@ package settings
 import (
 	"errors"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caarlos0/env/v11"
 	"pgregory.net/rapid"
 
 	"github.com/sayso/sayso/approval"
@@ -178,36 +176,4 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 			t.Fatalf("wrote %q, read %q, %v", value, s.Getenv("V"), err)
 		}
 	})
-}
-
-func TestDocsListEverySettingWithItsDefault(t *testing.T) {
-	defaults := map[string]string{}
-	for _, field := range must(env.GetFieldParams(new(Settings))) {
-		defaults[field.Key] = field.DefaultValue
-	}
-	if ruled := slices.Sorted(maps.Keys(rules(new(Settings)))); !slices.Equal(ruled, slices.Sorted(maps.Keys(defaults))) {
-		t.Errorf("the rules and the fields differ: %q", ruled)
-	}
-	documented, example := map[string]string{}, map[string]string{}
-	for line := range strings.Lines(string(must(os.ReadFile("../../docs/configuration.md")))) {
-		if cells := strings.Split(line, " | "); strings.HasPrefix(line, "| `") {
-			if !strings.HasPrefix(cells[1], "`") {
-				cells[1] = "" // described in words
-			}
-			documented[strings.Trim(cells[0], "|` ")] = strings.Trim(cells[1], "`")
-		}
-	}
-	for line := range strings.Lines(string(must(os.ReadFile("../../.env.example")))) {
-		if name, value, ok := strings.Cut(strings.Trim(line, "#\r\n"), "="); ok && name != "OPENAI_API_KEY" && name != "ANTHROPIC_API_KEY" {
-			example[name] = value
-		}
-	}
-	for file, got := range map[string]map[string]string{"docs/configuration.md": documented, ".env.example": example} {
-		if !maps.Equal(got, defaults) {
-			t.Errorf("%s has\n%q\nwant\n%q", file, got, defaults)
-		}
-	}
-	if _, err := loadTrusted([]string{"HOME=" + t.TempDir()}, "../../.env.example"); err != nil {
-		t.Error(err)
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sayso/sayso/internal/dotenv"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/internal/setting"
 	"github.com/sayso/sayso/providers/directory"
 )
 
@@ -22,11 +23,12 @@ var (
 
 // Lines shows what the file sets, as NAME=value, and then names each line that is wrong.
 // Keys, passwords and the values of variables that Sayso does not know are left out.
-func (f LocalFile) Lines() (lines []string, faults []error) {
+func (f LocalFile) Lines(further ...setting.Setting) (lines []string, faults []error) {
+	all := roster(Declared(further...))
 	values, secrets := map[string]string{}, secret.NewSet()
 	// A reference to the environment or to a secret stays as it is written, which also shows where that would be sent.
 	lookup := func(name string) string {
-		if f.environment[fold(name)] != "" || values[fold(name)] != "" && secretName.MatchString(name) {
+		if f.environment[fold(name)] != "" || values[fold(name)] != "" && all.isSecret(name) {
 			return "${" + name + "}"
 		}
 		return values[fold(name)]
@@ -35,14 +37,13 @@ func (f LocalFile) Lines() (lines []string, faults []error) {
 		if value != "" {
 			values[fold(name)] = value
 		}
-		if isSecret(name) {
+		if all.isSecret(name) {
 			secrets.Add(value)
 		}
 	})
-	all := rules(new(Settings))
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value := hidden
-		if mayShow(name, values[name], all) {
+		if all.mayShow(name, values[name]) {
 			value = printable(secrets.Hide(withoutPasswords(name, values[name])))
 		}
 		lines = append(lines, name+"="+value)
@@ -50,15 +51,18 @@ func (f LocalFile) Lines() (lines []string, faults []error) {
 	return lines, faults
 }
 
-func isSecret(name string) bool { return secretName.MatchString(name) && name != "SAYSO_SECRETS" }
+func (r roster) isSecret(name string) bool {
+	d, _ := r.find(fold(name))
+	return d.Secrecy >= setting.Hidden || secretName.MatchString(name) && name != "SAYSO_SECRETS"
+}
 
 // mayShow is false for a setting whose value does not fit it too, since that may be a key in the wrong place.
-func mayShow(name, value string, all map[string]rule) bool {
-	if isSecret(name) {
+func (r roster) mayShow(name, value string) bool {
+	if r.isSecret(name) {
 		return false
 	}
-	if r, known := all[name]; known {
-		_, fits := r.clean(value)
+	if d, known := r.find(name); known {
+		_, fits := d.Clean(value)
 		return fits || strings.Contains(value, "${")
 	}
 	return slices.Contains(directory.Variables(), name) || inherited(name) || strings.HasPrefix(name, "XDG_")

@@ -146,15 +146,15 @@ func (e *UntrustedError) Error() string {
 
 // untrusted returns why Sayso must not go on without the .env that it has left unread, or nil.
 // The other settings must be resolved, since they say which further variables Sayso reads.
-func (s Settings) untrusted() *UntrustedError {
+func (s Settings) untrusted(all roster) *UntrustedError {
 	trusted, known := s.local.standing()
 	names := s.local.Names()
 	if trusted || len(names) == 0 {
 		return nil
 	}
-	concerns, referenced := Concerns(), s.referenced()
+	referenced := s.referenced()
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return !concerns(name) && !slices.Contains(referenced, fold(name))
+		return !all.concerns(name) && !slices.Contains(referenced, fold(name))
 	})
 	if len(names) == 0 {
 		return nil
