@@ -45,8 +45,7 @@ type Config struct {
 	Secrets secret.Set
 	Log     *slog.Logger
 
-	// Skills is the index of skills for the prompt. SkillIndex, if not nil, is asked for it at each step instead.
-	Skills     string
+	// SkillIndex lists the skills for the prompt. It is asked at each step, if the run can load one.
 	SkillIndex func() string
 	// ReadPaths may be read by owners' tools, as in tools.Env.
 	ReadPaths []string
@@ -110,21 +109,6 @@ func (a *Agent) Run(ctx context.Context, job Assignment, host Host) error {
 	return r.resume(ctx)
 }
 
-// End returns the step that ends a run from outside. Each open call gets its
-// result, and unread is put on record. The run must not be working.
-func (a *Agent) End(conversation string, outcome journal.Outcome, why string, unread ...string) (Step, error) {
-	r, err := a.open(Assignment{Conversation: conversation}, nil)
-	if err != nil {
-		return Step{}, err
-	}
-	inputs := make([]Input, len(unread))
-	for i, text := range unread {
-		inputs[i].Text = text
-	}
-	step, err := r.ending(context.Background(), Ending{outcome, why}, inputs)
-	return r.seal(step), err
-}
-
 // Decide returns the step that records a person's word on calls that wait for
 // it. Text is the reason for a denial, or the answer to a question.
 func (a *Agent) Decide(conversation string, calls []string, d journal.Decision, text string) (Step, error) {
@@ -145,26 +129,10 @@ func (a *Agent) Decide(conversation string, calls []string, d journal.Decision, 
 	return step, err
 }
 
-// Advise returns the step that tells the model something between two runs.
-func (a *Agent) Advise(conversation, text string) (Step, error) {
-	log, err := a.cfg.Store.Log(conversation)
-	return Step{Conversation: conversation, Entries: []journal.Entry{{Seq: log.Last + 1, Kind: journal.Advice, Text: "[" + text + "]"}}}, err
-}
-
 // ModelOf names the model that a job talks to, which its profile may choose.
 func (a *Agent) ModelOf(job Assignment, s Settings) (string, error) {
 	profile, err := a.profile(job.Profile)
 	return profile.over(s, true).Model, err
-}
-
-// Fill reports about how many tokens of the model's window a conversation's messages take.
-func (a *Agent) Fill(conversation string, model providers.Info) (int, error) {
-	r, err := a.open(Assignment{Conversation: conversation}, nil)
-	if err != nil {
-		return 0, err
-	}
-	history, err := r.settledHistory(model)
-	return r.sizer(model)(history.Messages()), err
 }
 
 // Measure reports about how many tokens the job's next request would have, with its instructions and tools.

@@ -29,7 +29,7 @@ func (r *run) offer(ctx context.Context, tasks ...*task) error {
 // as if those before it had been made, so that its fingerprint fits when its turn comes.
 func (r *run) gather(ctx context.Context, first *task, rest []journal.Open, s Settings) []*task {
 	tasks, earlier := []*task{first}, first.proposal.Effects
-	if !r.job.Delegates || len(earlier) == 0 || first.card.Renewed {
+	if len(earlier) == 0 || first.card.Renewed {
 		return tasks
 	}
 	for _, call := range rest[:min(len(rest), maxCardCalls-1)] {

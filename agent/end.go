@@ -10,11 +10,6 @@ const interrupted = "The call was interrupted, and its outcome is unknown. It ma
 
 // endOnRequest is the whole of a run whose Assignment has an Ending.
 func (r *run) endOnRequest(ctx context.Context) error {
-	if !r.job.Delegates {
-		if err := r.endChildren(ctx); err != nil {
-			return err
-		}
-	}
 	var unread []Input
 	if r.parent == nil {
 		unread = r.host.Receive(ctx)
@@ -27,22 +22,6 @@ func (r *run) endOnRequest(ctx context.Context) error {
 		return err
 	}
 	return r.commit(ctx, step)
-}
-
-func (r *run) endChildren(ctx context.Context) error {
-	for _, call := range r.log.OpenCalls() {
-		if call.Name != spawnName || r.parent != nil {
-			continue
-		}
-		child, err := r.openChild(childName(r.job.Conversation, call), r.host)
-		if err == nil {
-			err = child.endOnRequest(ctx)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // ending is the step that ends a run early: a result for each open call, the unread messages, and the outcome.

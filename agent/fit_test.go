@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/providers"
@@ -197,16 +198,27 @@ func TestTodosAndFindingsHaveLimits(t *testing.T) {
 	})
 }
 
-func TestFillAndAdviceBetweenRuns(t *testing.T) {
+func TestMeasureLeavesOutAReplyWhoseCallsAreOpen(t *testing.T) {
 	test(t, func(w *world) {
+		measure := func() int {
+			tokens, err := w.agent().Measure(w.Context(), w.job, w.settings, providers.Info{Name: mainModel, Window: w.window})
+			w.ok(err)
+			return tokens
+		}
+		empty := measure()
 		w.ask(filler(4000), use("change"))
-		used, err := w.agent().Fill("c", providers.Info{Name: mainModel, Window: w.window})
-		w.want(err == nil && used == 1013, "%d, %v", used, err)
-		w.end(journal.Stopped)
-		step, err := w.agent().Advise("c", "UNDONE")
+		used := measure() - empty
+		w.want(used == 1013 || used == 1014, "the message takes %d tokens", used) // Each count is rounded down.
+	})
+}
+
+func TestAdviceAtTheEndOfARunReachesTheNext(t *testing.T) {
+	test(t, func(w *world) {
+		w.ask("go", use("change"))
+		step, err := w.agent().Abandon(w.job, agent.Abandonment{Ending: agent.Ending{Outcome: journal.Failed}, Restored: true})
 		w.ok(err)
 		w.put(step)
 		w.ask("next")
-		w.has(w.last().text(), "[UNDONE]\nnext")
+		w.has(w.last().text(), "interrupted", "restored from a backup", "tell the user.]\nnext")
 	})
 }

@@ -159,7 +159,7 @@ func (t *task) env(s Settings) tools.Env {
 	}
 	env := tools.Env{
 		Chat: r.job.Chat, User: r.job.User, Workspace: r.job.Workspace, Folder: s.Folder, Zone: s.Zone, Guest: r.job.Guest,
-		Task: s.Gate.Task, Secrets: r.cfg.Secrets, Earlier: t.earlier, Background: r.extras.background,
+		Task: s.Gate.Task, Secrets: r.cfg.Secrets, Earlier: t.earlier,
 		Outside: r.readOutside(), Quoted: r.quoted, Classify: t.classify, HasTool: r.tools.Has,
 		Allowed: func(req approval.Request) bool { _, ok := s.Gate.Allows(req); return ok },
 		Progress: func(line string) {
@@ -170,9 +170,10 @@ func (t *task) env(s Settings) tools.Env {
 	if r.job.owner() {
 		env.ReadPaths = r.cfg.ReadPaths
 	}
-	if r.extras.ask != nil {
+	if !r.job.Unattended {
+		env.Background = r.host.Background
 		env.Ask = func(ctx context.Context, q tools.Question) (string, error) {
-			return r.extras.ask(ctx, *hideQuestion(r.cfg.Secrets, &q))
+			return r.host.Ask(ctx, *hideQuestion(r.cfg.Secrets, &q))
 		}
 	}
 	return env

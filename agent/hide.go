@@ -42,7 +42,7 @@ func hideStep(s secret.Set, step *Step) {
 		}
 	}
 	for i := range step.Spawned {
-		hideEach(s, &step.Spawned[i].Task)
+		hideEach(s, &step.Spawned[i].Brief)
 	}
 	step.Notices, step.Remembered = hideAll(s, step.Notices), hideAll(s, step.Remembered)
 }

@@ -29,12 +29,10 @@ type Assignment struct {
 	// Quiet is a scheduled run, which is told to answer Silence when it has nothing to say.
 	Quiet bool
 
-	// Delegates says that the host runs the sub-agents of Step.Spawned, and can show a card with several calls.
-	Delegates bool
 	// Parent marks a sub-agent's run, and names its parent's conversation. All else but Conversation is the parent's.
 	Parent string
 	// Ending, if it has an outcome, makes Run end the run and do nothing else.
-	// A host that delegates ends the sub-agents first, in the same way.
+	// The host ends the sub-agents first, in the same way.
 	Ending Ending
 }
 
@@ -49,9 +47,7 @@ type Ending struct {
 // Silence is the answer of a quiet run that has nothing to say.
 const Silence = "NOTHING_TO_REPORT"
 
-// A Host is the world around one run. If it also has the method
-// Background(tools.Job) (id string, err error), tools can leave jobs running;
-// with Ask(context.Context, tools.Question) (string, error), they can ask while they run.
+// A Host is the world around a run. It also runs the sub-agents that a Step lists, each as a run of its own.
 type Host interface {
 	// Settings is asked at each step, so that a change takes effect at the next.
 	Settings(ctx context.Context) (Settings, error)
@@ -62,26 +58,11 @@ type Host interface {
 	Commit(ctx context.Context, step Step) error
 	// Observe reports progress. It must not block, and may be called concurrently.
 	Observe(Event)
-}
-
-// extras are the methods that a Host may lack.
-type extras struct {
-	background func(tools.Job) (string, error)
-	ask        func(context.Context, tools.Question) (string, error)
-}
-
-func extrasOf(host Host) (e extras) {
-	if h, ok := host.(interface {
-		Background(tools.Job) (string, error)
-	}); ok {
-		e.background = h.Background
-	}
-	if h, ok := host.(interface {
-		Ask(context.Context, tools.Question) (string, error)
-	}); ok {
-		e.ask = h.Ask
-	}
-	return e
+	// Background starts a job that outlives its call, and returns the job's id.
+	// It is never called in an unattended run, and neither is Ask.
+	Background(tools.Job) (id string, err error)
+	// Ask puts the question of a tool that is at work to the user, and waits for the answer.
+	Ask(context.Context, tools.Question) (answer string, err error)
 }
 
 // Settings are the choices that a chat has made.
@@ -134,7 +115,18 @@ type Step struct {
 }
 
 // A SubAgent is a run that works for another.
-type SubAgent struct{ Conversation, Task, Profile string }
+type SubAgent struct {
+	Conversation string
+	// Brief is all that its parent has told it.
+	Brief   string
+	Profile string
+}
+
+// Event shows the sub-agent's start or end as that of a tool call in its parent's conversation.
+func (s SubAgent) Event(as EventType, parent string) Event {
+	headline := approval.Request{Action: "Sub-agent:", Target: s.Brief}.Headline()
+	return Event{Type: as, Text: headline, Tool: spawnName, Conversation: parent, Call: s.Conversation}
+}
 
 // An Action is a gated call and its verdict, such as "approved by Sam".
 type Action struct{ What, Verdict string }

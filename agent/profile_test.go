@@ -86,6 +86,6 @@ func TestASubAgentsProfileOnlyNarrows(t *testing.T) {
 		w.ask("go", use(`spawn_subagent {"task":"x","agent":"nobody"}`), use(`spawn_subagent {"task":"x","agent":"aide"}`), use("look", "almanac", c[1]))
 		w.has(w.requests[1].System+w.requests[1].text(), "- aide: Helps", `no agent profile "nobody"`)
 		w.has(w.last().System, "AIDERULE", "!LEADRULE")
-		w.want(w.card.Child && len(w.acts) == 0, "want a card and no act, got %v", w.acts)
+		w.want(w.card().Child && len(w.acts) == 0, "want a card and no act, got %v", w.acts)
 	})
 }

@@ -58,7 +58,7 @@ func (r *run) system(s Settings, guide string) string {
 	b.WriteString(outsidePrompt)
 	section("More tools, not loaded yet; to use one, first call "+searchName+" with its name", r.tools.Index())
 	if r.tools.Has("load_skill") {
-		section("Skills; when one fits, load_skill first", r.skills())
+		section("Skills; when one fits, load_skill first", r.cfg.SkillIndex())
 	}
 	if r.job.owner() {
 		section("Agent profiles, for a tool's agent argument", r.profileIndex()...)
@@ -78,13 +78,6 @@ func (r *run) system(s Settings, guide string) string {
 		}
 	}
 	return b.String()
-}
-
-func (r *run) skills() string {
-	if r.cfg.SkillIndex != nil {
-		return r.cfg.SkillIndex()
-	}
-	return r.cfg.Skills
 }
 
 // profileIndex lists the profiles, if the run has a tool that can name one.

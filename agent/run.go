@@ -27,7 +27,6 @@ type run struct {
 	limit   int // iterations
 	// broken is why the run must fail at its next step, such as a profile that is gone.
 	broken error
-	extras extras
 
 	// A sub-agent has a parent, which it only reads, and the arguments that it was started with.
 	parent *run
@@ -40,7 +39,7 @@ type run struct {
 }
 
 func (a *Agent) open(job Assignment, host Host) (r *run, err error) {
-	r = &run{cfg: &a.cfg, agent: a, job: job, host: host, extras: extrasOf(host), limit: a.cfg.MaxIterations}
+	r = &run{cfg: &a.cfg, agent: a, job: job, host: host, limit: a.cfg.MaxIterations}
 	if r.log, err = a.cfg.Store.Log(job.Conversation); err != nil {
 		return nil, err
 	}

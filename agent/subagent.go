@@ -120,10 +120,8 @@ func (r *run) delegate(ctx context.Context, open []journal.Open, s Settings) err
 	case len(ended) > 0:
 		r.fallback = max(r.fallback, r.lastFallback())
 		return r.finish(ctx, ended...)
-	case r.job.Delegates:
-		return cmp.Or(r.commit(ctx, Step{Spawned: pending}), errWaiting)
 	}
-	return r.drive(ctx, pending)
+	return cmp.Or(r.commit(ctx, Step{Spawned: pending}), errWaiting)
 }
 
 // collect gives a spawn_subagent call its result, if its sub-agent has ended or cannot start.
@@ -134,7 +132,7 @@ func (t *task) collect(ctx context.Context, s Settings) (SubAgent, error) {
 		return SubAgent{}, nil //nolint:nilerr // The model is told.
 	}
 	r := t.run
-	child := SubAgent{Conversation: childName(r.job.Conversation, t.call), Task: args.Task, Profile: args.Agent}
+	child := SubAgent{Conversation: childName(r.job.Conversation, t.call), Brief: args.Task, Profile: args.Agent}
 	log, err := r.cfg.Store.Log(child.Conversation)
 	if err != nil {
 		return child, err

@@ -126,34 +126,29 @@ func TestTheFileChangesOfOneReplyShareACard(t *testing.T) {
 	changes := use(`write_file {"path":"a","content":"one"}`, edit("one", "two"), edit("two", "three"), `write_file {"path":"b","content":"B"}`,
 		`judged {"text":"x"}`, `write_file {"path":"c","content":"C"}`)
 	test(t, func(w *world) {
-		w.job.Delegates, w.helper = true, say("read-only")
+		w.helper = say("read-only")
 		w.ask("go", changes)
-		w.equal([]int{len(w.card.Entries), len(w.asides)}, "[4 0]")
+		w.equal([]int{len(w.card().Entries), len(w.asides)}, "[4 0]")
 		w.write("b", "by a person")
 		w.decide(true, "")
-		w.want(w.read("a") == "three" && w.waiting().Renewed && len(w.card.Entries) == 1, "a is %q, and the card %+v", w.read("a"), w.card)
+		w.want(w.read("a") == "three" && w.waiting().Renewed && len(w.card().Entries) == 1, "a is %q, and the card %+v", w.read("a"), w.card())
 		w.decide(false, "")
 		w.decide(true, "")
 		w.equal(w.read("b")+w.read("c"), "by a personC")
 		w.equal(w.takeBack(), "Removed what was new: a and c.")
 	})
-	test(t, func(w *world) {
-		w.ask("go", changes)
-		w.equal(len(w.card.Entries), 1) // This host cannot show more.
-	})
 }
 
 func TestACardsCallsWaitUntilAllAreDecided(t *testing.T) {
 	test(t, func(w *world) {
-		w.job.Delegates = true
 		w.ask("go", use(`write_file {"path":"a","content":"A"}`, `write_file {"path":"b","content":"B"}`))
-		both := w.card.Entries
-		w.card.Entries = both[:1]
+		both := w.card().Entries
+		w.open[0].Entries = both[:1]
 		w.decide(true, "")
 		w.equal(w.read("a"), "")
 		_, err := w.agent().Decide("c", []string{both[0].Call}, journal.Decision{}, "")
 		w.has(err, "does not wait")
-		w.card = agent.Step{Conversation: "c", Entries: both[1:]}
+		w.open = []agent.Step{{Conversation: "c", Entries: both[1:]}}
 		w.decide(false, "")
 		w.equal(w.read("a")+w.read("b"), "A")
 	})

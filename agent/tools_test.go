@@ -99,9 +99,9 @@ func TestASubAgentsFailureIsAResult(t *testing.T) {
 func TestASubAgentsCardsSurviveRestarts(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("go", use(look("before", 0), w.sub("ONE", use(`change {"text":"one"}`), say("FIRST")), w.sub("TWO", use(`change {"text":"two"}`), say("SECOND"))))
-		w.want(w.card.Child, "the card is not the sub-agent's")
+		w.want(w.card().Child, "the card is not the sub-agent's")
 		w.ok(w.resume())
-		w.equal(len(w.cards), 1)
+		w.equal(len(w.cards), 2) // Each sub-agent has one, and a restart shows neither again.
 		w.decide(true, "")
 		w.crash = func(step agent.Step) bool { return !step.Child } // the answers are in, and the parent has not heard
 		w.settle(false, "")
@@ -137,9 +137,7 @@ func (w *world) sub(task string, moves ...move) string {
 
 func (w *world) runChild(child agent.SubAgent) {
 	w.Helper()
-	job := w.job
-	job.Conversation, job.Parent = child.Conversation, job.Conversation
-	w.ok(w.agent().Run(w.Context(), job, w))
+	w.ok(w.agent().Run(w.Context(), w.child(child), w))
 }
 
 func TestSubAgentsWorkFourAtATime(t *testing.T) {
@@ -155,17 +153,20 @@ func TestSubAgentsWorkFourAtATime(t *testing.T) {
 	})
 }
 
-func TestAHostThatDelegatesRunsTheSubAgents(t *testing.T) {
+func TestTheHostRunsTheSubAgentsThatAStepLists(t *testing.T) {
 	test(t, func(w *world) {
-		w.job.Delegates = true
-		w.ask("go", use(w.sub("ONE", use("change"), say("FIRST")), look("between", 0), w.sub("TWO", say("SECOND")), "note", w.sub("LATE")))
+		runParent := func() { w.ok(w.agent().Run(w.Context(), w.job, w)) }
+		w.inbox = []agent.Input{{Refs: []int64{1}, Text: "go"}}
+		w.script = []move{use(w.sub("ONE", use("change"), say("FIRST")), look("between", 0),
+			w.sub("TWO", say("SECOND")), "note", w.sub("LATE"))}
+		runParent()
 		w.equal(w.spawned, "[{c/2.0 ONE } {c/2.2 TWO }]")
 		w.runChild(w.spawned[0])
 		w.runChild(w.spawned[1])
 		w.runChild(w.spawned[1]) // It has ended, so nothing happens.
 		w.settle(true, "")
 		w.runChild(w.spawned[0])
-		w.ok(w.resume())
+		runParent()
 		w.equal(w.spawned[2:], "[{c/2.4 LATE }]")
 		w.runChild(w.spawned[2])
 		w.ok(w.resume())

@@ -14,6 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
@@ -55,10 +57,13 @@ type world struct {
 	requests, asides []request
 	notices          []string
 	audit            []string
-	card             agent.Step
-	cards            []agent.Step
-	spawned          []agent.SubAgent
+	cards            []agent.Step     // all that were shown
+	open             []agent.Step     // those that wait, in the order of their conversations
+	spawned          []agent.SubAgent // all that were started
+	awaited          []agent.SubAgent // those that have not ended
 	summaries        int
+
+	commits sync.Mutex // Sub-agents commit side by side.
 
 	mu     sync.Mutex
 	acts   []string // what the test's tools did
@@ -85,7 +90,9 @@ func test(t *testing.T, body func(w *world)) {
 			job:      agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
 			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
 		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
-			MaxIterations: 100, Mentions: web.Mentions}
+			MaxIterations: 100, Mentions: web.Mentions, SkillIndex: func() string { return "" },
+			Confinement: func() error { return errors.New("there is no sandbox") },
+			Allowance:   func(agent.Assignment) float64 { return 1000 }}
 		body(w)
 	})
 }
@@ -105,11 +112,36 @@ func (w *world) agent() *agent.Agent {
 	return agent.New(w.cfg)
 }
 
+// resume does as a chat does: it runs the sub-agents side by side, and their parent once all have ended.
 func (w *world) resume() error {
 	ctx, cancel := context.WithCancelCause(w.Context())
 	defer cancel(nil)
 	w.cancel = cancel
-	return w.agent().Run(ctx, w.job, w)
+	a := w.agent()
+	for {
+		var running errgroup.Group
+		for _, sub := range slices.Clone(w.awaited) {
+			running.Go(func() error { return a.Run(ctx, w.child(sub), w) })
+		}
+		if err := running.Wait(); err != nil {
+			return err
+		}
+		if w.job.Ending.Outcome != "" {
+			w.awaited, w.open = nil, nil
+		}
+		if len(w.awaited) > 0 {
+			return nil
+		}
+		if err := a.Run(ctx, w.job, w); err != nil || len(w.awaited) == 0 {
+			return err
+		}
+	}
+}
+
+func (w *world) child(sub agent.SubAgent) agent.Assignment {
+	child := w.job
+	child.Conversation, child.Parent = sub.Conversation, w.job.Conversation
+	return child
 }
 
 // try sends a message, and has the model make these moves.
@@ -131,28 +163,39 @@ func (w *world) settle(approved bool, text string) {
 	w.Helper()
 	w.want(w.waiting() != nil, "no card is waiting")
 	var calls []string
-	for _, e := range w.card.Entries {
+	for _, e := range w.card().Entries {
 		calls = append(calls, e.Call)
 	}
-	step, err := w.agent().Decide(w.card.Conversation, calls, journal.Decision{Approved: approved, By: "Sam"}, text)
+	step, err := w.agent().Decide(w.card().Conversation, calls, journal.Decision{Approved: approved, By: "Sam"}, text)
 	w.ok(err)
-	w.equal(step.Child, w.card.Child)
-	w.card = agent.Step{}
+	w.equal(step.Child, w.card().Child)
+	w.open = w.open[1:]
 	w.put(step)
+}
+
+// card is the first that waits.
+func (w *world) card() agent.Step {
+	if len(w.open) == 0 {
+		return agent.Step{}
+	}
+	return w.open[0]
 }
 
 func (w *world) waiting() *journal.Proposal {
-	if w.card.Entries == nil {
+	if w.card().Entries == nil {
 		return nil
 	}
-	return w.card.Entries[0].Proposal
+	return w.card().Entries[0].Proposal
 }
 
 func (w *world) end(outcome journal.Outcome, unread ...string) {
-	step, err := w.agent().End(w.job.Conversation, outcome, "why", unread...)
-	w.ok(err)
-	w.card = agent.Step{}
-	w.put(step)
+	w.Helper()
+	for _, text := range unread {
+		w.inbox = append(w.inbox, agent.Input{Refs: []int64{1}, Text: text})
+	}
+	w.crash, w.job.Ending = nil, agent.Ending{Outcome: outcome, Why: "why"}
+	w.ok(w.resume())
+	w.job.Ending = agent.Ending{}
 }
 
 func (w *world) put(step agent.Step) {
@@ -166,6 +209,8 @@ func (w *world) Receive(context.Context) []agent.Input { return w.inbox }
 var errCrash = errors.New("crash")
 
 func (w *world) Commit(_ context.Context, step agent.Step) error {
+	w.commits.Lock()
+	defer w.commits.Unlock()
 	if w.crash != nil && w.crash(step) {
 		w.crash = nil
 		w.cancel(errCrash)
@@ -175,7 +220,11 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 		w.inbox = nil
 	}
 	if records(journal.Proposed)(step) {
-		w.card, w.cards = step, append(w.cards, step)
+		w.open, w.cards = append(w.open, step), append(w.cards, step)
+		slices.SortStableFunc(w.open, func(a, b agent.Step) int { return strings.Compare(a.Conversation, b.Conversation) })
+	}
+	if n := len(step.Entries); n > 0 && step.Entries[n-1].Kind == journal.Ended {
+		w.awaited = slices.DeleteFunc(w.awaited, func(s agent.SubAgent) bool { return s.Conversation == step.Conversation })
 	}
 	if records(journal.Summary)(step) {
 		w.summaries++
@@ -183,7 +232,7 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 	if step.Audit != nil {
 		w.audit = append(w.audit, step.Audit.What+": "+step.Audit.Verdict)
 	}
-	w.spawned = append(w.spawned, step.Spawned...)
+	w.spawned, w.awaited = append(w.spawned, step.Spawned...), append(w.awaited, step.Spawned...)
 	w.notices = append(w.notices, step.Notices...)
 	return w.store.Commit(record.Change{Key: w.job.Chat, Steps: []agent.Step{step}})
 }
@@ -196,6 +245,14 @@ func (w *world) Observe(e agent.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events = append(w.events, e)
+}
+
+func (w *world) Background(tools.Job) (string, error) {
+	return "", errors.New("this world keeps no jobs")
+}
+
+func (w *world) Ask(context.Context, tools.Question) (string, error) {
+	return "", errors.New("nobody in this world answers")
 }
 
 // Open gives a model that costs $1 for a million tokens in and $2 out, unless it is local.

@@ -148,6 +148,7 @@ func (w *world) start() {
 	must(w.T, err)
 	a := agent.New(agent.Config{Models: w.models, Store: w.disk, Tools: registry, Secrets: cfg.Secrets, Log: cfg.Log,
 		DailyCap: cfg.DailyCap, Allowance: b.Allowance, Fees: map[string]float64{"web_search": 0.01},
+		SkillIndex:    func() string { return "" },
 		MaxIterations: 20, Mentions: strings.Contains, KeepResults: 32_000, Profiles: w.profiles, Undo: cfg.Undo, Confinement: cfg.Confinement})
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})

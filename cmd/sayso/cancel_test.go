@@ -17,6 +17,7 @@ import (
 	"github.com/sayso/sayso/bridge/terminal"
 	"github.com/sayso/sayso/cmd/sayso/metrics"
 	"github.com/sayso/sayso/providers"
+	"github.com/sayso/sayso/tools"
 )
 
 // TestEveryToolEndsWhenCancelled stops each registered tool while it proposes,
@@ -71,7 +72,12 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 			ended := make(chan struct{})
 			go func() {
 				defer close(ended)
-				if err := agent.New(cfg).Run(ctx, job, host); err != nil && ctx.Err() == nil {
+				err := agent.New(cfg).Run(ctx, job, host)
+				if err == nil && host.spawned != "" {
+					job.Conversation, job.Parent = host.spawned, job.Conversation
+					err = agent.New(cfg).Run(ctx, job, host)
+				}
+				if err != nil && ctx.Err() == nil {
 					t.Errorf("%s: %v", name, err)
 				}
 			}()
@@ -118,6 +124,7 @@ type stoppingHost struct {
 	whileWorking bool
 	stop         func()
 	asked        bool
+	spawned      string // the conversation of the sub-agent that the call has started
 }
 
 func (h *stoppingHost) Open(_ context.Context, name string) (providers.Model, providers.Info, error) {
@@ -151,6 +158,9 @@ func (h *stoppingHost) Commit(_ context.Context, step agent.Step) error {
 			h.stop()
 		}
 	}
+	for _, sub := range step.Spawned {
+		h.spawned = sub.Conversation
+	}
 	return h.app.store.Commit(record.Change{Key: terminalChat, Steps: []agent.Step{step}})
 }
 
@@ -159,3 +169,7 @@ func (h *stoppingHost) Observe(e agent.Event) {
 		h.stop()
 	}
 }
+
+func (h *stoppingHost) Background(tools.Job) (string, error) { return "", errUnattended }
+
+func (h *stoppingHost) Ask(context.Context, tools.Question) (string, error) { return "", errUnattended }

@@ -7,12 +7,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/tools"
 )
 
 // headless is the agent's Host for a run with nobody to ask.
@@ -24,6 +28,10 @@ type headless struct {
 	strict bool
 	stderr sync.Mutex
 
+	// mu guards the rest, since sub-agents commit their steps side by side.
+	mu sync.Mutex
+	// spawned holds the sub-agents that the run waits for.
+	spawned []agent.SubAgent
 	failure error
 	result  struct {
 		Answer string      `json:"answer"`
@@ -48,12 +56,35 @@ func (h *headless) run(ctx context.Context) error {
 	}
 	id := rand.Text()[:20]
 	h.result.Denied = []string{}
-	err = agent.New(cfg).Run(ctx, agent.Assignment{Conversation: id, Run: id, Chat: runChat, Workspace: h.workspace(terminalChat),
-		Profile: h.profile, Unattended: true}, h)
+	err = h.work(ctx, agent.New(cfg), agent.Assignment{Conversation: id, Run: id, Chat: runChat,
+		Workspace: h.workspace(terminalChat), Profile: h.profile, Unattended: true})
 	if usage := h.result.Usage; usage.Input+usage.Output > 0 {
 		h.tell("usage", usage.String())
 	}
 	return cmp.Or(err, h.failure)
+}
+
+// work takes a run to its end. Nobody is asked anything, so all that it can wait for is its sub-agents.
+func (h *headless) work(ctx context.Context, a *agent.Agent, parent agent.Assignment) error {
+	for {
+		h.spawned = nil
+		if err := a.Run(ctx, parent, h); err != nil || len(h.spawned) == 0 {
+			return err
+		}
+		var running errgroup.Group
+		for _, sub := range slices.Clone(h.spawned) {
+			child := parent
+			child.Conversation, child.Parent = sub.Conversation, parent.Conversation
+			running.Go(func() error {
+				h.Observe(sub.Event(agent.ToolStart, child.Parent))
+				defer h.Observe(sub.Event(agent.ToolEnd, child.Parent))
+				return a.Run(ctx, child, h)
+			})
+		}
+		if err := running.Wait(); err != nil {
+			return err
+		}
+	}
 }
 
 func (h *headless) Settings(context.Context) (agent.Settings, error) {
@@ -69,12 +100,15 @@ func (h *headless) Receive(context.Context) []agent.Input {
 }
 
 func (h *headless) Commit(_ context.Context, step agent.Step) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if err := h.store.Commit(record.Change{Key: runChat, Steps: []agent.Step{step}}); err != nil {
 		return err
 	}
 	for _, u := range step.Usage {
 		h.result.Usage.Add(u)
 	}
+	h.spawned = append(h.spawned, step.Spawned...)
 	h.result.Denied = append(h.result.Denied, step.Denied...)
 	for _, notice := range step.Notices {
 		h.tell("notice", notice)
@@ -100,6 +134,12 @@ func (h *headless) Observe(e agent.Event) {
 		_ = json.NewEncoder(h.logs).Encode(e)
 	}
 }
+
+var errUnattended = errors.New("sayso run has no chat")
+
+func (h *headless) Background(tools.Job) (string, error) { return "", errUnattended }
+
+func (h *headless) Ask(context.Context, tools.Question) (string, error) { return "", errUnattended }
 
 // tell writes a line to standard error, as an event if those were asked for.
 func (h *headless) tell(kind agent.EventType, text string) {

@@ -14,7 +14,7 @@ import (
 func assignmentFor(cfg *Config, chat *record.Chat, run *record.Run) agent.Assignment {
 	return agent.Assignment{Conversation: run.Conversation, Run: run.ID, Chat: chat.Key, User: record.UserKey(chat.At, run.By),
 		Workspace: cfg.Workspace(chat.Key, run.Role), Guest: run.Role == record.Guest, Member: run.Role == record.Member, Private: chat.At.Private,
-		Compact: run.Compact, Profile: run.Profile, Quiet: run.Scheduled != nil, Delegates: true}
+		Compact: run.Compact, Profile: run.Profile, Quiet: run.Scheduled != nil}
 }
 
 // asksAlways reports whether each action of a run needs a tap, whatever the policy. Strangers

@@ -108,7 +108,7 @@ func (tx *tx) await(run record.Run, step agent.Step) {
 	}
 	for _, sub := range step.Spawned {
 		child := record.Run{ID: record.NewID(), State: record.Working, Conversation: sub.Conversation, Parent: run.ID,
-			Title: clip.Line(sub.Task, 120), By: run.By, Role: run.Role, Started: time.Now(), Begun: true}
+			Title: clip.Line(sub.Brief, 120), By: run.By, Role: run.Role, Started: time.Now(), Begun: true}
 		tx.chat.Others = append(tx.chat.Others, child)
 		tx.chat.Waits = append(tx.chat.Waits, record.Wait{ID: record.NewID(), Run: run.ID, SubAgent: child.ID})
 	}
