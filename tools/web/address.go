@@ -9,27 +9,23 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"code.dny.dev/ssrf"
 )
 
-// notPublic lists the ranges that netip's own predicates leave out: "this
-// network", carrier NAT and Tailscale, Azure's host, protocol assignments with
-// Teredo, documentation, benchmarks, and the reserved rest.
-const notPublic = `0.0.0.0/8 100.64.0.0/10 168.63.129.16/32 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15
-	198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 2001::/23 2001:db8::/32 3fff::/20`
+var (
+	// azureHost serves each Azure machine its own configuration. It lies in a public range, so no registry lists it.
+	azureHost = netip.MustParsePrefix("168.63.129.16/32")
+	guardian  = ssrf.New(ssrf.WithDeniedV4Prefixes(azureHost))
+)
 
 // public reports whether addr belongs to the open internet.
 func public(addr netip.Addr) bool {
-	in := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) }
-	addr = addr.Unmap()
-	switch b := addr.As16(); {
-	case in("64:ff9b::/96"): // NAT64 and 6to4 lead to the IPv4 address inside
-		return public(netip.AddrFrom4([4]byte(b[12:])))
-	case in("2002::/16"):
-		return public(netip.AddrFrom4([4]byte(b[2:6])))
-	case addr.Is6() && !in("2000::/3"):
-		return false
+	// A host that has only IPv6 reaches every IPv4 address through NAT64, so the address inside decides.
+	if bytes := addr.As16(); ssrf.IPv6NAT64Prefix.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(bytes[12:]))
 	}
-	return addr.IsGlobalUnicast() && !addr.IsPrivate() && !slices.ContainsFunc(strings.Fields(notPublic), in)
+	return addr.IsValid() && guardian.SafeAddr(addr.Unmap()) == nil
 }
 
 // localName reports whether a host that is no address literal names something
