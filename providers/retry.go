@@ -18,14 +18,13 @@ const (
 // Retry calls attempt up to attempts times, for as long as it fails with a
 // rate limit or an overload. It is the only place where model calls are repeated.
 func Retry(ctx context.Context, attempts int, attempt func() error) error {
-	for n := 1; ; n++ {
-		err := attempt()
+	again := func(err error) (time.Duration, bool) {
 		failure, ok := errors.AsType[*Error](err)
-		if !ok || n >= attempts || failure.Kind != RateLimit && failure.Kind != Overload || failure.RetryAfter > longestRetryAfter {
-			return err
+		if !ok || failure.Kind != RateLimit && failure.Kind != Overload {
+			return 0, false
 		}
-		if err := wait.Sleep(ctx, max(failure.RetryAfter, wait.Backoff(n, firstPause, longestPause))); err != nil {
-			return err
-		}
+		return failure.RetryAfter, failure.RetryAfter <= longestRetryAfter
 	}
+	retry := wait.Retry{First: firstPause, Ceiling: longestPause, Attempts: max(attempts, 1), Again: again}
+	return retry.Do(ctx, attempt)
 }

@@ -1,23 +1,12 @@
-// Package wait holds the one backoff, the waits that end with a context, and the times that several parts must agree on.
+// Package wait holds the one way to retry, the waits that end with a context,
+// and the times that several parts must agree on.
 package wait
 
 import (
 	"context"
 	"io"
-	"math/rand/v2"
 	"time"
 )
-
-// Backoff is the pause after the nth failure in a row, counted from 1. It
-// doubles from first up to ceiling, less a jitter of at most a quarter.
-func Backoff(n int, first, ceiling time.Duration) time.Duration {
-	d := first
-	for ; n > 1 && d < ceiling; n-- {
-		d *= 2
-	}
-	d = min(d, ceiling)
-	return d - rand.N(d/4+1)
-}
 
 // Sleep pauses for d. It returns the context's cause if that ends first.
 func Sleep(ctx context.Context, d time.Duration) error {

@@ -113,22 +113,26 @@ func (c *client) search(ctx context.Context, s service, query string) ([]hit, er
 	e := s.ask(endpoint, query)
 	e.trusted = true
 	e.header.Set("Accept", "application/json")
-	for attempt := 1; ; attempt++ {
+	var (
+		hits  []hit
+		asked time.Duration
+	)
+	// Brave's smaller plans allow one search a second, and a model often makes several at once.
+	retry := wait.Retry{First: 1400 * time.Millisecond, Ceiling: longestPause, Attempts: searchAttempts,
+		Again: func(err error) (time.Duration, bool) {
+			return asked, errors.Is(err, errRateLimit) && asked <= longestPause
+		}}
+	err = retry.Do(ctx, func() error {
 		r, err := c.do(ctx, e)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		r.close()
-		hits, err := s.hits(r)
-		// Brave's smaller plans allow one search a second, and a model often makes several at once.
-		pause := max(retryAfter(r.header), wait.Backoff(attempt, 1400*time.Millisecond, longestPause))
-		if !errors.Is(err, errRateLimit) || attempt == searchAttempts || pause > longestPause {
-			return hits, err
-		}
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return nil, err
-		}
-	}
+		asked = retryAfter(r.header)
+		hits, err = s.hits(r)
+		return err
+	})
+	return hits, err
 }
 
 func retryAfter(header http.Header) time.Duration {
