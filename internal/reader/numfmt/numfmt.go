@@ -3,6 +3,10 @@
 //
 // A workbook does not say in which country it is read. So separators and the
 // names of months are the English ones, and years are Gregorian.
+//
+// excelize (v2.11.1) is not used for this, because it shows wrong figures with
+// no error: 137% as 1,37%, 5.0K as 0.0M, 1.005 as 1.00, and a barcode of 13
+// digits as 4.006381334E+12.
 package numfmt
 
 import (

@@ -15,6 +15,10 @@ const (
 )
 
 // Events reads a body of server-sent events, each on one data line.
+//
+// It is laxer than the standard, and than go-sse, since model servers are. A
+// strict parser drops a last event that no blank line follows, and an error
+// that comes as plain JSON or on an "error:" line.
 type Events struct {
 	body  io.ReadCloser
 	lines *bufio.Scanner
