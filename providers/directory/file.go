@@ -22,6 +22,7 @@ const (
 
 // providersFile names further endpoints.
 type providersFile struct {
+	Schema    string                   `json:"$schema"` // Editors add this.
 	Providers map[string]providerEntry `json:"providers"`
 }
 

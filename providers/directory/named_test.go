@@ -88,7 +88,7 @@ func TestFaultsInTheProvidersFileAreNamed(t *testing.T) {
 	const url = `"base_url":"http://lab.test/v1"`
 	for entry, want := range map[string]string{
 		`"lab":{}`:                   `"lab": "base_url" must be`,
-		`"lab":{"baseUrl":"x"}`:      `"lab" has the unknown key "baseUrl"; it takes base_url,`,
+		`"lab":{"baseUrl":"x"}`:      `line 1: unknown key "baseUrl"`,
 		`"lab":{"base_url":"${NO}"}`: "set NO in the environment",
 		`"lab":{"base_url":"http://lab.test/v1/chat/completions"}`: "without the path",
 		`"openai":{` + url + `}`:                                   "built-in",

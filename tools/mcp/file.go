@@ -57,9 +57,8 @@ func parseEntry(raw json.RawMessage) (e entry, err error) {
 		return e, errors.New(`it must be an object in { }, with a "command" or a "url"`)
 	}
 	err = textfile.ParseJSON(raw, &e)
-	if err != nil && strings.HasPrefix(err.Error(), "line ") { // That line is counted within the entry, and would mislead.
-		_, problem, _ := strings.Cut(err.Error(), ": ")
-		err = errors.New(problem)
+	if fault, ok := errors.AsType[*textfile.JSONError](err); ok {
+		err = errors.New(fault.Problem) // Its line is counted within the entry, and would mislead.
 	}
 	return e, err
 }

@@ -85,17 +85,25 @@ func parseDefinitions(data []byte) ([]definition, error) {
 	if file.Tools == nil && len(bytes.Trim(top, "{} \t\r\n")) > 0 {
 		return nil, errors.New(`the tools must stand in a list: {"tools": [{"name": …}]}`)
 	}
+	if len(file.Tools) == 0 {
+		return nil, nil
+	}
 	// Only the entries are checked for unknown keys, so the file may hold notes of its own beside "tools".
-	var raw struct {
-		Tools []json.RawMessage `json:"tools"`
+	var strict struct {
+		Tools []strictDefinition `json:"tools"`
 	}
-	_ = json.Unmarshal(top, &raw) // It was parsed above.
-	for i, entry := range raw.Tools {
-		if err := textfile.CheckKeys[definition](entry, fmt.Sprintf("tool %d", i+1)); err != nil {
-			return nil, err
-		}
+	return file.Tools, textfile.ParseJSON(data, &strict)
+}
+
+// A strictDefinition refuses the keys that a definition does not have.
+type strictDefinition struct{}
+
+func (*strictDefinition) UnmarshalJSON(entry []byte) error {
+	var known struct {
+		definition
+		Editor string `json:"$schema"`
 	}
-	return file.Tools, nil
+	return textfile.UnmarshalStrict(entry, &known)
 }
 
 func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {

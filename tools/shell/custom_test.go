@@ -78,7 +78,7 @@ func TestCustomFileFaults(t *testing.T) {
 		entry(`"tier": "safe"`):                       "read-only, low-risk, high-risk",
 		entry(`"timeout": -1`):                        "seconds",
 		entry(`"schema": {"type": "string"}`):         `"object"`,
-		entry(`"parameters": {}`):                     `tool 1 has the unknown key "parameters"; it takes name, `,
+		entry(`"parameters": {}`):                     `line 1: unknown key "parameters"`,
 		`{"tools": [{` + good + `}, {` + good + `}]}`: "earlier tool",
 	} {
 		if _, err := New(Config{}).Custom(toolsFile(t, content), true); err == nil || !strings.Contains(err.Error(), want) {
