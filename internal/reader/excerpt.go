@@ -62,10 +62,17 @@ func (p parsed) excerpt(r Request) (string, error) {
 // hints tell the model what else can be had from the same input.
 func (p parsed) hints(r Request) (hints []string) {
 	switch {
-	case p.Assumed != "" && r.URL != "":
-		hints = append(hints, "[No encoding was declared, so "+p.Assumed+" was assumed.]")
-	case p.Assumed != "":
-		hints = append(hints, "[This is not UTF-8, so the encoding "+p.Assumed+" was assumed. If it looks garbled, read it again with the right encoding.]")
+	case p.Assumed == nil:
+	case p.Assumed.Unknown && r.URL != "":
+		hints = append(hints, "[No encoding was declared, and none could be told, so \uFFFD stands for what is not UTF-8.]")
+	case p.Assumed.Unknown:
+		hints = append(hints, "[This is not UTF-8, and its encoding cannot be told, so \uFFFD stands for what could "+
+			"not be read. Read it again with an encoding, such as windows-1252.]")
+	case r.URL != "":
+		hints = append(hints, "[No encoding was declared, so "+p.Assumed.Name+" was assumed.]")
+	default:
+		hints = append(hints, "[This is not UTF-8, so the encoding "+p.Assumed.Name+" was assumed. "+
+			"If it looks garbled, read it again with the right encoding.]")
 	}
 	switch {
 	case !p.HasMore || r.Address == "":

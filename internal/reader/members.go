@@ -24,7 +24,6 @@ import (
 	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/reader/office"
 	"github.com/sayso/sayso/internal/reader/page"
-	"github.com/sayso/sayso/internal/textfile"
 )
 
 // A member is a file inside an archive or a mail.
@@ -149,13 +148,24 @@ func parseMail(file *io.SectionReader, j job) (parsed, error) {
 	if len(all) > 0 {
 		text.WriteString("Attachments:\n" + all.String())
 	}
-	body, _ := textfile.Decode([]byte(strings.TrimSpace(strings.ReplaceAll(mail.Text, "\r\n", "\n")))) // it may have declared no charset
-	markup, _ := textfile.Decode([]byte(mail.HTML))
+	body, assumed := mailText(strings.TrimSpace(strings.ReplaceAll(mail.Text, "\r\n", "\n")), j.Encoding)
+	markup, assumedForMarkup := mailText(mail.HTML, j.Encoding)
 	// Where both are there, the HTML is what the recipient saw. The plain text is often a stub.
 	if p, err := page.Parse(markup, new(url.URL)); err == nil {
-		body = cmp.Or(p.Whole(), body)
+		if whole := p.Whole(); whole != "" {
+			body, assumed = whole, assumedForMarkup
+		}
 	}
-	return parsed{Format: formatMail, Text: text.String() + "\n" + body, HasMore: len(all) > 0}, nil
+	return parsed{Format: formatMail, Text: text.String() + "\n" + body, Assumed: assumed, HasMore: len(all) > 0}, nil
+}
+
+// mailText decodes a part that declared no charset. Any other is UTF-8 by now, and stays as it is.
+func mailText(part, encoding string) (string, *assumption) {
+	if utf8.ValidString(part) {
+		encoding = ""
+	}
+	text, assumed, _ := decode([]byte(part), encoding) // A part that is no text is left out.
+	return text, assumed
 }
 
 func attachmentName(part *enmime.Part) string {

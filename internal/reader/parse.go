@@ -26,13 +26,30 @@ type parsed struct {
 	Format format
 	Text   string
 	Images []Image
-	// Assumed is the name of an encoding that was only assumed.
-	Assumed string
+	// Assumed is set if nothing named the encoding.
+	Assumed *assumption
 	// Cut says that the text went on.
 	Cut bool
 	// HasMore says that the input holds something else that can be asked for.
 	HasMore                    bool
 	FirstPage, LastPage, Pages int
+}
+
+// An assumption is the encoding that a text was read in for want of a named one.
+type assumption struct {
+	Name string
+	// Unknown says that there was not even a guess.
+	Unknown bool
+}
+
+// decode turns data into valid UTF-8. The name of its encoding may be empty.
+func decode(data []byte, name string) (string, *assumption, error) {
+	text, encoding, err := textfile.DecodeAs(data, name)
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if !encoding.Assumed() {
+		return text, nil, err
+	}
+	return text, &assumption{encoding.String(), encoding.Unknown()}, err
 }
 
 var errNoMembers = errors.New("there is no such file: only a zip, a mail or a document holds others")
@@ -69,14 +86,11 @@ func parseText(file *io.SectionReader, source Source) (parsed, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return parsed{}, err
 	}
-	text, encoding, err := textfile.DecodeAs(data[:n], source.Encoding)
+	text, assumed, err := decode(data[:n], source.Encoding)
 	if errors.Is(err, textfile.ErrBinary) {
 		err = refuseBinary(data[:n])
 	}
-	got := parsed{Text: strings.ToValidUTF8(text, "\uFFFD"), Cut: source.Cut}
-	if encoding.Assumed() {
-		got.Assumed = encoding.String()
-	}
+	got := parsed{Text: text, Assumed: assumed, Cut: source.Cut}
 	// A file keeps its layout, which an edit has to match.
 	if compact := new(bytes.Buffer); source.URL != "" && json.Compact(compact, []byte(got.Text)) == nil {
 		got.Text = compact.String()
@@ -121,7 +135,7 @@ func parsePage(file *io.SectionReader, source Source) (parsed, error) {
 	if err != nil {
 		return parsed{}, err
 	}
-	if _, err := textfile.Lookup(p.Charset()); got.Assumed != "" && err == nil {
+	if _, err := textfile.Lookup(p.Charset()); got.Assumed != nil && err == nil {
 		source.Encoding = p.Charset()
 		return parsePage(file, source)
 	}

@@ -124,11 +124,11 @@ func TestQueue(t *testing.T) {
 }
 
 func TestZipMembers(t *testing.T) {
-	archive := zipOf("d/", "", "d/cafe\u0301.txt", "caf\xe9", `win\old.txt`, "1", "win/old.txt", "2", "\x82.txt", "dos", "../up.txt", "up",
+	archive := zipOf("d/", "", "d/cafe\u0301.txt", "un caf\xe9 et de la tarte", `win\old.txt`, "1", "win/old.txt", "2", "\x82.txt", "dos", "../up.txt", "up",
 		"__MACOSX/._x", "", "inner.zip", zipOf("deep.txt", "a\nb\nc"))
 	list := read(t, archive, Request{Address: "a.zip/"})
-	holds(t, list, "Files in this zip: 6\nd/café.txt (4 B)\nwin/old.txt (1 B)\nwin/old-2.txt (1 B)\né.txt (3 B)\nup.txt (2 B)\n", "read a.zip/NAME")
-	for member, want := range map[string]string{"d/café.txt": "café\n[This is not UTF-8", "win/old-2.txt": "2", "win": "old.txt (1 B)\nold-2.txt", "none": "error: it holds no file"} {
+	holds(t, list, "Files in this zip: 6\nd/café.txt (22 B)\nwin/old.txt (1 B)\nwin/old-2.txt (1 B)\né.txt (3 B)\nup.txt (2 B)\n", "read a.zip/NAME")
+	for member, want := range map[string]string{"d/café.txt": "un café et de la tarte\n[This is not UTF-8", "win/old-2.txt": "2", "win": "old.txt (1 B)\nold-2.txt", "none": "error: it holds no file"} {
 		holds(t, read(t, archive, Request{Source: Source{Member: member}}), want)
 	}
 	holds(t, read(t, archive, Request{Source: Source{Member: "inner.zip/deep.txt", Offset: 2, Limit: 1}}), "b\n[Lines 2-2 of 3. Go on with offset=3.]")
@@ -183,6 +183,9 @@ func TestMail(t *testing.T) {
 	holds(t, read(t, "From: a\rTo: b\r\rold line ends", Request{Source: Source{Name: "m.eml"}}), "old line ends")
 	holds(t, read(t, mail, Request{Source: Source{Name: "m.eml", Member: "a_b.zip/total.txt"}}), "55 EUR")
 	holds(t, read(t, mail, Request{Source: Source{Name: "m.eml", Member: "message.eml"}}), "Subject: Older\n\nforwarded")
+	undeclared := "From: a\nContent-Type: text/plain\n\n\xd2\xee\xe2\xe0\xf0;\xd6\xe5\xed\xe0\n\xd5\xeb\xe5\xe1;45"
+	holds(t, read(t, undeclared, Request{Source: Source{Name: "m.eml"}}), "Хлеб;45", "Windows-1251 was assumed")
+	holds(t, read(t, "From: a\nContent-Type: text/plain\n\n\xe4\xc1", Request{Source: Source{Name: "m.eml", Encoding: "koi8-r"}}), "Да")
 }
 
 func TestSecretsAreHiddenBeforeAnyCut(t *testing.T) {

@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,6 +27,8 @@ type Encoding struct {
 	bom     bool
 	assumed bool
 	lossy   bool // the file held bytes that mean nothing in this encoding
+	// original is the text that was read, if the encoding is assumed.
+	original string
 }
 
 // Lookup finds an encoding by any of its WHATWG or IANA names.
@@ -55,15 +58,27 @@ func (e Encoding) String() string {
 // Assumed reports that nothing named the encoding, so that the text may be garbled.
 func (e Encoding) Assumed() bool { return e.assumed }
 
-// Decode is Detect for text that is only read. The result is valid UTF-8.
-func Decode(data []byte) (string, error) {
-	text, _, err := Detect(data)
-	return strings.ToValidUTF8(text, "\uFFFD"), err
+// Unknown reports that there was not even a guess, so that the text is UTF-8 with stray bytes.
+func (e Encoding) Unknown() bool { return e.assumed && e.codec == nil }
+
+// Detect reads UTF-8, and UTF-16 with a byte order mark, and guesses the encoding of anything else.
+// A guess can be wrong, so the caller must say what was assumed, and let another encoding be named.
+func Detect(data []byte) (string, Encoding, error) { return DecodeAs(data, "") }
+
+// DecodeWestern takes what is not Unicode for Windows-1252. It is for texts
+// such as settings, where a wrong guess would change a password unnoticed.
+func DecodeWestern(data []byte) (string, Encoding, error) {
+	if utf8.Valid(data) {
+		return DecodeAs(data, "utf-8")
+	}
+	return DecodeAs(data, "windows-1252")
 }
 
-// Detect reads UTF-8, and UTF-16 with a byte order mark. It assumes that
-// anything else is Windows-1252.
-func Detect(data []byte) (string, Encoding, error) { return DecodeAs(data, "") }
+// Decode is DecodeWestern for text that is only read. The result is valid UTF-8.
+func Decode(data []byte) (string, error) {
+	text, _, err := DecodeWestern(data)
+	return strings.ToValidUTF8(text, "\uFFFD"), err
+}
 
 // DecodeAs reads data in the named encoding, or as Detect does if name is
 // empty. A byte order mark overrules the name, and is left out of the text.
@@ -77,8 +92,10 @@ func DecodeAs(data []byte, name string) (string, Encoding, error) {
 		name = "utf-16be"
 	case bytes.HasPrefix(data, []byte(bom)), name == "" && utf8.Valid(data):
 		name = "utf-8"
+	case name == "" && !readable(data):
+		return "", Encoding{}, ErrBinary
 	case name == "":
-		name, assumed = "windows-1252", true
+		name, assumed = cmp.Or(guess(data), "utf-8"), true
 	}
 	e, err := Lookup(name)
 	if err != nil {
@@ -95,12 +112,27 @@ func DecodeAs(data []byte, name string) (string, Encoding, error) {
 		return "", Encoding{}, ErrBinary
 	}
 	decoded, e.bom = bytes.CutPrefix(decoded, []byte(bom))
-	return string(decoded), e, nil
+	text := string(decoded)
+	if assumed {
+		e.original = text
+	}
+	return text, e, nil
 }
 
 // Encode stores text in e. It fails if e lacks one of the characters, or if
-// the file that e came from would not survive being written back.
+// the file that e came from might not survive being written back.
 func (e Encoding) Encode(text string) ([]byte, error) {
+	data, err := e.encode(text)
+	if err == nil && e.assumed {
+		err = e.checkGuess(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+func (e Encoding) encode(text string) ([]byte, error) {
 	if e.lossy {
 		return nil, fmt.Errorf("it has bytes that are not %s, and writing it would change them; name its real encoding", e)
 	}

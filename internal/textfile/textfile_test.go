@@ -30,7 +30,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestLegacyEncodingRefusesWhatItLacks(t *testing.T) {
-	_, enc, _ := Detect([]byte("caf\xe9"))
+	_, enc, _ := DecodeAs([]byte("caf\xe9"), "windows-1252")
 	if _, err := enc.Encode("Ł"); err == nil {
 		t.Error("encoded a character that Windows-1252 lacks")
 	}
@@ -57,7 +57,7 @@ func TestNamedEncodingsComeBackUnchanged(t *testing.T) {
 }
 
 func TestAssumedEncodingIsToldAndDamagesNothing(t *testing.T) {
-	text, enc, _ := Detect([]byte("\x81\x42"))
+	text, enc, _ := Detect([]byte("This is the end of the line: \x81\x42"))
 	if _, err := enc.Encode(text); !enc.Assumed() || enc.String() != "Windows-1252" || err == nil {
 		t.Errorf("got %+v, %v", enc, err)
 	}
@@ -104,6 +104,7 @@ func TestParseJSONNamesLineAndMend(t *testing.T) {
 		"{\n\"url\": SECRET}":                   "line 2: this is no JSON value",
 		"{\"args\": [":                          "ends early",
 		"```json\n{}\n```":                      "line 1: remove",
+		"{\"args\": [\n/* 1 */,]}":              "line 2: nothing stands before this comma",
 		"[]":                                    "the whole file",
 		" \n":                                   "empty",
 	} {

@@ -109,6 +109,8 @@ func TestFaultsInTheProvidersFileAreNamed(t *testing.T) {
 	d, err := readFile(withFile(t, `{"providers":{"bad":{},"good":{`+url+`}}}`))
 	contains(t, errorText(err), `"bad"`)
 	must(t, d.Check("good/m"))
+	_, err = readFile(withFile(t, `{"$schema":"x","providers":{}}`))
+	must(t, err)
 	_, err = readFile(env{"SAYSO_PROVIDERS_CONFIG": filepath.Join(t.TempDir(), "absent.json")})
 	must(t, err)
 }

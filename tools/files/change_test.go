@@ -83,12 +83,17 @@ func TestChangesKeepModeEncodingAndLineEnds(t *testing.T) {
 			}
 		}
 	}
-	d := newDesk(t, tree{"f": "caf\xe9 x"})
-	d.gives("Edited f.", "edit_file", args{"path": "f", "old_string": "é x", "new_string": "è"})
-	if d.read("f") != "caf\xe8" {
+	d := newDesk(t, tree{"f": "de la tarte et un caf\xe9 x"})
+	change := args{"path": "f", "old_string": "é x", "new_string": "è"}
+	d.refuses(`looks like Windows-1252), so "è" might be written wrongly; give encoding`, "edit_file", change)
+	d.refuses("give encoding", "write_file", args{"path": "f", "content": "è"})
+	change["encoding"] = "windows-1252"
+	d.gives("Edited f.", "edit_file", change)
+	d.gives("Edited f.", "edit_file", args{"path": "f", "old_string": "tarte", "new_string": "crème"})
+	if d.read("f") != "de la cr\xe8me et un caf\xe8" {
 		t.Errorf("got %q", d.read("f"))
 	}
-	d.refuses("Windows-1252", "edit_file", args{"path": "f", "old_string": "c", "new_string": "Ł"})
+	d.refuses("Windows-1252", "edit_file", args{"path": "f", "old_string": "caf", "new_string": "Ł"})
 	if p, _ := d.propose("write_file", args{"path": "f", "content": "Ł"}); !strings.Contains(p.Detail, "becomes UTF-8") {
 		t.Errorf("the card hides the new encoding: %q", p.Detail)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sayso/sayso/internal/diff"
 	"github.com/sayso/sayso/internal/human"
+	"github.com/sayso/sayso/internal/textfile"
 )
 
 const maxPlaces = 100_000 // replacements in one edit
@@ -49,7 +50,9 @@ func planEdit(ctx context.Context, w workspace, args editArgs) (change, error) {
 	// The model copied old_string from what it was shown, so that is where to look for it.
 	masked := mask(w.env.Secrets, old)
 	places, remark, err := args.find(masked.shown)
-	if errors.Is(err, errNotFound) && encoding.Assumed() {
+	if errors.Is(err, errNotFound) && encoding.Unknown() {
+		err = fmt.Errorf("%w (it is not UTF-8; give encoding)", err)
+	} else if errors.Is(err, errNotFound) && encoding.Assumed() {
 		err = fmt.Errorf("%w (it was read as %s; if that is wrong, give encoding)", err, encoding)
 	}
 	if errors.Is(err, errNotFound) && !inInbox(c.name) { // an error cannot be marked as written by others
@@ -63,12 +66,17 @@ func planEdit(ctx context.Context, w workspace, args editArgs) (change, error) {
 		return c, err
 	}
 	data, err := encoding.Encode(text)
-	if err != nil {
+	if errors.Is(err, textfile.ErrGuessed) {
+		return c, fmt.Errorf("%w; give encoding", err)
+	} else if err != nil {
 		return c, fmt.Errorf("%w; give encoding if that is not the file's, or replace the whole file with write_file", err)
 	}
 	c.detail = w.preview(ctx, human.Name(c.name), human.Name(c.name), old, text)
-	if encoding.Assumed() && utf8.RuneCountInString(args.New) != len(args.New) {
+	if encoding.Assumed() && !encoding.Unknown() && utf8.RuneCountInString(args.New) != len(args.New) {
 		c.detail = fmt.Sprintf("# The file's encoding is taken to be %s.\n%s", encoding, c.detail)
+	}
+	if args.Encoding != "" {
+		c.detail = fmt.Sprintf("# Written as %s.\n%s", encoding, c.detail)
 	}
 	c.report = fmt.Sprintf("Edited %s%s.%s", w.label(c.name), remark, markRemark(old, text))
 	return w.filledWith(c, data)

@@ -134,6 +134,7 @@ func TestListAndGrep(t *testing.T) {
 	}
 	d.refuses("backslash", "grep", args{"pattern": "f("})
 	d.refuses("not a glob", "list_files", args{"glob": "["})
+	d.refuses("4 pairs of braces", "list_files", args{"glob": "{a,b}{a,b}{a,b}{a,b}{a,b}"})
 }
 
 func TestInboxIsOutsideContent(t *testing.T) {

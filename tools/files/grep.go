@@ -57,7 +57,7 @@ func grep(ctx context.Context, w workspace, name string, args grepArgs) (result 
 		if !d.Type().IsRegular() {
 			return
 		}
-		err := w.eachLine(name, func(number int, line string) error {
+		guessed, err := w.eachLine(name, func(number int, line string) error {
 			if at := m.find(ctx, line); at >= 0 {
 				found.add(fmt.Sprintf("%s:%d:%s", w.label(name), number, around(line, at)))
 				result.Outside = result.Outside || inInbox(name)
@@ -70,6 +70,10 @@ func grep(ctx context.Context, w workspace, name string, args grepArgs) (result 
 		if err != nil && !found.cut && ctx.Err() == nil {
 			found.skipped++
 		}
+		// Such a pattern misses its text where the guess is wrong.
+		if guessed && utf8.RuneCountInString(args.Pattern) != len(args.Pattern) {
+			found.guessed++
+		}
 	})
 	if err = cmp.Or(err, context.Cause(ctx)); errors.Is(err, errSearchTime) {
 		found.cut, err = true, nil
@@ -80,35 +84,44 @@ func grep(ctx context.Context, w workspace, name string, args grepArgs) (result 
 
 // eachLine streams the lines of a text file to do, without their ends. Secrets
 // are hidden first, so that neither a cut line nor a pattern can give one away.
-func (w workspace) eachLine(name string, do func(number int, line string) error) error {
+// It reports whether it met a line that is not UTF-8.
+func (w workspace) eachLine(name string, do func(number int, line string) error) (guessed bool, err error) {
 	f, _, err := textfile.Open(w.OpenFile, name)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer f.Close()
 	content := bufio.NewReaderSize(f, headSize)
 	head, _ := content.Peek(headSize) // an error comes again in the copy
-	if _, _, err := textfile.Detect(head); err != nil || bytes.HasPrefix(head, []byte("%PDF-")) {
-		return textfile.ErrBinary
+	if _, _, err := textfile.DecodeAs(head, "utf-8"); err != nil || bytes.HasPrefix(head, []byte("%PDF-")) {
+		return false, textfile.ErrBinary
 	}
-	number := 0
+	var (
+		number   int
+		encoding textfile.Encoding
+	)
 	lines := lineWriter{do: func(raw []byte) error {
 		line := string(bytes.TrimRight(raw, "\r"))
 		if !utf8.ValidString(line) {
-			line, _ = textfile.Decode([]byte(line))
-			line = w.env.Secrets.Hide(line)
+			if !guessed { // One line says too little, and read_file goes by the whole file too.
+				whole, _ := io.ReadAll(io.NewSectionReader(f, 0, maxText))
+				_, encoding, _ = textfile.Detect(whole)
+				guessed = true
+			}
+			line, _, _ = textfile.DecodeAs([]byte(line), encoding.String())
+			line = w.env.Secrets.Hide(strings.ToValidUTF8(line, "\uFFFD"))
 		}
 		number++
 		return do(number, line)
 	}}
 	hidden := w.env.Secrets.Writer(&lines)
-	if _, err := io.Copy(hidden, transform.NewReader(content, unicode.BOMOverride(transform.Nop))); err != nil {
-		return err
+	if _, err = io.Copy(hidden, transform.NewReader(content, unicode.BOMOverride(transform.Nop))); err == nil {
+		err = hidden.Flush()
 	}
-	if err := hidden.Flush(); err != nil || len(lines.line) == 0 {
-		return err
+	if err == nil && len(lines.line) > 0 {
+		err = lines.do(lines.line)
 	}
-	return lines.do(lines.line)
+	return guessed, err
 }
 
 // A lineWriter hands each whole line that is written to it to do.

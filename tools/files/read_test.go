@@ -11,7 +11,7 @@ func TestRead(t *testing.T) {
 	line := strings.Repeat("x", 1023) + "\n"
 	d := newDesk(t, tree{
 		"a.txt": "1\n2\n3\n4", "whole": strings.Repeat(line, 17), "long": strings.Repeat(line, 40), "empty": "",
-		"wide": "\xff\xfeh\x00\xe9\x00", "old": "h\xe9", "a.gz": "\x1f\x8b\x08\x00",
+		"wide": "\xff\xfeh\x00\xe9\x00", "old": "de la tarte et un caf\xe9", "short": "h\xe9", "a.gz": "\x1f\x8b\x08\x00",
 	})
 	d.write("link", "-> "+d.at("a.txt"))
 	for _, path := range []string{"a.txt", "./x/../a.txt", d.at("a.txt"), "link"} {
@@ -23,8 +23,11 @@ func TestRead(t *testing.T) {
 	d.gives(strings.Repeat(line, 31)+"[Lines 1-31 of 40. Go on with offset=32.]", "read_file", args{"path": "long"})
 	d.gives("(empty file)", "read_file", args{"path": "empty"})
 	d.gives("hé", "read_file", args{"path": "wide"})
-	d.gives("hé\n[This is not UTF-8, so the encoding Windows-1252 was assumed. If it looks garbled, read it again with the right encoding.]", "read_file", args{"path": "old"})
-	d.gives("hй", "read_file", args{"path": "old", "encoding": "cp1251"})
+	d.gives("h\uFFFD\n[This is not UTF-8, and its encoding cannot be told, so \uFFFD stands for what could not be read. "+
+		"Read it again with an encoding, such as windows-1252.]", "read_file", args{"path": "short"})
+	d.gives("hé", "read_file", args{"path": "short", "encoding": "windows-1252"})
+	d.gives("de la tarte et un café\n[This is not UTF-8, so the encoding Windows-1252 was assumed. If it looks garbled, read it again with the right encoding.]", "read_file", args{"path": "old"})
+	d.gives("hй", "read_file", args{"path": "short", "encoding": "cp1251"})
 	d.refuses("a.gz: it is binary, not text (application/x-gzip, 4 B); unpack it", "read_file", args{"path": "a.gz"})
 	d.refuses("last line, 4", "read_file", args{"path": "a.txt", "offset": 5})
 	d.refuses("folder", "read_file", args{"path": "."})

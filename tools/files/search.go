@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/sayso/sayso/approval"
+
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
@@ -20,7 +22,8 @@ import (
 const (
 	maxListed  = 500
 	maxMatches = 200
-	maxGlob    = 200     // bytes
+	maxGlob    = 200 // bytes
+	maxBraces  = 4
 	maxVisited = 100_000 // entries in one walk
 )
 
@@ -82,6 +85,7 @@ type findings struct {
 	size    int      // bytes of the lines
 	cut     bool     // a limit ended the search
 	skipped int      // files and folders that could not be searched
+	guessed int      // files whose encoding was not known
 	passed  []string // the names of folders that were not entered
 }
 
@@ -100,6 +104,10 @@ func (f *findings) text(none string) string {
 	}
 	if f.skipped > 0 {
 		text += fmt.Sprintf("\n[Skipped %d as binary, PDF, too large or unreadable.]", f.skipped)
+	}
+	if f.guessed > 0 {
+		text += fmt.Sprintf("\n[Not UTF-8, so a match may be missed in %d of the files; "+
+			"search for the ASCII part, or use read_file.]", f.guessed)
 	}
 	if len(f.passed) > 0 {
 		text += fmt.Sprintf("\n[Not entered unless given as path: %s.]", strings.Join(f.passed, ", "))
@@ -143,48 +151,16 @@ func (w workspace) walk(ctx context.Context, top, glob string, deep bool, found 
 // isPassedOver reports whether a search enters a folder only if it is asked to by name.
 func isPassedOver(base string) bool { return base == ".git" || undo.IsCache(base) }
 
-// globMatcher matches the end of a name. It knows ** and one {a,b}, which models like to write.
+// globMatcher matches the end of a name.
 func globMatcher(glob string) (func(name string) bool, error) {
-	if _, err := path.Match(glob, ""); err != nil || len(glob) > maxGlob {
-		return nil, fmt.Errorf("%q is not a glob; write one like *.md or src/**/*.{js,ts}", clip.Line(glob, 60))
+	// Each pair of braces multiplies the work of a match.
+	if len(glob) > maxGlob || strings.Count(glob, "{") > maxBraces || !doublestar.ValidatePattern(glob) {
+		return nil, fmt.Errorf("%q is not a glob of at most %d bytes and %d pairs of braces; "+
+			"write one like *.md or src/**/*.{js,ts}", clip.Line(glob, 60), maxGlob, maxBraces)
 	}
-	before, rest, _ := strings.Cut("**/"+strings.TrimPrefix(cmp.Or(glob, "*"), "./"), "{")
-	choices, after, _ := strings.Cut(rest, "}")
-	var globs [][]string
-	for choice := range strings.SplitSeq(choices, ",") {
-		parts := strings.Split(before+choice+after, "/")
-		if parts[len(parts)-1] == "**" {
-			parts = append(parts, "*") // src/** is what src holds, not src
-		}
-		globs = append(globs, parts)
+	glob = "**/" + strings.TrimPrefix(cmp.Or(glob, "*"), "./")
+	if strings.HasSuffix(glob, "/**") {
+		glob += "/*" // src/** is what src holds, not src
 	}
-	return func(name string) bool {
-		parts := strings.Split(name, "/")
-		return slices.ContainsFunc(globs, func(glob []string) bool { return matchParts(glob, parts) })
-	}, nil
-}
-
-// matchParts goes back only to the latest **, so its time does not multiply with their number.
-func matchParts(glob, name []string) bool {
-	var g, n, afterStars, resume int
-	for n < len(name) {
-		switch {
-		case g < len(glob) && glob[g] == "**":
-			g++
-			afterStars, resume = g, n
-		case g < len(glob) && matchPart(glob[g], name[n]):
-			g, n = g+1, n+1
-		case afterStars > 0:
-			resume++
-			g, n = afterStars, resume
-		default:
-			return false
-		}
-	}
-	return g == len(glob)
-}
-
-func matchPart(glob, part string) bool {
-	ok, _ := path.Match(glob, part)
-	return ok
+	return func(name string) bool { return doublestar.MatchUnvalidated(glob, name) }, nil
 }

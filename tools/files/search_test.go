@@ -17,8 +17,11 @@ func TestGrepHidesBeforeItCutsOrMatches(t *testing.T) {
 }
 
 func TestGrepReadsWhatEditorsSave(t *testing.T) {
-	d := newDesk(t, tree{"a": "\uFEFFé\r\n", "b": "\xff\xfex\x00\n\x00\xe9\x00", "c": "\xe9\n"})
-	d.gives("a:1:é\nb:2:é\nc:1:é", "grep", args{"pattern": "^é$"})
+	d := newDesk(t, tree{"a": "\uFEFFé\r\n", "b": "\xff\xfex\x00\n\x00\xe9\x00",
+		"c": "\xe9\nde la tarte et un th\xe9\n", "d": "\xd2\xee\xe2\xe0\xf0;\xd6\xe5\xed\xe0\n\xd5\xeb\xe5\xe1;45\n"})
+	d.gives("a:1:é\nb:2:é\nc:1:é\n[Not UTF-8, so a match may be missed in 2 of the files; "+
+		"search for the ASCII part, or use read_file.]", "grep", args{"pattern": "^é$"})
+	d.gives("d:2:Хлеб;45", "grep", args{"pattern": "45"})
 }
 
 // fuse is a context that ends once it has been asked so many times.
@@ -72,6 +75,7 @@ func TestGlobs(t *testing.T) {
 		want       bool
 	}{
 		{"src/**", "src", false}, {"src/**", "x/src/a/b", true}, {"a/**/b", "a/b", true}, {"a/*/b", "a/b", false}, {"a/b", "a/a/b", true},
+		{"{src,lib}/*.{js,ts}", "x/lib/a.ts", true}, {"{src,lib}/*.{js,ts}", "lib/a.go", false}, {"**", "a", true},
 		{strings.Repeat("a/**/", 20) + "b", deep + "b", true}, {strings.Repeat("a/**/", 20) + "b", deep + "c", false},
 	} {
 		if match, err := globMatcher(c.glob); err != nil || match(c.name) != c.want {

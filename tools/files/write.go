@@ -41,7 +41,9 @@ func planWrite(ctx context.Context, w workspace, args writeArgs) (change, error)
 	}
 	var remark string
 	data, err := encoding.Encode(text)
-	if err != nil && args.Encoding != "" {
+	if errors.Is(err, textfile.ErrGuessed) {
+		return c, fmt.Errorf("%w; give encoding, which may be utf-8 to convert the file", err)
+	} else if err != nil && args.Encoding != "" {
 		return c, err
 	} else if err != nil {
 		data, c.detail, remark = []byte(text), "# The file's encoding becomes UTF-8.\n", " Its encoding is now UTF-8."

@@ -35,7 +35,7 @@ func parseFile(path, text string, environment map[string]string) (variables map[
 
 func readText(path string) (string, textfile.Encoding, error) {
 	data, err := textfile.Read(os.OpenFile, path, maxDotEnv)
-	text, encoding, decodeErr := textfile.Detect(data)
+	text, encoding, decodeErr := textfile.DecodeWestern(data)
 	if err = cmp.Or(err, decodeErr); err != nil {
 		err = fmt.Errorf("cannot read %s: %w", path, err)
 	}
