@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/sayso/sayso/internal/fspath"
+	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/internal/undo"
 )
 
@@ -16,13 +16,13 @@ func (a *app) openUndo() (discard func()) {
 			undo.Released{Records: a.store, Checkpoints: filepath.Join(a.DataDir, "checkpoints"), Skills: a.SkillsDir})
 		return func() {}
 	}
-	var dir string
+	dir, discard := sandbox.TempFolder()
 	// Whoever could write the store could have /undo bring any file into the workspace.
-	if a.Workspace != "" && !fspath.LeadsInto(os.TempDir(), append([]string{a.Workspace}, a.SandboxPaths...)...) {
-		dir, _ = os.MkdirTemp("", "sayso-undo-") // Without one, each card says that /undo cannot help.
+	if dir != "" && fspath.LeadsInto(dir, append([]string{a.Workspace}, a.SandboxPaths...)...) {
+		dir = "" // Each card then says that /undo cannot help.
 	}
 	a.undo = undo.Open(dir, undo.Released{})
-	return func() { _ = os.RemoveAll(dir) }
+	return discard
 }
 
 func (a *app) tendUndo(ctx context.Context) {

@@ -108,6 +108,12 @@ func (v *vault) prepend(ctx context.Context, t *task, actions []released.Action,
 	}
 	steps := []changes{later}
 	for _, a := range slices.Backward(actions) {
+		if a.Blind {
+			t.Risked = []string{"."}
+		}
+		if a.GitMoved {
+			t.Gap = "git's commits and branches stay, as the earlier version of Sayso did not record them"
+		}
 		for _, m := range a.Moves {
 			moved, err := v.adoptMove(ctx, m, past)
 			if err != nil {

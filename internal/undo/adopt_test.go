@@ -103,7 +103,7 @@ func TestReleasedTasksGoBackInTurnAndForthAgain(t *testing.T) {
 	states = append(states, r.state())
 	r.recorded("record 2", r.writes("a", "third"))
 	states = append(states, r.state())
-	command := r.command("rm thesis; mv media/film web/dist .; echo new > docs/c")
+	command := r.command("rm thesis; mv media/film web/dist .; touch docs/c")
 	r.move("docs", "papers")
 	r.recorded("task", command, `{"version":1,"name":"docs","to":"papers"}`, r.writes("papers/b", "changed"))
 	states = append(states, r.state())
@@ -120,6 +120,13 @@ func TestReleasedTasksGoBackInTurnAndForthAgain(t *testing.T) {
 		r.redo()
 	}
 	r.equal(r.state(), last)
+}
+
+func TestWhatAReleasedCommandMayHaveTakenFromABuildFolderStays(t *testing.T) {
+	r := newRelease(t, tree{"dist/icon": "drawn by hand"})
+	r.recorded("task", r.command("mv dist/icon ."))
+	r.undo()
+	r.equal(r.read("icon"), "drawn by hand")
 }
 
 func TestATaskThatSpansTheUpgradeGoesBackWhole(t *testing.T) {

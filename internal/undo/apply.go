@@ -22,6 +22,8 @@ type mover struct {
 	plan     plan
 	now      snapshot // kept up to date
 	failures map[string]error
+	drafts   map[string]string      // by the name that each is for
+	opened   map[string]fs.FileMode // the read-only folders that no step is about, with their modes
 	// careful says that there are few enough files to flush each.
 	careful bool
 }
@@ -35,12 +37,17 @@ func (v *vault) apply(ctx context.Context, p plan, now snapshot) (failures map[s
 	})
 	outwards := slices.Clone(inwards)
 	slices.Reverse(outwards)
-	m := mover{vault: v, plan: p, now: now, failures: map[string]error{}, careful: len(inwards) <= maxSingleSyncs}
+	m := mover{vault: v, plan: p, now: now, failures: map[string]error{}, careful: len(inwards) <= maxSingleSyncs,
+		drafts: map[string]string{}, opened: map[string]fs.FileMode{}}
+	defer m.cleanUp()
 	// A folder is emptied before it is removed, and made before it is filled. It is closed last.
 	for _, pass := range []struct {
 		order []string
 		do    func(context.Context, string, *step) error
-	}{{inwards, m.unlock}, {inwards, m.rename}, {outwards, m.remove}, {inwards, m.rename}, {inwards, m.put}, {outwards, m.setMode}} {
+	}{
+		{inwards, m.unlock}, {inwards, m.prepare}, {inwards, m.rename}, {outwards, m.remove},
+		{inwards, m.rename}, {inwards, m.put}, {outwards, m.setMode},
+	} {
 		for _, name := range pass.order {
 			if ctx.Err() != nil {
 				return nil, context.Cause(ctx)
@@ -56,12 +63,55 @@ func (v *vault) apply(ctx context.Context, p plan, now snapshot) (failures map[s
 	return m.failures, context.Cause(ctx)
 }
 
-// unlock lets the move work in a folder that the task closed to its owner.
+func (m mover) cleanUp() {
+	for _, draft := range m.drafts {
+		_ = m.root.Remove(draft) // Most have become their files.
+	}
+	for name, mode := range m.opened {
+		_ = m.root.Chmod(name, mode)
+	}
+}
+
+// unlock lets the move work in folders that are closed to their owner.
 func (m mover) unlock(_ context.Context, name string, _ *step) error {
+	dir := m.nearestFolder(name)
+	if e, s := m.look([]string{dir})[dir], m.plan[dir]; e.isFolder() && e.Mode&0o700 != 0o700 && (s == nil || s.Verdict != goes) {
+		if m.root.Chmod(dir, e.Mode|0o700) == nil {
+			m.opened[dir] = e.Mode
+		}
+	}
 	if e := m.now[name]; e.isFolder() && e.Mode&0o700 != 0o700 && m.isAsFound(name) {
 		return m.chmod(name, e.Mode|0o700)
 	}
 	return nil
+}
+
+func (m mover) nearestFolder(name string) string {
+	found := m.look([]string{name})
+	for parent := range parents(name) {
+		if found[parent].isFolder() {
+			return parent
+		}
+	}
+	return "."
+}
+
+// prepare writes the drafts of a database or a repository before any of it is touched, and gives all of it up if one fails.
+func (m mover) prepare(ctx context.Context, name string, s *step) error {
+	group, want := s.group(name), s.Change.Before
+	alone := group == name && !slices.ContainsFunc(databaseLogs(), func(ending string) bool { return m.plan[name+ending] != nil })
+	if alone || want.Kind != file || s.From != "" || !s.replaces() || m.now[name].same(want) {
+		return nil
+	}
+	err := m.draft(ctx, name, want)
+	if err != nil {
+		for other, s := range m.plan {
+			if s.Verdict == goes && s.group(other) == group {
+				m.failures[other] = err
+			}
+		}
+	}
+	return err
 }
 
 // rename is tried twice, since a file that has yet to be removed may stand where a folder belongs.
@@ -104,6 +154,10 @@ func (m mover) put(ctx context.Context, name string, s *step) error {
 	if !want.exists() || !s.replaces() || e.same(want) {
 		return nil
 	}
+	if hidden := m.look([]string{name})[name]; !e.exists() && hidden.Kind == want.Kind && hidden.self() == want.self() && want.Kind != link {
+		m.now[name] = want // It was only out of sight, in a folder that could not be read.
+		return nil
+	}
 	if err := m.makeFolder(path.Dir(name)); err != nil {
 		return err
 	}
@@ -136,13 +190,11 @@ func (m mover) put(ctx context.Context, name string, s *step) error {
 
 // putFile writes a draft and renames it, so that a crash leaves either the old content or all of the new.
 func (m mover) putFile(ctx context.Context, name string, s *step) error {
-	want, draft := s.Change.Before, path.Join(path.Dir(name), textfile.DraftName())
-	defer func() { _ = m.root.Remove(draft) }()
-	if !m.hasWhole(want) || m.linkBack(want, draft) != nil {
-		if err := m.writeDraft(ctx, draft, want); err != nil {
-			return err
-		}
+	want := s.Change.Before
+	if err := m.draft(ctx, name, want); err != nil {
+		return err
 	}
+	draft := m.drafts[name]
 	mode := want.Mode
 	if s.Found.Kind == file && s.Change.After.Kind == file && s.Found.Mode != s.Change.After.Mode {
 		mode = s.Found.Mode // Somebody else has set that since.
@@ -158,7 +210,15 @@ func (m mover) putFile(ctx context.Context, name string, s *step) error {
 	return m.root.Rename(draft, name)
 }
 
-func (m mover) writeDraft(ctx context.Context, draft string, want entry) error {
+// draft puts a file's content near its place, unless that has been done.
+func (m mover) draft(ctx context.Context, name string, want entry) error {
+	if m.drafts[name] != "" {
+		return nil
+	}
+	draft := path.Join(m.nearestFolder(name), textfile.DraftName())
+	if m.drafts[name] = draft; m.hasWhole(want) && m.linkBack(want, draft) == nil {
+		return nil
+	}
 	if want.Size > m.limits.large && want.Size > m.spare(m.root.Name()) {
 		return errors.New("the disk has no room for it")
 	}

@@ -1,15 +1,19 @@
 package undo
 
 import (
+	"bytes"
+	"encoding/hex"
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/sayso/sayso/internal/textfile"
 )
 
-const maxRefLog = 64 << 20
+const maxGitFile = 64 << 20 // bytes of a log or a pack's index that are searched
 
 var (
 	objectID = regexp.MustCompile(`\b[0-9a-f]{40,64}\b`)
@@ -17,46 +21,107 @@ var (
 	pushLine = regexp.MustCompile(`(?m)^\w+ (\w+) .*\tupdate by push$`)
 )
 
-// fateOfCommits says whether the commits that were made along with some changes have
-// been pushed, or have become part of a branch or a tag that is not among those changes.
-func (v *vault) fateOfCommits(repository string, cs changes) verdict {
-	made := map[string]bool{}
+// A repository is a git folder as it is now, with what a task did to it.
+type repository struct {
+	*vault
+	top     string
+	changes changes
+	ended   time.Time // when the task last changed anything
+	// made holds the objects that the task made, and tips the commits that it left its branches at.
+	made, tips map[string]bool
+}
+
+// fateOfRepository says whether a repository's state can go back without harm to what has happened there since.
+func (v *vault) fateOfRepository(top string, cs changes, ended time.Time) verdict {
+	r := repository{vault: v, top: top, changes: cs, ended: ended, made: map[string]bool{}, tips: map[string]bool{}}
+	fate := goes
 	for name, c := range cs {
 		// Git keeps a new object in a file of its own, such as objects/5e/1c309d….
-		if dir, rest := path.Split(name); c.isNew() && isBelow(name, repository) && isImmutable(name) {
-			made[path.Base(dir)+rest] = true
+		if start := path.Dir(name); c.isNew() && path.Dir(start) == top+"/objects" {
+			r.made[path.Base(start)+path.Base(name)] = true
+		}
+		if _, part := inRepository(name); part == gitState && strings.HasPrefix(name, top+"/refs/") {
+			r.tips[r.idIn(c.After)] = true
+			if id := r.idIn(c.Before); id != "" && !r.willHave(id) {
+				fate = entangled
+			}
 		}
 	}
-	fate := goes
-	_ = fs.WalkDir(v.root.FS(), repository, func(name string, d fs.DirEntry, err error) error {
-		if err != nil || len(made) == 0 || d.IsDir() && isImmutable(name) {
+	_ = fs.WalkDir(v.root.FS(), top, func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() && isImmutable(name) {
 			return fs.SkipDir
 		}
-		_, part := inRepository(name)
-		if _, own := cs[name]; !d.IsDir() && strings.Contains(name, "/refs/") && (part == gitStock || !own) {
-			text, _ := textfile.Read(v.root.OpenFile, name, maxRefLog) // What cannot be read names no commit.
-			fate = max(fate, fateIn(string(text), part, made))
+		if info, err := d.Info(); err == nil && !d.IsDir() && (strings.Contains(name, "/refs/") || d.Name() == "HEAD") {
+			fate = max(fate, r.fateIn(name, info.ModTime()))
 		}
 		return nil
 	})
 	return fate
 }
 
-// fateIn reads one branch or tag, or its log.
-func fateIn(text string, part gitPart, made map[string]bool) verdict {
-	switch part {
-	case gitState:
-		for _, id := range objectID.FindAllString(text, -1) {
-			if made[id] {
-				return changedSince
-			}
+func (r repository) idIn(ref entry) string {
+	content, _ := r.readAll(ref, maxGitFile)
+	return objectID.FindString(string(content))
+}
+
+func (r repository) read(name string) []byte {
+	content, _ := textfile.Read(r.root.OpenFile, name, maxGitFile) // What cannot be read names no commit.
+	return content
+}
+
+// fateIn reads one branch, tag or HEAD, or its log.
+func (r repository) fateIn(name string, modified time.Time) verdict {
+	c, own := r.changes[name]
+	_, part := inRepository(name)
+	if own && part != gitStock {
+		return goes
+	}
+	text := string(r.read(name))
+	if part != gitStock {
+		if branch, ok := strings.CutPrefix(strings.TrimSpace(text), "ref: "); ok && r.removes(r.top+"/"+branch) {
+			return entangled
 		}
-	case gitStock:
-		for _, push := range pushLine.FindAllStringSubmatch(text, -1) {
-			if made[push[1]] {
-				return pushed
-			}
+		if slices.ContainsFunc(objectID.FindAllString(text, -1), func(id string) bool { return r.made[id] }) {
+			return changedSince
+		}
+		return goes
+	}
+	for _, at := range pushLine.FindAllStringSubmatchIndex(text, -1) {
+		id := text[at[2]:at[3]]
+		byTask := own && int64(at[0]) >= c.Before.Size && int64(at[0]) < c.After.Size
+		since := modified.After(r.ended) && at[1] == len(text)-1
+		if byTask || r.made[id] || since && r.tips[id] {
+			return pushed
 		}
 	}
 	return goes
+}
+
+// removes reports whether going back would delete a branch that somebody has since switched to.
+func (r repository) removes(branch string) bool {
+	ref := strings.TrimPrefix(branch, r.top+"/")
+	packed := bytes.Contains(r.read(r.top+"/packed-refs"), []byte(" "+ref+"\n"))
+	_, switched := r.changes[r.top+"/logs/HEAD"] // Then the task itself committed to it, and it had no commit before.
+	return r.changes[branch].isNew() && !packed && !switched
+}
+
+// willHave is false only of an object that git has surely pruned since.
+func (r repository) willHave(id string) bool {
+	objects := r.top + "/objects/"
+	for _, name := range []string{objects + id[:2] + "/" + id[2:], objects + "info/alternates"} {
+		if _, err := r.root.Lstat(name); err == nil || r.changes[name].Before.exists() {
+			return true
+		}
+	}
+	for name, c := range r.changes {
+		if c.Before.exists() && strings.HasPrefix(name, objects+"pack/pack-") {
+			return true
+		}
+	}
+	raw, _ := hex.DecodeString(id)
+	indexes, _ := fs.Glob(r.root.FS(), strings.NewReplacer("[", `\[`, "*", `\*`, "?", `\?`).Replace(objects)+"pack/*.idx")
+	return slices.ContainsFunc(indexes, func(name string) bool {
+		index := r.read(name)
+		return index == nil || bytes.Contains(index, raw)
+	})
 }

@@ -44,6 +44,9 @@ func (v *vault) beginEdit(ctx context.Context, w writer, scope Scope) Recording 
 	if err != nil {
 		return Recording{Failure: err}
 	}
+	if !w.isRecorded() {
+		scope.Named = nil // Nobody could take this back, and so nobody needs a warning.
+	}
 	return Recording{Warning: warnOfCall(now, scope), end: func(ctx context.Context, _ bool) error {
 		defer v.close()
 		return v.finishEdit(ctx, false)
@@ -78,10 +81,11 @@ func (v *vault) finishEdit(ctx context.Context, late bool) error {
 		c.Unsure = late
 		found[name] = c
 	}
-	if len(found) > 0 {
-		if err := cmp.Or(v.add(v.touch(e.Writer.Task), found), v.rebase(now, e.covers)); err != nil {
-			return err
-		}
+	if len(found) > 0 && e.Writer.isRecorded() {
+		err = v.add(v.touch(e.Writer.Task), found)
+	}
+	if err := cmp.Or(err, v.rebase(now, e.covers)); err != nil {
+		return err
 	}
 	v.Edit = nil
 	return v.commit()

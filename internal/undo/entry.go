@@ -39,6 +39,8 @@ type entry struct {
 	// Whole names a clone of the file or, if Linked is set, a hard link to it.
 	Whole  string
 	Linked bool
+	// Immutable says that nothing ever writes to it, although git may set its time.
+	Immutable bool
 	// Staged sums up what git's index holds, since git often writes that file anew with the same meaning.
 	Staged string
 }
@@ -112,7 +114,7 @@ func (e entry) same(other entry) bool {
 	case e.Parts != "" && other.Parts != "":
 		return e.Parts == other.Parts
 	}
-	return e.Size == other.Size && e.Modified == other.Modified
+	return e.Size == other.Size && (e.Immutable || e.Modified == other.Modified)
 }
 
 // A self is the same for a file or a closed folder under any name, for as long as nobody writes to it.

@@ -28,7 +28,7 @@ func inRepository(name string) (repository string, part gitPart) {
 		return "", notGit
 	}
 	segments := strings.Split(name, "/")
-	top := slices.IndexFunc(segments, func(s string) bool { return strings.HasSuffix(s, ".git") })
+	top := slices.Index(segments, ".git")
 	if top < 0 {
 		return "", notGit
 	}
@@ -40,9 +40,14 @@ func partOf(segments []string) gitPart {
 		switch segments[i] {
 		case "modules", "worktrees":
 			i++ // The next segment is a name that people chose.
-		case "objects", "lfs", "FETCH_HEAD":
+		case "objects", "lfs", "FETCH_HEAD", "shallow":
 			return gitStock
-		case "hooks", "config", "config.worktree", "commondir", "info":
+		case "hooks", "config", "config.worktree", "commondir":
+			return gitSetting
+		case "info":
+			if segments[len(segments)-1] == "refs" { // Git writes this list for plain web servers.
+				return gitStock
+			}
 			return gitSetting
 		case "refs":
 			if i+1 < len(segments) && segments[i+1] == "remotes" {
@@ -54,7 +59,16 @@ func partOf(segments []string) gitPart {
 	return gitState
 }
 
-func isBare(repository string) bool { return path.Base(repository) != ".git" }
+// bareRepositoryOf finds a folder such as remote.git that a name lies in. Its name alone does
+// not make it a repository, so its files count as any others, but go back only all together.
+func bareRepositoryOf(name string) (top string) {
+	for parent := range parents(name) {
+		if strings.HasSuffix(parent, ".git") && path.Base(parent) != ".git" {
+			top = parent
+		}
+	}
+	return top
+}
 
 // isGitLock reports whether name is a lock of git's. One that came back would stop every git command.
 func isGitLock(name string) bool {
@@ -101,7 +115,7 @@ func isHook(name string) bool {
 // steersGit reports whether a change to name can make git run a program later. A folder's name must end in a slash.
 func steersGit(name string) bool {
 	if repository, part := inRepository(name); part != notGit && name != repository {
-		return part == gitSetting && !strings.HasSuffix(name, "/info/refs")
+		return part == gitSetting
 	}
 	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool {
 		return slices.Contains([]string{".git", ".githooks", ".husky", ".gitconfig", ".gitmodules"}, part)

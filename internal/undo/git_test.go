@@ -5,7 +5,11 @@ import (
 	"testing"
 )
 
-const gitIsBack = "Git's commits, branches, index and stash are back as they were."
+const (
+	gitIsBack  = "Git's commits, branches, index and stash are back as they were."
+	wasPushed  = "Git's commits and branches stay, as the commits were pushed."
+	wouldBreak = "Git's commits and branches stay, as git has been used since in a way that going back would break."
+)
 
 // newRepository has a pushed commit, one that is not, a second branch, a stash and a staged file.
 func newRepository(t *testing.T) *desk {
@@ -32,6 +36,7 @@ func TestGitGoesBackAndForth(t *testing.T) {
 		"git stash drop -q",
 		"git reset -q --hard origin/main",
 		"git reset -q",
+		"git worktree add -q wt -b feature",
 		"git reset -q --hard origin/main; git stash clear; git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now",
 		"rm -rf .git; git init -q -b other; git commit -q --allow-empty -m new",
 	} {
@@ -73,7 +78,6 @@ func TestRedoBringsBackCommitsThatGitHasPruned(t *testing.T) {
 
 func TestCommitsThatOthersDependOnStay(t *testing.T) {
 	const worked = "Git's commits and branches stay, as someone has worked on them since."
-	const wasPushed = "Git's commits and branches stay, as the commits were pushed."
 	for _, c := range []struct{ inTask, since, want string }{
 		{"git push -q", "", wasPushed},
 		{"git push -q; git commit -q --allow-empty -m more", "", wasPushed},
@@ -81,16 +85,17 @@ func TestCommitsThatOthersDependOnStay(t *testing.T) {
 		{"", "git commit -q --allow-empty -m mine", worked},
 		{"", "git branch mine", worked},
 		{"", "echo c > c; git add c", worked},
-		{"", "git gc -q", worked},
+		{"", "git gc -q", wouldBreak},
+		{"git push -q; git gc -q", "", wasPushed},
 	} {
 		t.Run(c.inTask+"|"+c.since, func(t *testing.T) {
 			t.Parallel()
 			d := newRepository(t)
 			d.run("echo 4 >> a; git commit -qam task;" + c.inTask)
 			d.sh(c.since)
-			log := d.sh("git log --all --oneline")
+			log := d.sh("git log --all --oneline | sort")
 			d.equal(d.undo().Text, "Restored a.\n"+c.want)
-			d.equal(d.sh("git fsck --no-dangling --no-progress; git log --all --oneline"), log)
+			d.equal(d.sh("git fsck --no-dangling --no-progress; git log --all --oneline | sort"), log)
 		})
 	}
 }
@@ -144,4 +149,95 @@ func TestHooksAndConfigurationGoBackEvenIfCommitsStay(t *testing.T) {
 	}
 	d.undo()
 	d.equal(d.sh("git config core.pager || true")+d.read(".git/hooks/pre-commit"), "")
+}
+
+func TestGitIsLeftSoundWhereGoingBackWouldBreakIt(t *testing.T) {
+	for _, c := range []struct{ before, task, since, want string }{
+		{"", "git branch x", "git gc -q", wouldBreak},
+		{"", "git stash drop -q", "git prune", wouldBreak},
+		{"", "git branch feature", "git switch -q feature", wouldBreak},
+		{"git switch -qc f; git commit -qm f; git switch -q main", "git merge -q f; git push -q", "", wasPushed},
+		{"git switch -qc f; git commit -qm f; git switch -q main", "git merge -q f", "sleep 0.02; git push -q", wasPushed},
+	} {
+		t.Run(c.task+"|"+c.since, func(t *testing.T) {
+			t.Parallel()
+			d := newRepository(t)
+			d.sh(c.before)
+			d.run(c.task)
+			d.sh(c.since)
+			const refs = "git fsck --no-dangling --no-progress; git for-each-ref"
+			want := d.sh(refs)
+			if o := d.force(d.undo(), Back, ForceChanged); !strings.HasSuffix(o.Text, c.want) || o.Changed {
+				t.Errorf("%+v", o)
+			}
+			d.equal(d.sh(refs), want)
+		})
+	}
+}
+
+func TestALinkedPackSurvivesGitSettingItsTime(t *testing.T) {
+	d := newDesk(t, tree{"a": "1\n", "noise": noise(1, 2000)})
+	d.withoutCopies()
+	d.store.limits.copies = 2 << 20
+	d.sh("git init -q -b main; git add .; git commit -qm one; git gc -q; touch -d 2020-01-01 .git/objects/pack/*")
+	before := d.gitState()
+	d.run("cp a b; git add b")
+	d.run("rm -rf .git")
+	d.undo()
+	d.equal(d.gitState(), before)
+}
+
+func TestAShallowFetchStaysWhole(t *testing.T) {
+	d := newDesk(t, nil)
+	const commit = "git -C ../up commit -q --allow-empty -m more;"
+	d.sh("git init -q -b main ../up;" + commit + commit + "git clone -q --depth 1 file://$PWD/../up .;" + commit + commit)
+	d.run("git fetch -q --depth 1; git branch x")
+	d.undo()
+	d.equal(d.sh("git fsck --no-dangling --no-progress; git log --format=%s origin/main; git branch"), "more\n* main")
+}
+
+func TestAWorktreeThatIsInUseStaysWhole(t *testing.T) {
+	d := newRepository(t)
+	d.run("git worktree add -q wt -b feature")
+	d.sh("git -C wt commit -q --allow-empty -m mine")
+	d.undo()
+	d.equal(d.sh("git -C wt status -sb; git -C wt log -1 --format=%s"), "## feature\nmine")
+}
+
+func TestAnAddedSubmoduleGoesWhole(t *testing.T) {
+	const add = "git -c protocol.file.allow=always submodule add -q -b main $PWD/../remote lib"
+	d := newRepository(t)
+	before := d.gitState()
+	d.run(add)
+	d.undo()
+	d.equal(d.gitState(), before)
+	d.sh(add)
+}
+
+func TestARepositoryInTheWorkspaceKeepsWhatWasPushedToIt(t *testing.T) {
+	d := newRepository(t)
+	d.sh("git init -q --bare backup.git; git remote add backup backup.git; git push -q backup main")
+	d.run("git commit -qm task; git push -q backup main")
+	d.undo()
+	d.equal(d.sh("git log -1 --format=%s; git -C backup.git log -1 --format=%s main"), "task\ntask")
+}
+
+func TestAFolderIsNoRepositoryByItsNameAlone(t *testing.T) {
+	d := newDesk(t, tree{"site.git/Cargo.lock": "old", "site.git/objects/cube.obj": "old"})
+	before := d.state()
+	d.run("cd site.git; rm Cargo.lock; echo new > objects/cube.obj")
+	d.equal(d.undo().Text, "Restored site.git/Cargo.lock and site.git/objects/cube.obj.")
+	d.equal(d.state(), before)
+}
+
+func TestARepositoryThatNeedsBothButtonsGetsThere(t *testing.T) {
+	d := newRepository(t)
+	before := d.sh("git log --oneline")
+	d.run("git tag t")
+	done := d.store.Beside(t.Context(), d.dir)
+	d.run("git commit -qm task")
+	done()
+	d.sh("git tag -f t")
+	d.force(d.force(d.undo(), Back, ForceChanged), Back, ForceUnsure)
+	d.equal(d.sh("git log --oneline; git tag"), before)
 }

@@ -14,7 +14,11 @@ import (
 	"github.com/sayso/sayso/internal/room"
 )
 
-const maxCopiers = 4
+const (
+	maxCopiers = 4
+	// fromReserve is the bytes that a move may copy on a disk that is nearly full, so that it can still be reversed.
+	fromReserve = 8 << 20
+)
 
 func spareRoom(path string) int64 { return room.On(path).Spare() }
 
@@ -60,7 +64,7 @@ func (v *vault) keep(ctx context.Context, now snapshot, why purpose) error {
 
 // mayLink is false on a disk that is nearly full, where deleting a file must really free its room.
 func (v *vault) mayLink(why purpose) bool {
-	return why == toReplace || why == toChange && v.spare(v.dir) > 0
+	return why != toCompare && v.spare(v.dir) > 0
 }
 
 // assign takes over the copies that the baseline has, and chooses a method for each other file:
@@ -72,28 +76,28 @@ func (v *vault) assign(now snapshot, why purpose) (map[method][]string, error) {
 	}
 	spare := v.spare(v.dir)
 	b := budget{share: v.limits.copies / 2, small: spare, large: (spare - v.Used) / 2, limit: v.limits.large}
-	var wanting []string
+	if why == toReplace {
+		b.small = max(b.small, fromReserve)
+	}
+	var files []string
 	for name, e := range now {
-		switch k := known[name]; {
-		case e.Kind != file:
-		case e.isUntouchedSince(k) && k.Parts != "":
-			now[name], b.share = k, b.share-onDisk(k.Size)
-		case e.isUntouchedSince(k) && !k.Linked && spare > 0 && v.hasWhole(k):
-			now[name] = k
-		default:
-			wanting = append(wanting, name)
+		if e.Kind == file {
+			files = append(files, name)
 		}
 	}
-	slices.SortFunc(wanting, func(a, b string) int { return cmp.Or(cmp.Compare(now[a].Size, now[b].Size), cmp.Compare(a, b)) })
+	slices.SortFunc(files, func(a, b string) int { return cmp.Or(cmp.Compare(now[a].Size, now[b].Size), cmp.Compare(a, b)) })
 
 	by, can := map[method][]string{}, probe{vault: v, now: now, tried: map[method]bool{}}
-	for _, name := range wanting {
+	for _, name := range files {
 		m, large := unkept, now[name].Size > v.limits.large
-		switch {
+		switch k := known[name]; {
+		case now[name].isUntouchedSince(k) && (k.Parts != "" && b.keep(k.Size) || !k.Linked && spare > 0 && v.hasWhole(k)):
+			now[name] = k
+			continue
 		case large && spare > 0 && can.works(cloned, name):
 			m = cloned
-		case large && isImmutable(name) && why == toCompare:
-		case large && isImmutable(name) && v.mayLink(why) && can.works(linked, name):
+		case large && now[name].Immutable && why == toCompare:
+		case large && now[name].Immutable && v.mayLink(why) && can.works(linked, name):
 			m = linked
 		case b.take(now[name].Size):
 			m = copied
@@ -113,6 +117,16 @@ type budget struct {
 	limit        int64 // the size above which a file is large
 }
 
+// keep counts a copy that the vault has already.
+func (b *budget) keep(size int64) bool {
+	fits := onDisk(size) <= b.share
+	if fits {
+		b.share -= onDisk(size)
+	}
+	return fits
+}
+
+// take counts a new copy.
 func (b *budget) take(size int64) bool {
 	need := onDisk(size)
 	if need > b.share || need > b.small || size > b.limit && need > b.large {

@@ -1,6 +1,8 @@
 package undo
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -192,4 +194,37 @@ func TestALargeFileIsClonedWhereTheFileSystemCan(t *testing.T) {
 		d.equal(d.state(), after)
 	}
 	d.equal(d.stored(), "0")
+}
+
+func TestAnUndoOnAFullDiskCanStillBeReversed(t *testing.T) {
+	d := newDesk(t, tree{"thesis": "draft"})
+	d.withoutCopies()
+	d.command(func() { d.fill(tree{"thesis": "task", "big": huge("b")}) })
+	d.write("thesis", "my chapter")
+	d.store.spare = func(string) int64 { return 0 }
+	d.equal(d.force(d.undo(), Back, ForceChanged).Text, "Restored thesis.\nNot covered, so left in place: big.")
+	d.check(d.store.eachVault(t.Context(), (*vault).releaseRoom))
+	d.redo()
+	d.equal(d.read("thesis"), "my chapter")
+}
+
+func TestANewSmallFileTakesThePlaceOfALargerOnesCopy(t *testing.T) {
+	d := newDesk(t, tree{"photo": noise(1, 8*blockSize-1)})
+	d.withoutCopies()
+	d.check(d.store.with(t.Context(), d.dir, func(ctx context.Context, v *vault) error {
+		s := v.scanner()
+		s.began = s.began.Add(time.Hour) // The photo has long been there.
+		s.note("photo")
+		return cmp.Or(v.keep(ctx, s.found, toCompare), v.setBaseline(s.found), v.commit())
+	}))
+	d.write("notes", "mine")
+	d.check(d.store.with(t.Context(), d.dir, func(ctx context.Context, v *vault) error {
+		s := v.scanner()
+		s.began = s.began.Add(time.Hour)
+		s.note("photo")
+		s.note("notes")
+		err := v.keep(ctx, s.found, toChange)
+		d.equal([]bool{s.found["notes"].Linked, s.found["photo"].Linked}, "[false true]")
+		return err
+	}))
 }

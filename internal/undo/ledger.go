@@ -31,8 +31,8 @@ type task struct {
 	Task
 	// Sides holds the changes that are in effect, and the changes by which /undo took some back.
 	Sides [2]side
-	// Time is when the task last changed anything, or was moved.
-	Time time.Time
+	// Worked is when the task last changed anything. Time is that, or when it was last moved.
+	Worked, Time time.Time
 	// Gap says why some of its changes are not on record.
 	Gap string
 	// Risked names what its commands may have destroyed without a copy.
@@ -52,6 +52,7 @@ type side struct {
 type answer struct {
 	Request   string
 	Direction Direction
+	Force     Force
 	Outcome   Outcome
 }
 
@@ -79,6 +80,7 @@ func (l *ledger) touch(of Task) *task {
 		l.Tasks = append(l.Tasks, t)
 	}
 	t.Asked, t.Time = t.Asked || of.Asked, l.now()
+	t.Worked = t.Time
 	return t
 }
 

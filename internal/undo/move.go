@@ -27,10 +27,12 @@ type Force int
 
 // The forces. Like every move, they record what they replace.
 const (
-	NoForce      Force = iota
-	ForceUnsure        // what may not be the task's doing, or may be the remains of something lost
-	ForceChanged       // what somebody has changed since
+	NoForce      Force = 0
+	ForceUnsure  Force = 1 // what may not be the task's doing, or may be the remains of something lost
+	ForceChanged Force = 2 // what somebody has changed since
 )
+
+func (f Force) has(other Force) bool { return f&other != 0 }
 
 // Errors of Move and Skip.
 var (
@@ -68,6 +70,7 @@ type Outcome struct {
 type move struct {
 	Request, Chat, Task string
 	Direction           Direction
+	Force               Force
 	Plan                string // a list
 	Label               string // what stands before the names in its report
 }
@@ -190,11 +193,14 @@ func (v *vault) move(ctx context.Context, t *task, r Request, label string) erro
 	if err != nil {
 		return err
 	}
-	p, err := v.plan(ctx, cs, r, r.Direction == Back && len(t.Risked) > 0)
+	if last := v.Answers[r.Chat]; r.Force != NoForce && last.Outcome.Task == t.ID && last.Direction == r.Direction {
+		r.Force |= last.Force // One unit may need both.
+	}
+	p, err := v.plan(ctx, t, cs, r)
 	if err != nil {
 		return err
 	}
-	v.Moving = &move{Request: r.ID, Chat: r.Chat, Task: t.ID, Direction: r.Direction, Label: label}
+	v.Moving = &move{Request: r.ID, Chat: r.Chat, Task: t.ID, Direction: r.Direction, Force: r.Force, Label: label}
 	if v.Moving.Plan, err = saveList(v, p); err != nil {
 		return err
 	}
@@ -251,7 +257,7 @@ func (v *vault) finishMove(ctx context.Context, p plan, now snapshot) error {
 	if v.Answers == nil {
 		v.Answers = map[string]answer{}
 	}
-	v.Answers[m.Chat], v.Moving = answer{m.Request, m.Direction, o}, nil
+	v.Answers[m.Chat], v.Moving = answer{m.Request, m.Direction, m.Force, o}, nil
 	maps.DeleteFunc(now, func(_ string, e entry) bool { return !e.exists() })
 	if err := cmp.Or(v.setChanges(from, left), v.setChanges(to, made), v.rebase(now, among(p))); err != nil {
 		return err

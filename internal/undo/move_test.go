@@ -233,3 +233,16 @@ func TestOnlyItsOwnChatReachesATask(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldersThatAreClosedToTheirOwner(t *testing.T) {
+	for _, script := range []string{"echo new > locked/a", "chmod u+w locked; rm locked/a; chmod u-w locked", "chmod 000 locked"} {
+		d := newDesk(t, tree{"locked/a": "old"})
+		d.sh("chmod 555 locked")
+		before := d.state()
+		d.run(script)
+		if o := d.undo(); d.state() != before || o.Changed || o.Stuck {
+			t.Errorf("%s: %+v", script, o)
+		}
+		d.sh("chmod 755 locked")
+	}
+}

@@ -3,7 +3,9 @@ package undo
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"time"
 )
 
 // A verdict is what becomes of one change in a move. In a unit, the highest holds for all. Verdicts are stored.
@@ -17,6 +19,7 @@ const (
 	changedSince                // Somebody has changed it since.
 	uncovered                   // What stands there now could not be recorded.
 	lost                        // What stood there has no copy.
+	entangled                   // Git has since rearranged or pruned what it depends on.
 	inUse                       // A program has it open.
 	pushed                      // Its commits have left the repository.
 )
@@ -26,7 +29,7 @@ type step struct {
 	Change  change
 	Found   entry
 	Verdict verdict
-	// Unit is as unitOf gives it, but all of a repository that was made or deleted is one.
+	// Unit is as changes.units gives it.
 	Unit string
 	// From is the name from which a rename brings it back, and Leaves marks that other end.
 	From   string
@@ -39,24 +42,24 @@ type step struct {
 type plan map[string]*step
 
 // plan records what stands at the names of some changes, and decides which of them are taken back.
-func (v *vault) plan(ctx context.Context, cs changes, r Request, risked bool) (plan, error) {
+func (v *vault) plan(ctx context.Context, t *task, cs changes, r Request) (plan, error) {
 	now, err := v.lookAround(ctx, cs)
 	if err != nil {
 		return nil, err
 	}
-	p := plan{}
+	p, units, risked := plan{}, cs.units(), r.Direction == Back && len(t.Risked) > 0
 	for name, c := range cs {
-		s := &step{Change: c, Found: now[name], Unit: cs.unitOf(name), makeable: v.canMake(ctx, c.Before)}
+		s := &step{Change: c, Found: now[name], Unit: units[name], makeable: v.canMake(ctx, c.Before)}
 		s.Verdict, p[name] = s.judge(name, r.Force), s
 	}
 	v.judgeLocks(p)
 	if r.Direction == Back { // What /redo takes back was not made by the task, but brought back by /undo.
-		v.judgeCommits(p, cs, r.Force)
+		v.judgeCommits(p, cs, r.Force, t.Worked)
 	}
 	// Each round can only hold back more, and holding back one end of a rename may strand the other.
 	for p.spreadOverUnits(); ; p.spreadOverUnits() {
 		p.pairRenames()
-		if !p.holdBackWithoutCopy() && (r.Force == ForceUnsure || !p.holdBackRemains(risked)) {
+		if !p.holdBackWithoutCopy() && (r.Force.has(ForceUnsure) || !p.holdBackRemains(risked)) {
 			return p, context.Cause(ctx)
 		}
 	}
@@ -96,19 +99,18 @@ func (v *vault) lookAround(ctx context.Context, cs changes) (snapshot, error) {
 	return now, v.catchUp(now, among(cs))
 }
 
-// unitOf makes one unit of a repository that was made or deleted. A new one's hooks go even if it stays.
-func (cs changes) unitOf(name string) string {
-	repository, part := inRepository(name)
-	if top := cs[repository]; part != notGit && (top.isRemoval() || top.isNew() && !isHook(name)) {
-		return repository
-	}
-	return unitOf(name)
-}
-
 // isLooseStock reports whether a step is about git's stock, in a repository that was there before and after.
 func (s *step) isLooseStock(name string) bool {
 	repository, part := inRepository(name)
 	return part == gitStock && s.Unit != repository
+}
+
+// group is the unit that fails if the step does. Branches must not come back without their commits.
+func (s *step) group(name string) string {
+	if repository, _ := inRepository(name); s.isLooseStock(name) {
+		return repository
+	}
+	return s.Unit
 }
 
 // judge gives a step's verdict, as far as the step alone decides it.
@@ -124,12 +126,15 @@ func (s *step) judge(name string, force Force) verdict {
 			return settled
 		}
 	case !s.Found.same(c.After) && !isIncidental(name) && !s.isOnlyAFolder():
-		if force != ForceChanged {
+		if path.Base(name) == "packed-refs" && s.Unit == path.Dir(name) {
+			return entangled // It now holds the branches that the task never touched.
+		}
+		if !force.has(ForceChanged) {
 			return changedSince
 		}
 		return goes
 	}
-	if c.Unsure && force != ForceUnsure && !isIncidental(name) {
+	if c.Unsure && !force.has(ForceUnsure) && !isIncidental(name) {
 		return unsure
 	}
 	return goes
@@ -159,31 +164,28 @@ func (v *vault) judgeLocks(p plan) {
 		if going[s.Unit] == nil || s.Found.Kind != file {
 			continue
 		}
-		if f, err := v.openFile(name); err == nil {
-			if isLocked(f) {
-				going[s.Unit].Verdict = inUse
-			}
-			_ = f.Close()
+		if v.isInUse(name) {
+			going[s.Unit].Verdict = inUse
 		}
 	}
 }
 
 // judgeCommits holds back the state of each repository whose new commits others now depend on.
-func (v *vault) judgeCommits(p plan, cs changes, force Force) {
+func (v *vault) judgeCommits(p plan, cs changes, force Force, ended time.Time) {
 	fates := map[string]verdict{}
 	for name, s := range p {
 		if repository, part := inRepository(name); part == gitState && s.Verdict != settled && fates[repository] == settled {
-			fates[repository] = v.fateOfCommits(repository, cs)
+			fates[repository] = v.fateOfRepository(repository, cs, ended)
 		}
 	}
 	anyPushed := slices.Contains(slices.Collect(maps.Values(fates)), pushed)
 	for name, s := range p {
 		repository, part := inRepository(name)
 		switch fate := fates[repository]; {
-		case part != gitState || s.Verdict == settled:
-		case anyPushed && isBare(repository): // This is where they were pushed to.
+		case s.Verdict == settled:
+		case anyPushed && bareRepositoryOf(name) != "": // This is where they were pushed to.
 			s.Verdict = pushed
-		case fate != changedSince || force != ForceChanged:
+		case part == gitState && (fate != changedSince || !force.has(ForceChanged)):
 			s.Verdict = max(s.Verdict, fate)
 		}
 	}
@@ -194,8 +196,8 @@ func (p plan) spreadOverUnits() {
 	worst := map[string]verdict{}
 	for name, s := range p {
 		unit := s.Unit
-		if s.isLooseStock(name) && s.Verdict == lost { // Branches must not come back without their commits.
-			unit, _ = inRepository(name)
+		if s.Verdict == lost {
+			unit = s.group(name)
 		}
 		worst[unit] = max(worst[unit], s.Verdict)
 	}
@@ -247,7 +249,8 @@ func (p plan) holdBackRemains(lossy bool) (held bool) {
 	stranded := map[int64][]entry{} // by size
 	for name, s := range p {
 		if was := s.Change.Before; s.Verdict > goes && !s.Change.isNothing() && !isIncidental(name) {
-			lossy = lossy || !s.makeable
+			madeAnew := was.Kind == closed && s.Found.Kind == closed
+			lossy = lossy || !s.makeable && !madeAnew
 			stranded[was.Size] = append(stranded[was.Size], was)
 		}
 	}

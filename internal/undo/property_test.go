@@ -226,6 +226,9 @@ func (h *history) move(chat int) {
 	for content := range before {
 		h.owed[content] = h.owed[content] || !now[content]
 	}
+	if h.running[0] != nil || h.running[1] != nil { // What comes back under a command's hands is the command's to overwrite.
+		maps.DeleteFunc(h.owed, func(content string, _ bool) bool { return now[content] && !before[content] })
+	}
 	h.rt.Log(o.Text)
 }
 

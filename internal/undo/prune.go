@@ -91,7 +91,8 @@ func (s *Store) Prune(ctx context.Context) error {
 	}))
 }
 
-// releaseRoom lets go of clones and links, the oldest first, until the disk has room again.
+// releaseRoom lets go of the clones and links of what tasks have deleted, the oldest first,
+// until the disk has room again. What /undo has removed stays, as nobody asked to be rid of that.
 func (v *vault) releaseRoom() error {
 	if !v.isRecording() {
 		v.BaselineWhole = nil
@@ -99,7 +100,7 @@ func (v *vault) releaseRoom() error {
 	err := v.sweepWhole()
 	for _, t := range slices.Backward(v.Tasks) {
 		if err == nil && v.spare(v.dir) <= 0 && !v.isAtWork(t) {
-			t.Sides[Back].Whole, t.Sides[Forth].Whole = nil, nil
+			t.Sides[Back].Whole = nil
 			err = v.sweepWhole()
 		}
 	}

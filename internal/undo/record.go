@@ -36,7 +36,7 @@ func (r Recording) finish(ctx context.Context, ran bool) error {
 
 // Begin records what a call may change. Unless the call is a program, nobody else can begin or end until it has ended.
 func (s *Store) Begin(ctx context.Context, workspace string, t Task, scope Scope) Recording {
-	if scope.IsZero() || !scope.Anything && t.ID == "" {
+	if scope.IsZero() || !scope.Anything && t.ID == "" && !s.knows(cmp.Or(scope.Folder, workspace)) {
 		return Recording{}
 	}
 	ctx, cancel := limitTime(ctx)

@@ -220,3 +220,14 @@ func TestTheStoreMovesWithTheDataFolder(t *testing.T) {
 	d.dir, d.store = data+"/new/workspaces/w", Open(data+"/new/undo", Released{})
 	d.equal(d.undo().Text, "Restored a.")
 }
+
+func TestAnEditThatIsNoTasksStays(t *testing.T) {
+	d := newDesk(t, nil)
+	script := d.other()
+	script.task = Task{}
+	d.command(func() {
+		d.write("made", "task")
+		script.toolWrites("report", "by sayso run")
+	})
+	d.equal(d.undo().Text, "Removed what was new: made.")
+}

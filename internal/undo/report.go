@@ -59,7 +59,10 @@ func (r *report) note(name string, s *step) {
 	top := r.plan[repository]
 	switch failure := r.failures[name]; {
 	case failure != nil && !errors.Is(failure, errBlocked):
-		r.failed = append(r.failed, fmt.Sprintf("%s (%v)", short(label), cmp.Or(errors.Unwrap(failure), failure)))
+		if part == gitState || part == gitStock {
+			label = r.move.Label + repository + "/"
+		}
+		r.failed = slices.Compact(append(r.failed, fmt.Sprintf("%s (%v)", short(label), cmp.Or(errors.Unwrap(failure), failure))))
 	case top != nil && s.Unit == repository && (top.Change.isNew() || top.Change.isRemoval()) && name != repository:
 		// A repository that was made or deleted is named as a whole.
 	case name != repository && (part == gitState || part == gitStock):
@@ -103,6 +106,7 @@ func (r *report) text() string {
 		{lost, "No copy was kept, so %s cannot be restored."},
 		{remains, "These are new but stay, as they may be all that is left of something: %s."},
 		{uncovered, "Not covered, so left in place: %s."},
+		{entangled, "This stays, as git has been used there since: %s."},
 		{pushed, "This stays, as its commits were pushed: %s."},
 		{inUse, "A program has %s open. Stop it, and try again."},
 	} {
@@ -115,9 +119,7 @@ func (r *report) text() string {
 
 func describeRepository(repository string, v verdict) string {
 	where := ""
-	if isBare(repository) {
-		where = " in " + short(repository+"/")
-	} else if dir := path.Dir(repository); dir != "." {
+	if dir := path.Dir(repository); dir != "." {
 		where = " in " + short(dir+"/")
 	}
 	why := "they could not all be put back"
@@ -128,6 +130,8 @@ func describeRepository(repository string, v verdict) string {
 		why = "the commits were pushed"
 	case changedSince:
 		why = "someone has worked on them since"
+	case entangled:
+		why = "git has been used since in a way that going back would break"
 	case unsure:
 		why = "other work may have changed them"
 	case inUse:

@@ -77,6 +77,7 @@ func (s *scanner) describe(dir *os.Root, local, name string) (entry, error) {
 		return entry{}, err
 	}
 	e := entryOf(info, s.began)
+	e.Immutable = e.Kind == file && isImmutable(name)
 	switch {
 	case e.Kind == special, textfile.IsDraft(info.Name()), isGitLock(name):
 		return entry{}, nil
@@ -170,6 +171,8 @@ func isCache(dir *os.Root, local string) bool {
 	switch base := path.Base(local); base {
 	case "target":
 		return holdsAny(path.Dir(local), "Cargo.toml", "pom.xml", "build.sbt")
+	case ".cache":
+		return false
 	case "venv", ".venv":
 		return holdsAny(local, "pyvenv.cfg")
 	default: // The small caches of a test run are recorded, so that a new folder can be removed along with them.

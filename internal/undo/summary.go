@@ -86,11 +86,15 @@ func (s *Store) summarise(ctx context.Context, r Request, use func(*vault, summa
 
 func (cs changes) summary() (sum summary) {
 	var all []line
+	after := snapshot{}
+	for name, c := range cs {
+		after[name] = c.After
+	}
 	for _, name := range inOrder(cs) {
 		c := cs[name]
 		repository, part := inRepository(name)
 		switch whole := cs[repository].isNew() || cs[repository].isRemoval(); {
-		case c.isNothing() || isQuiet(name, c):
+		case c.isNothing() || isQuiet(name, c) || after.hides(name) && c.isRemoval():
 		case name == repository || part == notGit || part == gitSetting && !whole || isHook(name) && c.isNew():
 			all = append(all, line{path: c.label(name), change: c})
 		case name == repository+"/config" && c.isNew():

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,9 @@ func databaseLogs() []string { return []string{"-wal", "-journal", sharedMemory}
 func unitOf(name string) string {
 	if repository, part := inRepository(name); part == gitState {
 		return repository
+	}
+	if bare := bareRepositoryOf(name); bare != "" {
+		return bare
 	}
 	for _, ending := range databaseLogs() {
 		if database, ok := strings.CutSuffix(name, ending); ok {
@@ -35,7 +39,7 @@ func companions(name string, c change) []string {
 	switch {
 	case part == gitState:
 		return []string{repository + "/packed-refs"}
-	case part != notGit || c.Before.Kind != file && c.After.Kind != file:
+	case part != notGit || bareRepositoryOf(name) != "" || c.Before.Kind != file && c.After.Kind != file:
 		return nil
 	}
 	all := []string{unitOf(name)}
@@ -63,4 +67,36 @@ func isIncidental(name string) bool {
 func isQuiet(name string, c change) bool {
 	_, part := inRepository(name)
 	return isIncidental(name) || part == gitStock && !c.isRemoval()
+}
+
+// units is unitOf for each of some changes, but all that makes up a repository, a worktree or a
+// submodule that came or went is one unit with the repository's state. A new hook goes even if the rest stays.
+func (cs changes) units() map[string]string {
+	var checkouts []string // the folders whose .git file came or went
+	var parent string      // the repository that they belong to
+	wholes := map[string]bool{}
+	for name, c := range cs {
+		repository, part := inRepository(name)
+		switch kind := path.Base(path.Dir(name)); {
+		case part == notGit || !c.isNew() && !c.isRemoval():
+		case name == repository && max(c.Before.Kind, c.After.Kind) == file:
+			checkouts = append(checkouts, path.Dir(name))
+		case name == repository:
+			wholes[name] = true
+		case kind == "worktrees" || kind == "modules":
+			wholes[name], parent = true, repository
+		}
+	}
+	units := map[string]string{}
+	for name, c := range cs {
+		repository, _ := inRepository(name)
+		switch units[name] = unitOf(name); {
+		case isHook(name) && c.isNew():
+		case parent != "" && slices.ContainsFunc(checkouts, func(top string) bool { return isBelow(name, top) }):
+			units[name] = parent
+		case slices.ContainsFunc(slices.Collect(parents(name)), func(dir string) bool { return wholes[dir] }):
+			units[name] = repository
+		}
+	}
+	return units
 }

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"bufio"
+	"os"
 	"os/exec"
 	"runtime"
 	"testing"
@@ -61,4 +62,29 @@ func TestAnOpenDatabaseIsNotReplaced(t *testing.T) {
 	d.check(in.Close())
 	d.check(app.Wait())
 	d.equal(d.sh("sqlite3 app.db 'pragma integrity_check; select count(*) from t'"), "ok\n1")
+}
+
+func TestADatabaseDoesNotGoBackInPartWhenRoomRunsOut(t *testing.T) {
+	d := newDesk(t, tree{"app.db": huge("1"), "app.db-wal": "of 1"})
+	d.command(func() { d.fill(tree{"app.db": "2", "app.db-wal": "of 2"}) })
+	d.store.limits.large, d.store.spare = 100, func(string) int64 { return 3 * blockSize }
+	before := d.state()
+	if o := d.undo(); o.Moved || !o.Stuck || d.state() != before {
+		t.Fatalf("%+v", o)
+	}
+	d.store.spare = spareRoom
+	d.equal(d.undo().Text, "Restored app.db and app.db-wal.")
+}
+
+func TestADatabaseThatIsOpenWithoutALockIsNotReplaced(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lists open files")
+	}
+	d := newDesk(t, tree{"app.db": databaseHeader + "1"})
+	app, err := os.Open(d.at("app.db"))
+	d.check(err)
+	d.command(func() { d.write("app.db", databaseHeader+"2") })
+	d.equal(d.undo().Text, "A program has app.db open. Stop it, and try again.")
+	d.check(app.Close())
+	d.equal(d.undo().Text, "Restored app.db.")
 }

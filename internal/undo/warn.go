@@ -47,7 +47,7 @@ func (s *Store) Foresee(ctx context.Context, workspace string, scope Scope) (o O
 // exposed gives, in order, the names that some change could destroy for good.
 func exposed(now snapshot) (names []string) {
 	for name, e := range now {
-		if (!e.isKept() || e.Linked && !isImmutable(name)) && !isIncidental(name) {
+		if (!e.isKept() || e.Linked && !e.Immutable) && !isIncidental(name) {
 			names = append(names, name)
 		}
 	}

@@ -83,7 +83,7 @@ func (v *vault) hasWhole(e entry) bool {
 		return false
 	}
 	held := entryOf(info, time.Time{})
-	return held.Kind == file && held.Size == e.Size && (!e.Linked || held.Modified == e.Modified)
+	return held.Kind == file && held.Size == e.Size && (!e.Linked || e.Immutable || held.Modified == e.Modified)
 }
 
 func (v *vault) openWhole(e entry) (*os.File, error) {

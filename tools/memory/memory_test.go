@@ -37,7 +37,7 @@ func open(t *testing.T) (*store.Store, func(who, name, arguments, want string)) 
 
 func TestNotesBelongToOneUserAndEverySaveIsShown(t *testing.T) {
 	_, call := open(t)
-	call("ann", "save_memory", `{"text":" Likes\ntea "}`, "Remembered: Likes tea")
+	call("ann", "save_memory", `{"text":" Likes\ntea "}`, "|Saved as #1.|Likes tea|")
 	call("ann", "save_memory", `{"text":"Likes tea"}`, "|Already saved as #1.||")
 	call("bob", "recall_memory", `{}`, "no notes")
 	call("bob", "save_memory", `{"text":"x","replaces":1}`, "no note 1")

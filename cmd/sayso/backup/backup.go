@@ -168,7 +168,8 @@ func (p *packer) add(ctx context.Context, root *os.Root, file, name string) erro
 		p.leaveOut(place, err)
 		return nil
 	}
-	header := &tar.Header{Name: name, Mode: int64(info.Mode().Perm()), ModTime: info.ModTime()}
+	// Only PAX keeps the fraction of a second, by which /undo knows a large file to be unchanged.
+	header := &tar.Header{Name: name, Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}
 	switch {
 	case info.IsDir():
 		header.Typeflag, header.Name = tar.TypeDir, name+"/"

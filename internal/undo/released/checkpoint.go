@@ -46,7 +46,7 @@ func (v vault) read(sum string) []byte {
 	return content
 }
 
-// tree lists a checkpoint. Git's branches were only watched, so they are left out.
+// tree lists a checkpoint.
 func (v vault) tree(into map[string]listed, dir, sum string) error {
 	listing := v.read(sum)
 	if listing == nil {
@@ -57,9 +57,6 @@ func (v vault) tree(into map[string]listed, dir, sum string) error {
 		var base string
 		if _, err := fmt.Sscanf(line, "%d %d %o %d %d %q %q\n", &l.kind, &l.role, &l.mode, &l.size, &l.time, &l.sum, &base); err != nil {
 			return err
-		}
-		if l.role == roleHistory {
-			continue
 		}
 		if into[path.Join(dir, base)] = l; l.kind == kindFolder {
 			if err := v.tree(into, path.Join(dir, base), l.sum); err != nil {
@@ -90,6 +87,10 @@ func (v vault) action(r record) (Action, error) {
 	if err := v.tree(before, ".", r.Before); err != nil {
 		return a, err
 	}
+	branches := takeHistory(before)
+	for name, l := range before {
+		a.Blind = a.Blind || l.kind == kindClosed && slices.Contains([]string{"build", "dist", "vendor", "venv", ".cache"}, path.Base(name))
+	}
 	if r.After == "" {
 		a.Unended = map[string]State{}
 		for name, l := range before {
@@ -100,6 +101,7 @@ func (v vault) action(r record) (Action, error) {
 	if err := v.tree(after, ".", r.After); err != nil {
 		return a, err
 	}
+	a.GitMoved = !maps.Equal(branches, takeHistory(after))
 	closeLoneRepositories(before, after)
 	closeLoneRepositories(after, before)
 	a.Moves = takeMoves(before, after)
@@ -114,6 +116,14 @@ func (v vault) action(r record) (Action, error) {
 		}
 	}
 	return a, nil
+}
+
+// takeHistory takes git's branches out of a tree, since they were only watched.
+func takeHistory(tree map[string]listed) map[string]listed {
+	history := maps.Clone(tree)
+	maps.DeleteFunc(history, func(_ string, l listed) bool { return l.role != roleHistory })
+	maps.DeleteFunc(tree, func(_ string, l listed) bool { return l.role == roleHistory })
+	return history
 }
 
 // closeLoneRepositories hides what is known of a repository that only one side has, as its settings alone are of no use.

@@ -42,8 +42,10 @@ type Action struct {
 	// Skill says that the names start from the folder of skills, and not from the workspace.
 	Skill     bool
 	ByProgram bool
-	Changes   []Change
-	Moves     []Move
+	// Blind says that folders with people's files were not recorded, and GitMoved that git's branches changed.
+	Blind, GitMoved bool
+	Changes         []Change
+	Moves           []Move
 	// Unended is set for a command that was cut off. It holds what stood in the workspace before.
 	Unended map[string]State
 }
