@@ -73,8 +73,9 @@ var (
 // New returns a Bot. It makes no call.
 func New(c Config) *Bot {
 	c.Client = cmp.Or(c.Client, &http.Client{})
+	c.APIURL = strings.TrimRight(cmp.Or(c.APIURL, defaultAPIURL), "/")
 	b := &Bot{
-		api:        api{base: strings.TrimRight(cmp.Or(c.APIURL, "https://api.telegram.org"), "/"), token: c.Token, client: c.Client},
+		api:        api{base: c.APIURL, token: c.Token, client: c.Client},
 		webhookURL: c.WebhookURL,
 		log:        cmp.Or(c.Log, slog.New(slog.DiscardHandler)).With("platform", platformName),
 		anonymous:  rate.Sometimes{First: 10, Interval: time.Minute},

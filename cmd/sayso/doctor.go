@@ -15,11 +15,6 @@ import (
 // checkTime limits one check against a service.
 const checkTime = 30 * time.Second
 
-// A checker is a platform that can try its settings.
-type checker interface {
-	Check(ctx context.Context) (name string, warnings []string, err error)
-}
-
 // A report prints findings, and remembers whether one was a fault.
 type report struct {
 	out    *logSink
@@ -46,17 +41,6 @@ func (r *report) check(topic string, err error, fine string) bool {
 // files says where the settings came from.
 func (r *report) files(s settings.Settings) {
 	r.check("Settings files", nil, cmp.Or(strings.Join(s.Files, ", "), "none, so only the environment counts"))
-}
-
-func (r *report) platform(ctx context.Context, topic string, platform checker) bool {
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
-	defer cancel()
-	name, warnings, err := platform.Check(ctx)
-	ok := r.check(topic, err, "connected as "+name)
-	for _, warning := range warnings {
-		r.warn(topic, warning)
-	}
-	return ok
 }
 
 func (p process) doctor(ctx context.Context) error {
@@ -93,16 +77,4 @@ func (p process) doctor(ctx context.Context) error {
 		return errReported
 	}
 	return nil
-}
-
-func (a *app) checkPlatforms(ctx context.Context, r *report) {
-	if a.Telegram.Token != "" {
-		r.platform(ctx, "Telegram", a.telegram(a.Telegram.Token))
-	}
-	if a.Discord.Token != "" {
-		r.platform(ctx, "Discord", a.discord(a.Discord.Token))
-	}
-	if !a.HasPlatform() {
-		r.warn("Platforms", "none; sayso serve needs TELEGRAM_BOT_TOKEN or DISCORD_BOT_TOKEN")
-	}
 }

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -19,8 +18,8 @@ import (
 	"github.com/sayso/sayso/tools/mcp"
 )
 
-// listen serves /healthz, /metrics, triggers, the end of a sign-in and Telegram's webhook until stop is called.
-func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, webhook http.Handler) (stop func(), err error) {
+// listen serves /healthz, /metrics, triggers, the end of a sign-in and the platforms' webhooks until stop is called.
+func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, hooks webhooks) (stop func(), err error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := errors.Join(b.Health(), a.store.Health()); err != nil {
@@ -36,22 +35,11 @@ func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, webhook http.Handler) (
 	}))
 	mux.Handle("POST /hooks/{token}", b.Triggers())
 	mux.Handle("GET "+mcp.CallbackPath, a.servers.Callback())
-	var handler http.Handler = mux
-	if hook, err := url.Parse(a.Telegram.WebhookURL); err == nil && a.Telegram.WebhookURL != "" {
-		// The webhook's path is the operator's, so it is no pattern, and it may well lie under /hooks/.
-		handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodPost && r.URL.Path == cmp.Or(hook.Path, "/") {
-				webhook.ServeHTTP(w, r)
-				return
-			}
-			mux.ServeHTTP(w, r)
-		})
-	}
 	listener, err := net.Listen("tcp", a.HTTPAddr)
 	if err != nil {
 		return nil, fmt.Errorf("SAYSO_HTTP_ADDR: %w", err)
 	}
-	server := &http.Server{Handler: handler, ReadTimeout: 30 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+	server := &http.Server{Handler: hooks.before(mux), ReadTimeout: 30 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn)}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) })

@@ -1,4 +1,4 @@
-// Command sayso puts a tool-using AI agent in Telegram, Discord and the terminal.
+// Command sayso puts a tool-using AI agent in chat apps and the terminal.
 package main
 
 import (
@@ -91,6 +91,13 @@ func (p process) configure(plugins plugins) (settings.Settings, error) {
 		err = p.withTrustCommand(s.Untrusted)
 	}
 	return s, err
+}
+
+// hasPlatform reports whether the settings, whatever their faults, give a platform its token.
+func (p process) hasPlatform() bool {
+	plugins := newPlugins()
+	_, _ = p.configure(plugins)
+	return plugins.hasPlatform()
 }
 
 func (p process) getenv(name string) string {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/cmd/sayso/service"
 	"github.com/sayso/sayso/cmd/sayso/settings"
 )
@@ -68,12 +69,13 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 	// A .env that has no bot token is some other project's, so the service starts elsewhere.
 	folder := filepath.Dir(shell.DotEnv)
 	local, _ := p.settings()
-	if p.skipDotEnv || local.Origin("TELEGRAM_BOT_TOKEN") != local.DotEnv && local.Origin("DISCORD_BOT_TOKEN") != local.DotEnv {
+	tokenIsLocal := func(c bridge.Connector) bool { return local.Origin(c.Token.Name) == local.DotEnv }
+	if p.skipDotEnv || !slices.ContainsFunc(newPlatforms(), tokenIsLocal) {
 		p.skipDotEnv, folder = true, filepath.Dir(local.UserFile)
 	}
 	a, err := p.load(noLog)
-	if !a.HasPlatform() {
-		err = errors.Join(err, errors.New("no settings file has TELEGRAM_BOT_TOKEN or DISCORD_BOT_TOKEN"))
+	if !a.hasPlatform() {
+		err = errors.Join(err, errors.New("no settings file has "+a.platforms.tokenNames()))
 	} else {
 		err = errors.Join(err, a.checkModels(ctx))
 	}

@@ -14,7 +14,9 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/cmd/sayso/settings"
+	"github.com/sayso/sayso/internal/setting"
 	"github.com/sayso/sayso/providers/directory"
 )
 
@@ -93,7 +95,7 @@ func (s *setup) askAndWrite(ctx context.Context, path string) error {
 func (s *setup) conclude(ctx context.Context) error {
 	s.warnOfOverruled()
 	next := "Run `sayso chat`."
-	if written, _ := s.settings(); written.HasPlatform() {
+	if s.hasPlatform() {
 		manager, err := s.serviceManager()
 		if err == nil && s.confirm("Run Sayso in the background from now on, as a service?") {
 			return s.installService(ctx, manager)
@@ -162,23 +164,26 @@ func (s *setup) report(a *app) *report {
 }
 
 func (s *setup) askToken(ctx context.Context) (bool, error) {
-	token, err := s.ask("Bot token from Telegram's @BotFather or Discord's developer portal (hidden; Enter skips)", true)
+	all := newPlatforms()
+	sources := all.join(" or ", func(p bridge.Connector) string { return p.TokenSource })
+	token, err := s.ask("Bot token from "+sources+" (hidden; Enter skips)", true)
 	if err != nil || token == "" {
 		return true, err
 	}
-	name, platform := "DISCORD_BOT_TOKEN", "Discord"
-	if strings.Contains(token, ":") {
-		name, platform = "TELEGRAM_BOT_TOKEN", "Telegram"
-	}
-	a := s.trial(map[string]string{name: token})
-	var bot checker = a.discord(token)
-	if platform == "Telegram" {
-		bot = a.telegram(token)
-	}
-	if !s.report(a).platform(ctx, platform, bot) {
+	i := slices.IndexFunc(all, func(p bridge.Connector) bool { return p.Recognises(token) })
+	if i < 0 {
+		fmt.Fprintf(s.stdout, "That is no token of %s.\n", all.titles(" or "))
 		return false, nil
 	}
-	s.values[name] = token
+	name := all[i].Token.Name
+	a := s.trial(map[string]string{name: token})
+	if err := all[i].Token.Read(setting.Unwrap(token)); err != nil {
+		return s.report(a).check(all[i].Title, err, ""), nil
+	}
+	if !a.checkPlatform(ctx, s.report(a), a.platforms[i]) {
+		return false, nil
+	}
+	s.values[name] = a.platforms[i].Token.Text()
 	return true, nil
 }
 

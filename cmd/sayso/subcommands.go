@@ -80,7 +80,7 @@ func (p process) dispatch(ctx context.Context, args []string) error {
 	switch {
 	case len(args) == 0:
 		args = []string{"serve"}
-		if s, _ := p.settings(); p.terminal() != nil && !s.HasPlatform() {
+		if p.terminal() != nil && !p.hasPlatform() {
 			args[0] = "chat"
 		}
 	case args[0] == "--version":

@@ -27,8 +27,8 @@ func AsWritten(v string) (string, bool) { return v, true }
 // Keyword accepts a word in any case, and with _ for -.
 func Keyword(v string) (string, bool) { return strings.ReplaceAll(strings.ToLower(v), "_", "-"), true }
 
-// Token accepts printable ASCII with no space and no double quote.
-func Token(v string) (string, bool) {
+// Unbroken accepts printable ASCII with no space and no double quote.
+func Unbroken(v string) (string, bool) {
 	return v, !strings.ContainsFunc(v, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' })
 }
 

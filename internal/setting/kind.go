@@ -18,12 +18,6 @@ type Kind[T any] struct {
 	Secrecy Secrecy
 }
 
-// Taking words what the kind takes in another way, for a setting that has a better example.
-func (k Kind[T]) Taking(takes string) Kind[T] {
-	k.Takes = takes
-	return k
-}
-
 // Text is any text.
 func Text() Kind[string] { return Kind[string]{Takes: "any text", Clean: AsWritten} }
 
@@ -83,7 +77,12 @@ func BaseURL() Kind[string] {
 
 // Key is the key to a service, which is a secret.
 func Key() Kind[string] {
-	return Kind[string]{Takes: "the key alone, with no spaces", Clean: Token, Secrecy: Hidden}
+	return Kind[string]{Takes: "the key alone, with no spaces", Clean: Unbroken, Secrecy: Hidden}
+}
+
+// Token is the token with which a platform knows the bot.
+func Token(takes string, clean Cleaner) Kind[string] {
+	return Kind[string]{Takes: takes, Clean: clean, Secrecy: BotToken}
 }
 
 // Model is the name of a model with its provider.

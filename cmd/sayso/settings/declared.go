@@ -5,7 +5,6 @@ import (
 	"net"
 	"path"
 	"strconv"
-	"strings"
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
@@ -29,18 +28,6 @@ func (s *Settings) core() []setting.Setting {
 		level   = setting.Kind[slog.Level]{Takes: "one of debug, info, warn, error", Clean: setting.Keyword}
 	)
 	return []setting.Setting{
-		setting.Of("TELEGRAM_BOT_TOKEN", &s.Telegram.Token, setting.Kind[string]{Takes: "the token from @BotFather, with no spaces", Clean: setting.Token, Secrecy: setting.BotToken}),
-		setting.Of("TELEGRAM_API_URL", &s.Telegram.APIURL, setting.BaseURL()).Or("https://api.telegram.org"),
-		setting.Of("TELEGRAM_WEBHOOK_URL", &s.Telegram.WebhookURL, setting.URL()).Needs("SAYSO_HTTP_ADDR", "the address to listen on, such as :8080"),
-		setting.Of("TELEGRAM_ALLOWED_USERS", &s.Telegram.Users, setting.IDs()),
-		setting.Of("TELEGRAM_ALLOWED_CHATS", &s.Telegram.Chats, setting.Words("numeric ids separated by commas, such as -1001234567890", chatID)),
-		setting.Of("TELEGRAM_DRAFTS", &s.Telegram.Drafts, setting.Switch()).Or("false"),
-		setting.Of("DISCORD_BOT_TOKEN", &s.Discord.Token, setting.Kind[string]{Takes: "the bot's token, with no spaces", Clean: discordToken, Secrecy: setting.BotToken}),
-		setting.Of("DISCORD_API_URL", &s.Discord.APIURL, setting.BaseURL()).Or("https://discord.com"),
-		setting.Of("DISCORD_ALLOWED_USERS", &s.Discord.Users, setting.IDs()),
-		setting.Of("DISCORD_ALLOWED_CHANNELS", &s.Discord.Channels, setting.IDs()),
-		setting.Of("DISCORD_ALLOWED_GUILDS", &s.Discord.Guilds, setting.IDs()),
-
 		setting.Of("SAYSO_MODEL", &s.Model, setting.Model()),
 		setting.Of("SAYSO_HELPER_MODEL", &s.HelperModel, setting.Model()),
 		setting.Of("SAYSO_TRANSCRIBE_MODEL", &s.TranscribeModel, setting.Model()),
@@ -90,13 +77,6 @@ func (s *Settings) core() []setting.Setting {
 }
 
 func notNegative(n int) bool { return n >= 0 }
-
-func discordToken(v string) (string, bool) { return setting.Token(strings.TrimPrefix(v, "Bot ")) }
-
-func chatID(v string) (string, bool) {
-	n, err := strconv.ParseInt(v, 10, 64)
-	return strconv.FormatInt(n, 10), err == nil
-}
 
 func singleSpaced(v string) (string, bool) { return clip.OneLine(v), true }
 

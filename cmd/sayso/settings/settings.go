@@ -20,30 +20,8 @@ import (
 	"github.com/sayso/sayso/providers"
 )
 
-// Telegram configures that platform, which is on when Token is set.
-type Telegram struct {
-	Token      string
-	APIURL     string
-	WebhookURL string
-	Users      []string
-	Chats      []string
-	Drafts     bool
-}
-
-// Discord configures that platform, which is on when Token is set.
-type Discord struct {
-	Token    string
-	APIURL   string
-	Users    []string
-	Channels []string
-	Guilds   []string
-}
-
 // Settings is the configuration that docs/configuration.md describes. Its paths are absolute.
 type Settings struct {
-	Telegram Telegram
-	Discord  Discord
-
 	Model           string
 	HelperModel     string
 	TranscribeModel string
@@ -153,9 +131,6 @@ func fold(name string) string {
 	}
 	return name
 }
-
-// HasPlatform reports whether Telegram or Discord has a token.
-func (s Settings) HasPlatform() bool { return s.Telegram.Token != "" || s.Discord.Token != "" }
 
 // Getenv returns any variable from the environment or, failing that, from the settings files.
 func (s Settings) Getenv(name string) string { return s.variables[fold(name)] }

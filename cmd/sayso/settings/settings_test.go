@@ -15,6 +15,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/discord"
+	"github.com/sayso/sayso/bridge/telegram"
+	"github.com/sayso/sayso/internal/setting"
 )
 
 func must[T any](v T, err error) T {
@@ -41,7 +45,14 @@ func loadTrusted(environ []string, path string) (Settings, error) {
 	if err := must(ReadLocal(environ, path)).Trust(); err != nil {
 		panic(err)
 	}
-	return Load(environ, path)
+	return Load(environ, path, declaredBy(telegram.Connector(), discord.Connector())...)
+}
+
+func declaredBy(platforms ...bridge.Connector) (all []setting.Setting) {
+	for _, p := range platforms {
+		all = append(append(all, p.Token), p.Settings...)
+	}
+	return all
 }
 
 func TestDefaults(t *testing.T) {
@@ -68,13 +79,16 @@ func TestEnvironmentWinsUnlessEmpty(t *testing.T) {
 }
 
 func TestValuesAsPeopleWriteThem(t *testing.T) {
-	s := must(load(t, "", "TELEGRAM_ALLOWED_USERS=1, 2;03 ,", `TELEGRAM_ALLOWED_CHATS=["-100", -7]`, "SAYSO_SANDBOX=Off",
+	tg, dc := telegram.Connector(), discord.Connector()
+	s := must(Load([]string{"HOME=" + t.TempDir(), "TELEGRAM_ALLOWED_USERS=1, 2;03 ,", `TELEGRAM_ALLOWED_CHATS=["-100", -7]`, "SAYSO_SANDBOX=Off",
 		"SAYSO_AUTO_APPROVE=edit_file, git  pull", "SAYSO_APPROVAL_TIMEOUT=7d", "SAYSO_DAILY_COST_CAP_USD=$0", "SAYSO_LOG_LEVEL=DEBUG",
-		"SAYSO_APPROVAL_POLICY=READ_ONLY", "TELEGRAM_API_URL=http://bot.test/", "DISCORD_BOT_TOKEN=Bot abc", "SAYSO_WORKSPACE=~/work"))
-	if !slices.Equal(s.Telegram.Users, []string{"1", "2", "3"}) || !slices.Equal(s.Telegram.Chats, []string{"-100", "-7"}) ||
+		"SAYSO_APPROVAL_POLICY=READ_ONLY", "TELEGRAM_API_URL=http://bot.test/", "DISCORD_BOT_TOKEN=Bot abc", "SAYSO_WORKSPACE=~/work"},
+		"", declaredBy(tg, dc)...))
+	bot := tg.Connect(bridge.Network{})
+	if !slices.Equal(bot.Owners, []string{"1", "2", "3"}) || !slices.Equal(bot.Places, []string{"-100", "-7"}) ||
 		s.Sandbox || !slices.Equal(s.AutoApprove, []string{"edit_file", "git pull"}) || s.ApprovalTimeout != 168*time.Hour ||
-		*s.DailyCap != 0 || s.LogLevel != slog.LevelDebug || s.Policy != approval.ReadOnly || s.Telegram.APIURL != "http://bot.test" ||
-		s.Discord.Token != "abc" || s.Workspace != filepath.Join(s.Getenv("HOME"), "work") {
+		*s.DailyCap != 0 || s.LogLevel != slog.LevelDebug || s.Policy != approval.ReadOnly || tg.Settings[0].Text() != "http://bot.test" ||
+		dc.Token.Text() != "abc" || s.Workspace != filepath.Join(s.Getenv("HOME"), "work") {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -122,8 +136,13 @@ func TestAllFaultsAtOnceAndNoSecret(t *testing.T) {
 	if strings.Contains(err.Error(), "SECRET") {
 		t.Errorf("a value is quoted in:\n%v", err)
 	}
-	if s.MaxIterations != 7 || s.Getenv("B") != "b" || s.Policy != approval.LowRisk || s.Discord.Users != nil {
+	if s.MaxIterations != 7 || s.Getenv("B") != "b" || s.Policy != approval.LowRisk {
 		t.Errorf("the good settings were lost: %+v", s)
+	}
+	dc := discord.Connector()
+	_, _ = Load(s.Environ(), "", declaredBy(dc)...)
+	if owners := dc.Connect(bridge.Network{}).Owners; owners != nil {
+		t.Errorf("a part of a wrong list counts: %q", owners)
 	}
 }
 

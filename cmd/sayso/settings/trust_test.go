@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/bridge/discord"
+	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/internal/fspath"
 )
 
@@ -24,11 +26,12 @@ func TestAnUntrustedFileStopsOnlyIfItSetsASetting(t *testing.T) {
 		`{"a":"${IN_MCP:-x}","b":"{env:OTHER_FORM}","c":"Bearer $BARE","d":"${input:api-key}","e":"${env:THIRD}"}`)
 	put(t, filepath.Join(data, "providers.json"), `{"api_key":"${LAB_KEY}"}`)
 	environ := []string{"HOME=" + t.TempDir(), "SAYSO_DATA_DIR=" + data, "SAYSO_SECRETS=GH_TOKEN@a.test", "GH_TOKEN=0123456789"}
+	platforms := declaredBy(telegram.Connector(), discord.Connector())
 	for _, name := range strings.Fields(`SAYSO_SANDBOX SAYSO_NOT_YET TELEGRAM_ALLOWED_USERS TELEGRAM_ALOWED_USERS
 		OPENAI_BASE_URL GOOGLE_GENERATIVE_AI_API_KEY ANTHROPIC_AUTH_TOKEN OLLAMA_HOST OPENAI_API SEARXNG_URL
 		https_proxy NO_PROXY XDG_DATA_HOME GH_TOKEN IN_MCP OTHER_FORM BARE THIRD MCP_API_KEY LAB_KEY`) {
 		for _, value := range []string{"HUSH", `"HUSH`, "${UNSET}"} {
-			s, err := Load(environ, dotEnvFile(t, "PORT=80\nexport "+name+"="+value))
+			s, err := Load(environ, dotEnvFile(t, "PORT=80\nexport "+name+"="+value), platforms...)
 			stop, _ := errors.AsType[*UntrustedError](err)
 			if stop == nil || !slices.Equal(stop.Names, []string{name}) || s.Getenv(name) == "HUSH" {
 				t.Errorf("%s=%s: got %v", name, value, err)
@@ -107,7 +110,7 @@ func TestLinesShowWhereThingsGoAndNoSecret(t *testing.T) {
 		"NODE_EXTRA_CA_CERTS=./ca.pem":                                 "NODE_EXTRA_CA_CERTS=./ca.pem",
 		"SAYSO_WORKSPACE=\"a\x1b[2K\\n\u202eb\"":                       `SAYSO_WORKSPACE="a\x1b[2K\n\u202eb"`,
 	} {
-		lines, _ := must(ReadLocal([]string{"HOME=/home/me", "MINE=HUSH"}, dotEnvFile(t, text))).Lines()
+		lines, _ := must(ReadLocal([]string{"HOME=/home/me", "MINE=HUSH"}, dotEnvFile(t, text))).Lines(declaredBy(telegram.Connector())...)
 		if got := strings.Join(lines, "\n"); !strings.Contains(got, want) || strings.Contains(got, "HUSH") {
 			t.Errorf("%q: got %q", text, got)
 		}
