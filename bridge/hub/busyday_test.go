@@ -1,105 +1,89 @@
 package hub_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/internal/undo"
-	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/bridge/hub/hubtest"
+	"github.com/sayso/sayso/bridge/hub/hubtest/model"
 )
 
 // busyDay plays a run with a job, two sub-agents whose cards are open at once and
 // an allowance, while a trigger's run waits for a card of its own. Then it undoes the task.
-func busyDay(w *world, fatal int, after bool) (writes int) {
-	jobs := &launcher{}
-	w.withTools(jobs.tool(), countTool())
-	address := w.newTrigger(ciTrigger)
-	w.script("explain the build", pay(), answer("Explained."))
-	w.script("get going", launch(40*time.Second), spawn("the left half", "the right half"), calls("count", "{}"), answer("All done."))
-	w.script("the left half", calls("write_file", `{"path":"a.txt","content":"a"}`, "write_file", `{"path":"b.txt","content":"b"}`))
-	w.script("the right half", slow(100*time.Millisecond, write("c.txt", "c")))
-	w.script("2 errors\n</outside>", answer("The job has ended."))
-	pass(5 * time.Second)
-	w.disk.with(func() { w.disk.writes, w.disk.fatal, w.disk.after = 0, fatal, after })
+func busyDay(w *hubtest.World, fault hubtest.Fault) (writes int) {
+	jobs := &hubtest.Launcher{}
+	w.WithTools(jobs.Tool(), hubtest.CountTool())
+	address := w.NewTrigger(hubtest.CITrigger)
+	w.Script("explain the build", model.Pays(), model.Says("Explained."))
+	w.Script("get going", model.Launches(40*time.Second), model.Spawns("the left half", "the right half"), model.Calls("count", "{}"), model.Says("All done."))
+	w.Script("the left half", model.Calls("write_file", `{"path":"a.txt","content":"a"}`, "write_file", `{"path":"b.txt","content":"b"}`))
+	w.Script("the right half", model.After(100*time.Millisecond, model.Writes("c.txt", "c")))
+	w.Script("2 errors\n</outside>", model.Says("The job has ended."))
+	w.Pass(5 * time.Second)
+	w.Disk.CrashAt(fault)
 
 	tapped := map[int64]bool{}
 	until := func(what string, done func() bool) {
 		w.Helper()
-		w.me.until(what, func() bool {
-			pass(900 * time.Millisecond)
-			select {
-			case <-w.done:
-				w.start()
+		w.Me.Until(what, func() bool {
+			w.Pass(900 * time.Millisecond)
+			if w.IsDown() {
+				w.Start()
 				return false
-			default:
 			}
-			for _, card := range w.me.messages() {
-				if i := slices.IndexFunc(card.labels, func(l string) bool { return l == "One by one" || l == allowTask }); offering("Approve")(card) && !tapped[card.tg.ID] {
-					tapped[card.tg.ID] = true
-					w.me.tg.Press(card.tg, card.labels[max(i, 0)])
+			for _, card := range w.Me.Messages() {
+				if i := slices.IndexFunc(card.Labels, func(l string) bool { return l == "One by one" || l == hubtest.AllowTask }); hubtest.Offering("Approve")(card) && !tapped[card.Telegram.ID] {
+					tapped[card.Telegram.ID] = true
+					w.Me.Telegram.Press(card.Telegram, card.Labels[max(i, 0)])
 				}
 			}
 			return done()
 		})
 	}
-	w.me.say("get going")
-	until("a call to the trigger", func() bool { return w.hook(address, "{}", "Idempotency-Key", "1") == http.StatusAccepted })
-	until("the end of all work", func() bool { return w.me.count("All done.") > 0 && w.atRest(w.me) })
+	w.Me.Say("get going")
+	until("a call to the trigger", func() bool { return w.Hook(address, "{}", "Idempotency-Key", "1") == http.StatusAccepted })
+	until("the end of all work", func() bool { return w.Me.Count("All done.") > 0 && atRest(w, w.Me) })
 
-	changed, unknown := w.file("a.txt")+w.file("b.txt")+w.file("c.txt")+w.file("count.txt"), w.me.count("outcome is unknown")
-	acted := len(changed) + int(w.paid.Load()+jobs.started.Load())
-	if len(w.file("count.txt")) > 1 || w.paid.Load() > 1 || jobs.started.Load() > 1 || acted < 6-unknown {
-		w.Errorf("wrote %q, paid %d times and started %d jobs: %v", changed, w.paid.Load(), jobs.started.Load(), w.me.messages())
+	changed, unknown := w.File("a.txt")+w.File("b.txt")+w.File("c.txt")+w.File("count.txt"), w.Me.Count("outcome is unknown")
+	acted := len(changed) + int(w.Paid.Load()+jobs.Started.Load())
+	if len(w.File("count.txt")) > 1 || w.Paid.Load() > 1 || jobs.Started.Load() > 1 || acted < 6-unknown {
+		w.Errorf("wrote %q, paid %d times and started %d jobs: %v", changed, w.Paid.Load(), jobs.Started.Load(), w.Me.Messages())
 	}
-	if jobs.started.Load() > 0 && w.me.count("The job has ended.")+w.me.count("interrupted this background job") == 0 {
-		w.Errorf("the job was not reported: %v", w.me.messages())
+	if jobs.Started.Load() > 0 && w.Me.Count("The job has ended.")+w.Me.Count("interrupted this background job") == 0 {
+		w.Errorf("the job was not reported: %v", w.Me.Messages())
 	}
-	w.has(w.me.text(), "Explained.", "To take the changes back")
-	w.lacks(w.me.text(), "went wrong")
-	if _, open := w.me.find(offering("Approve")); open && fatal == 0 {
-		w.Errorf("a card is left: %v", w.me.messages())
+	w.Has(w.Me.Text(), "Explained.", "To take the changes back")
+	w.Lacks(w.Me.Text(), "went wrong")
+	if _, open := w.Me.Find(hubtest.Offering("Approve")); open && fault.Write == 0 {
+		w.Errorf("a card is left: %v", w.Me.Messages())
 	}
 
-	w.me.say("/undo")
-	until("the undo", func() bool { return w.me.count("↩️") > 0 && w.atRest(w.me) })
-	if report, unsure := w.me.find(offering("Take those back too")); unsure { // The job was still running beside the command.
-		w.me.tg.Press(report.tg, "Take those back too")
-		until("the second undo", func() bool { return w.me.count("↩️") > 1 && w.atRest(w.me) })
+	w.Me.Say("/undo")
+	until("the undo", func() bool { return w.Me.Count("↩️") > 0 && atRest(w, w.Me) })
+	if report, unsure := w.Me.Find(hubtest.Offering("Take those back too")); unsure { // The job was still running beside the command.
+		w.Me.Telegram.Press(report.Telegram, "Take those back too")
+		until("the second undo", func() bool { return w.Me.Count("↩️") > 1 && atRest(w, w.Me) })
 	}
-	if left := w.file("a.txt") + w.file("b.txt") + w.file("c.txt"); left != "" || w.file("count.txt") != "" {
-		w.Errorf("/undo left %q and %q: %v", left, w.file("count.txt"), w.me.messages())
+	if left := w.File("a.txt") + w.File("b.txt") + w.File("c.txt"); left != "" || w.File("count.txt") != "" {
+		w.Errorf("/undo left %q and %q: %v", left, w.File("count.txt"), w.Me.Messages())
 	}
-	w.disk.with(func() { writes = w.disk.writes })
-	return writes
+	return w.Disk.Writes()
 }
 
-// countTool is "count", which adds a mark to count.txt as a confined command would.
-func countTool() tools.Tool {
-	return tools.Define(tools.Spec{Name: "count", Tier: approval.HighRisk}, func(_ context.Context, env tools.Env, _ struct{}) (tools.Proposal, error) {
-		return tools.Proposal{Request: approval.Request{Action: "Count", Contained: true}, Changes: undo.Scope{Anything: true},
-			Execute: func(context.Context, bool) (tools.Result, error) {
-				name := filepath.Join(env.Workspace, "count.txt")
-				marks, _ := os.ReadFile(name)
-				return tools.Result{}, os.WriteFile(name, append(marks, '|'), 0o600)
-			}}, nil
-	})
+// nothingWaits reports whether all that Telegram brought is stored, and all that is stored is dealt with.
+func nothingWaits(w *hubtest.World) bool {
+	return w.Backlog() == hubtest.Backlog{} && w.Telegram.Unconfirmed() == 0
 }
 
-// atRest reports whether nothing waits in the store, and the owners' chat at a place on Telegram has no run and no wait.
-func (w *world) atRest(c chat) bool {
-	inbox, outbox, cards, err := w.disk.Backlog()
-	must(w.T, err)
-	key := fmt.Sprint("telegram:", c.tg.ID)
-	if c.tg.Topic != 0 {
-		key += fmt.Sprint(":", c.tg.Topic)
+// atRest reports whether nothing waits, and the owners' chat at a place on Telegram has no run and no wait.
+func atRest(w *hubtest.World, c hubtest.Chat) bool {
+	key := fmt.Sprint("telegram:", c.Telegram.ID)
+	if c.Telegram.Topic != 0 {
+		key += fmt.Sprint(":", c.Telegram.Topic)
 	}
-	stored, err := w.disk.Chat(key)
-	must(w.T, err)
-	return stored.Conversation != "" && stored.Run.ID == "" && len(stored.Others)+len(stored.Waits)+inbox+outbox+cards+w.tg.Unconfirmed() == 0
+	stored, err := w.Disk.Chat(key)
+	w.Must(err)
+	return nothingWaits(w) && stored.Conversation != "" && stored.Run.ID == "" && len(stored.Others)+len(stored.Waits) == 0
 }

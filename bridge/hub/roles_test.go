@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sayso/sayso/bridge/hub/hubtest"
 )
 
 // Who may use a command. The tools have a table like this in cmd/sayso, which has the real list of them.
@@ -14,6 +16,19 @@ const (
 	anyMember   = "owner, member in private, member in a group"
 	anyoneKnown = "owner, member in private, member in a group, guest"
 )
+
+// answerTo returns the last new text that follows an act, or "" if there is none.
+func answerTo(c hubtest.Chat, act func()) string {
+	before := len(c.Messages())
+	act()
+	c.World.Pass(6 * time.Second) // a group's pace
+	for _, m := range slices.Backward(c.Messages()[before:]) {
+		if m.Text != "" {
+			return m.Text
+		}
+	}
+	return ""
+}
 
 func TestWhoReachesWhichCommand(t *testing.T) {
 	typed := map[string]string{
@@ -28,15 +43,15 @@ func TestWhoReachesWhichCommand(t *testing.T) {
 		"retry": anyoneKnown, "card": anyMember, "diff": anyMember, "cancel": anyMember, "snooze": anyMember, "forget": inPrivate,
 		"revoke": ownersOnly, "kill": ownersOnly, "remove": ownersOnly,
 	}
-	onBoth(t, func(w *world) {
-		member, room := w.admit(relative, "member"), w.room()
-		for line := range strings.Lines(w.me.ask("/help", "List the commands").text) {
+	hubtest.OnBoth(t, func(w *hubtest.World) {
+		member, room := w.Admit(hubtest.Relative, "member"), w.Room()
+		for line := range strings.Lines(w.Me.Ask("/help", "List the commands").Text) {
 			if name, _, _ := strings.Cut(line[1:], " "); line[0] == '/' && typed[name] == "" {
 				typed[name] = ownersOnly // a new command is for owners until this table says otherwise
 			}
 		}
-		for role, c := range map[string]chat{"owner": w.me, "member in private": member, "member in a group": room.as(relative),
-			"guest": room.as(visitor), "stranger": w.chatOf(friend)} {
+		for role, c := range map[string]hubtest.Chat{"owner": w.Me, "member in private": member, "member in a group": room.As(hubtest.Relative),
+			"guest": room.As(hubtest.Visitor), "stranger": w.ChatOf(hubtest.Friend)} {
 			check := func(name, allowed, answer string) {
 				w.Helper()
 				refused := answer == "" || slices.ContainsFunc([]string{"Only ", "Send me /" + name, "You are not allowed"},
@@ -46,31 +61,18 @@ func TestWhoReachesWhichCommand(t *testing.T) {
 				}
 			}
 			for name, allowed := range typed {
-				check(name, allowed, c.answerTo(func() { c.say("/" + name) }))
+				check(name, allowed, answerTo(c, func() { c.Say("/" + name) }))
 			}
 			if role == "stranger" { // who has no message to tap on
 				continue
 			}
-			menu, prefix := c.ask("/new", "New conversation"), "/"
+			menu, prefix := c.Ask("/new", "New conversation"), "/"
 			if role == "guest" || role == "member in a group" {
 				prefix = "g/"
 			}
 			for name, allowed := range buttons {
-				check(name, allowed, c.press(menu, prefix+name+" 0")+".")
+				check(name, allowed, c.Press(menu, prefix+name+" 0")+".")
 			}
 		}
 	})
-}
-
-// answerTo returns the last new text that follows an act, or "" if there is none.
-func (c chat) answerTo(act func()) string {
-	before := len(c.messages())
-	act()
-	pass(6 * time.Second) // a group's pace
-	for _, m := range slices.Backward(c.messages()[before:]) {
-		if m.text != "" {
-			return m.text
-		}
-	}
-	return ""
 }

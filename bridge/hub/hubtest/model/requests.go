@@ -1,0 +1,50 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sayso/sayso/providers"
+)
+
+func (m *Provider) Asked() []providers.Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+func (m *Provider) LastRequest() providers.Request {
+	all := m.Asked()
+	return all[len(all)-1]
+}
+
+// RequestFor returns the newest request whose last user's message ends in cue.
+func (m *Provider) RequestFor(cue string) (found providers.Request) {
+	m.t.Helper()
+	for _, req := range m.Asked() {
+		var last string
+		for _, message := range req.Messages {
+			if message.Role == providers.User {
+				last = message.Text
+			}
+		}
+		if strings.HasSuffix(last, cue) {
+			found = req
+		}
+	}
+	if found.Messages == nil {
+		m.t.Fatalf("the model was never asked %q", cue)
+	}
+	return found
+}
+
+// Heard is all the text of the newest request.
+func (m *Provider) Heard() string { return Prompt(m.LastRequest()) }
+
+func Prompt(req providers.Request) string {
+	text := req.System
+	for _, m := range req.Messages {
+		text += "\n" + m.Text
+	}
+	return text
+}

@@ -1,0 +1,89 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sayso/sayso/internal/wait"
+	"github.com/sayso/sayso/providers"
+)
+
+// A Turn is one reply of a script.
+type Turn func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error)
+
+func Says(text string) Turn {
+	return func(context.Context, func(providers.Event)) (providers.Reply, error) {
+		return providers.Reply{Text: text}, nil
+	}
+}
+
+// Calls takes a tool's name and its JSON arguments, for each call.
+func Calls(pairs ...string) Turn {
+	return func(context.Context, func(providers.Event)) (reply providers.Reply, _ error) {
+		for pair := range slices.Chunk(pairs, 2) {
+			reply.Calls = append(reply.Calls, providers.Call{ID: fmt.Sprint("call", len(reply.Calls)), Name: pair[0], Arguments: pair[1]})
+		}
+		return reply, nil
+	}
+}
+
+func Pays() Turn { return Calls("pay", "{}") }
+
+func Writes(path, content string) Turn {
+	arguments, _ := json.Marshal(map[string]string{"path": path, "content": content})
+	return Calls("write_file", string(arguments))
+}
+
+func WritesThree() Turn {
+	return Calls("write_file", `{"path":"a.txt","content":"A"}`, "write_file", `{"path":"b.txt","content":"B"}`, "write_file", `{"path":"c.txt","content":"C"}`)
+}
+
+// Spawns starts a sub-agent for each task, in one reply.
+func Spawns(tasks ...string) Turn {
+	var pairs []string
+	for _, task := range tasks {
+		pairs = append(pairs, "spawn_subagent", fmt.Sprintf(`{"task":%q}`, task))
+	}
+	return Calls(pairs...)
+}
+
+func Launches(d time.Duration) Turn {
+	return Calls("launch", fmt.Sprintf(`{"seconds":%.0f}`, d.Seconds()))
+}
+
+func Runs(command string) Turn {
+	arguments, _ := json.Marshal(map[string]string{"command": command})
+	return Calls("sh", string(arguments))
+}
+
+func Fails(kind providers.Kind) Turn {
+	return func(context.Context, func(providers.Event)) (providers.Reply, error) {
+		return providers.Reply{}, &providers.Error{Kind: kind, Message: "no luck"}
+	}
+}
+
+func After(d time.Duration, then Turn) Turn {
+	return func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error) {
+		if err := wait.Sleep(ctx, d); err != nil {
+			return providers.Reply{}, err
+		}
+		return then(ctx, emit)
+	}
+}
+
+// Streams writes a word a second.
+func Streams(text string) Turn {
+	return func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error) {
+		for _, word := range strings.SplitAfter(text, " ") {
+			emit(providers.Event{Kind: providers.TextChunk, Text: word})
+			if err := wait.Sleep(ctx, time.Second); err != nil {
+				return providers.Reply{}, err
+			}
+		}
+		return providers.Reply{Text: text}, nil
+	}
+}
