@@ -40,6 +40,7 @@ func TestStoppedJobWakesNobody(t *testing.T) {
 		w.Script("serve", model.Launches(time.Hour), model.Launches(time.Hour), model.Says("Serving."))
 		w.Me.Ask("serve", "Serving.")
 		id := regexp.MustCompile(`Started job (\w+)`).FindStringSubmatch(w.Heard())[1]
+		w.Pass(time.Second) // They start in turn, as each is first noted for /undo.
 		w.Me.Tap(w.Me.Ask("/jobs", "Background jobs"), "Stop 2")
 		hubtest.Equal(w, "jobs at work", jobs.Running.Load(), 1)
 		w.Script("enough", model.Calls("stop_job", `{"id":"`+id+`"}`))

@@ -53,7 +53,7 @@ func (w *World) wire() (p product) {
 	worker := agent.Config{
 		Models: w.Provider, Store: w.Disk, Undo: cfg.Undo, Secrets: cfg.Secrets, Log: log, Profiles: s.Profiles,
 		DailyCap: s.DailyCap, Fees: map[string]float64{"web_search": 0.01}, MaxIterations: 20, KeepResults: 32_000,
-		Mentions: strings.Contains, Confinement: cfg.Confinement,
+		Mentions: strings.Contains, Confinement: cfg.Confinement, SkillIndex: func() string { return "" },
 	}
 	all := slices.Concat(agent.Tools(), files.Tools(), []tools.Tool{tools.Clock(), w.payTool()}, s.Tools)
 	if s.Skills != "" {

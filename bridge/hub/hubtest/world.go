@@ -34,7 +34,8 @@ import (
 const APIKey = "sk-a-key-that-must-stay-hidden"
 
 // The server's time zone shows in what Sayso writes, and cannot be changed safely once tests are running.
-func init() { time.Local = time.UTC }
+// It is not time.UTC itself, so that code can still tell that zone from the server's.
+func init() { time.Local = time.FixedZone("UTC", 0) }
 
 // A World is a whole Sayso in a synctest bubble. Its clock starts on Friday 12 March 2027, at noon UTC.
 type World struct {
