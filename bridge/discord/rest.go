@@ -131,23 +131,35 @@ func (a *api) send(r request, contentType string, body []byte, options ...discor
 func (a *api) doWithRetries(ctx context.Context, r request, result any) error {
 	ctx, cancel := context.WithTimeout(ctx, promptTimeout)
 	defer cancel()
-	for try := 1; ; try++ {
-		err := a.do(ctx, r, result)
-		if err == nil || permanent(err) || try == promptTries {
-			return err
-		}
-		if delay := pause(err, try); delay >= promptTimeout || wait.Sleep(ctx, delay) != nil {
-			return err
-		}
+	retry := wait.Retry{First: firstPause, Ceiling: longestPause, Attempts: promptTries,
+		Again: func(err error) (time.Duration, bool) {
+			return asked(err), !permanent(err) && asked(err) < promptTimeout
+		}}
+	var failure error // It says more than the timeout that may follow it.
+	_ = retry.Do(ctx, func() error {
+		failure = a.do(ctx, r, result)
+		return failure
+	})
+	return failure
+}
+
+// The pauses between the attempts at a call.
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = time.Minute
+)
+
+// asked is how long Discord asked to be left alone, or zero.
+func asked(err error) time.Duration {
+	if flood, ok := errors.AsType[*bridge.FloodError](err); ok {
+		return flood.Wait
 	}
+	return 0
 }
 
 // pause is how long to wait after err, the nth failure in a row.
 func pause(err error, n int) time.Duration {
-	if flood, ok := errors.AsType[*bridge.FloodError](err); ok {
-		return flood.Wait
-	}
-	return wait.Backoff(n, 250*time.Millisecond, time.Minute)
+	return max(asked(err), wait.Backoff(n, firstPause, longestPause))
 }
 
 // An apiError is a reply that reports a failure.

@@ -137,17 +137,13 @@ func (l *listener) accept(ctx context.Context, e bridge.Event) bool {
 
 // retryUntilDone repeats try until it succeeds, which it reports, or ctx ends.
 func (l *listener) retryUntilDone(ctx context.Context, what string, try func() error) bool {
-	for failures := 1; ctx.Err() == nil; failures++ {
-		err := try()
-		if err == nil {
-			return true
-		}
+	retry := wait.Retry{First: firstPause, Ceiling: longestPause, Again: func(err error) (time.Duration, bool) {
 		if ctx.Err() == nil {
 			l.log.Warn("cannot "+what+"; will try again", "error", err)
-			_ = wait.Sleep(ctx, pause(err, failures))
 		}
-	}
-	return false
+		return asked(err), true
+	}}
+	return ctx.Err() == nil && retry.Do(ctx, try) == nil
 }
 
 // tasks are the goroutines of a Run. Unlike a bare WaitGroup, they are safe to

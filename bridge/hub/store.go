@@ -78,14 +78,11 @@ func (s storage) Commit(c record.Change) error {
 
 // Retry repeats a call to the store until it works or ctx ends. It always tries once.
 func (s storage) Retry(ctx context.Context, call func() error) error {
-	for n := 1; ; n++ {
+	return wait.Retry{First: 200 * time.Millisecond, Ceiling: 30 * time.Second}.Do(ctx, func() error {
 		err := call()
-		if err == nil {
-			return nil
+		if err != nil {
+			s.log.Error("the store is failing; check the disk of the data folder", "error", err)
 		}
-		s.log.Error("the store is failing; check the disk of the data folder", "error", err)
-		if err := wait.Sleep(ctx, wait.Backoff(n, 200*time.Millisecond, 30*time.Second)); err != nil {
-			return err
-		}
-	}
+		return err
+	})
 }

@@ -46,12 +46,11 @@ func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
 
 // introduce logs who the bot is and registers its menu, neither of which the first poll waits for.
 func (b *Bot) introduce(ctx context.Context, in bridge.Inbox) {
-	me, err := b.identify(ctx)
-	for failures := 1; err != nil; failures++ { // Run reports the same outage
-		if pause(ctx, failures, err) != nil {
-			return
-		}
-		me, err = b.identify(ctx)
+	retry := wait.Retry{First: firstPause, Ceiling: longestPause,
+		Again: func(err error) (time.Duration, bool) { return asked(err), true }}
+	var me *user
+	if retry.Do(ctx, func() (err error) { me, err = b.identify(ctx); return err }) != nil {
+		return // Run reports the same outage.
 	}
 	b.log.Info("connected", "bot", "@"+me.Username)
 	if code := in.PairingCode(); code != "" {
@@ -62,22 +61,28 @@ func (b *Bot) introduce(ctx context.Context, in bridge.Inbox) {
 	for _, c := range in.Commands() {
 		menu = append(menu, botCommand{c.Name, clip.Line(c.Description, 256)})
 	}
-	for failures := 1; ; failures++ {
-		err := b.api.call(ctx, request{method: "setMyCommands", params: params{"commands": encode(menu)}}, nil)
-		if err == nil || ctx.Err() != nil {
-			return
+	retry.Again = func(err error) (time.Duration, bool) {
+		if ctx.Err() == nil {
+			b.log.Warn("cannot register the command menu", "error", err)
 		}
-		b.log.Warn("cannot register the command menu", "error", err)
-		if errors.Is(err, bridge.ErrRefused) || pause(ctx, failures, err) != nil {
-			return
-		}
+		return asked(err), !errors.Is(err, bridge.ErrRefused)
 	}
+	register := request{method: "setMyCommands", params: params{"commands": encode(menu)}}
+	_ = retry.Do(ctx, func() error { return b.api.call(ctx, register, nil) }) // Again has logged each failure.
 }
+
+// The pauses between the attempts at a call.
+const (
+	firstPause   = 500 * time.Millisecond
+	longestPause = 30 * time.Second
+)
+
+// asked is how long Telegram asked to be left alone, or zero.
+func asked(err error) time.Duration { return time.Duration(refused(err).RetryAfter) * time.Second }
 
 // pause waits after the nth failure in a row, or as long as Telegram asked.
 func pause(ctx context.Context, n int, err error) error {
-	asked := time.Duration(refused(err).RetryAfter) * time.Second
-	return wait.Sleep(ctx, max(asked, wait.Backoff(n, 500*time.Millisecond, 30*time.Second)))
+	return wait.Sleep(ctx, max(asked(err), wait.Backoff(n, firstPause, longestPause)))
 }
 
 // report makes err the Bot's health, and logs a failure or the end of one.

@@ -19,30 +19,36 @@ var errTooLarge = errors.New("too large")
 // download streams an attachment to use. If the stream breaks, it starts again.
 func (d *draft) download(ctx context.Context, file bridge.Attachment, use func(io.Reader) error) error {
 	limit := d.place.Platform.Traits().MaxDownload
-	for n := 1; file.Size <= limit; n++ {
-		body, broken := d.place.Platform.Download(ctx, file.Ref)
-		if broken == nil {
-			content := &bounded{from: body, left: limit}
-			err := use(content)
-			body.Close()
-			broken = content.err
-			if broken == nil {
-				return err
-			}
-		}
-		if errors.Is(broken, errTooLarge) {
-			break
-		}
-		if errors.Is(broken, bridge.ErrRefused) {
-			d.reader.Log.Warn("a download was refused", "error", broken)
-			return errors.New("the chat service will not hand it over; Sayso's log has the reason")
-		}
-		if n == downloadAttempts || wait.Sleep(ctx, wait.Backoff(n, time.Second, time.Minute)) != nil {
-			d.reader.Log.Warn("a download failed", "error", broken)
-			return errors.New("the download failed; please send it again")
-		}
+	tooLarge := fmt.Errorf("it is over the %s that I can fetch here; send it in parts", human.Size(limit))
+	if file.Size > limit {
+		return tooLarge
 	}
-	return fmt.Errorf("it is over the %s that I can fetch here; send it in parts", human.Size(limit))
+	retry := wait.Retry{First: time.Second, Ceiling: time.Minute, Attempts: downloadAttempts,
+		Again: func(err error) (time.Duration, bool) {
+			return 0, !errors.Is(err, errTooLarge) && !errors.Is(err, bridge.ErrRefused)
+		}}
+	var used error
+	broken := retry.Do(ctx, func() error {
+		body, err := d.place.Platform.Download(ctx, file.Ref)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		content := &bounded{from: body, left: limit}
+		used = use(content)
+		return content.err
+	})
+	switch {
+	case broken == nil:
+		return used
+	case errors.Is(broken, errTooLarge):
+		return tooLarge
+	case errors.Is(broken, bridge.ErrRefused):
+		d.reader.Log.Warn("a download was refused", "error", broken)
+		return errors.New("the chat service will not hand it over; Sayso's log has the reason")
+	}
+	d.reader.Log.Warn("a download failed", "error", broken)
+	return errors.New("the download failed; please send it again")
 }
 
 // A bounded reader fails past a size. It keeps its error, so that a broken
