@@ -2,11 +2,13 @@ package reader
 
 import (
 	"context"
-	"fmt"
-	"io/fs"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 const (
@@ -40,7 +42,7 @@ func readUncompiled(ctx context.Context, j job, in Input, limits allowance, prog
 	interpret := func(most time.Duration) (reply, error) {
 		return run(ctx, job{Source: j.Source}, in, allowance{limits.memory, most})
 	}
-	if !roomToCompile(os.DirFS("/")) || os.MkdirAll(j.Cache, 0o700) != nil {
+	if !roomToCompile("/") || os.MkdirAll(j.Cache, 0o700) != nil {
 		return interpret(interpretedTime)
 	}
 	if progress != nil {
@@ -71,18 +73,16 @@ func compile(ctx context.Context, cache string) bool {
 
 // roomToCompile asks Linux whether the host, and the container if there is
 // one, can spare compileMemory. Other systems are taken to have room.
-func roomToCompile(root fs.FS) bool {
-	number := func(file, after string) (n int64, found bool) {
-		text, _ := fs.ReadFile(root, file)
-		_, rest, _ := strings.Cut(string(text), after)
-		_, err := fmt.Sscan(rest, &n)
-		return n, err == nil
+func roomToCompile(root string) bool {
+	if proc, err := procfs.NewFS(filepath.Join(root, "proc")); err == nil {
+		if info, _ := proc.Meminfo(); info.MemAvailableBytes != nil && *info.MemAvailableBytes < compileMemory {
+			return false
+		}
 	}
-	if kilobytes, found := number("proc/meminfo", "MemAvailable:"); found && kilobytes<<10 < compileMemory {
-		return false
-	}
-	for _, file := range []string{"sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory/memory.limit_in_bytes"} {
-		if limit, found := number(file, ""); found && limit < compileMemory+botMemory {
+	for _, file := range []string{"memory.max", "memory/memory.limit_in_bytes"} {
+		text, _ := os.ReadFile(filepath.Join(root, "sys/fs/cgroup", file))
+		limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+		if err == nil && limit < compileMemory+botMemory {
 			return false
 		}
 	}

@@ -226,7 +226,11 @@ func TestRoomToCompile(t *testing.T) {
 		{"sys/fs/cgroup/memory.max", "536870912\n", true},
 		{"sys/fs/cgroup/memory/memory.limit_in_bytes", "402653184\n", false},
 	} {
-		if got := roomToCompile(fstest.MapFS{c.file: {Data: []byte(c.text)}}); got != c.want {
+		root := t.TempDir()
+		if err := os.CopyFS(root, fstest.MapFS{c.file: {Data: []byte(c.text)}}); err != nil {
+			t.Fatal(err)
+		}
+		if got := roomToCompile(root); got != c.want {
 			t.Errorf("%s of %q: %v", c.file, c.text, got)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
 
@@ -24,6 +25,7 @@ const (
 
 // A process is what /proc/PID/stat says of one.
 type process struct {
+	proc               procfs.Proc
 	pid, parent, group int
 	threads            int
 	resident           int64 // bytes, including those that it shares
@@ -32,26 +34,25 @@ type process struct {
 
 // readProcess returns the zero process for one that is gone.
 func readProcess(pid int) process {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	// The second field is the name, in brackets, which may hold spaces. The fields are numbered as in proc(5).
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 22 {
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
 		return process{}
 	}
-	field := func(number int) int {
-		n, _ := strconv.Atoi(fields[number-3])
-		return n
+	stat, err := proc.Stat()
+	if err != nil {
+		return process{}
 	}
-	return process{pid: pid, parent: field(4), group: field(5), reaped: field(11), threads: field(20),
-		resident: int64(field(24)) * int64(os.Getpagesize())}
+	return process{proc: proc, pid: pid, parent: stat.PPID, group: stat.PGRP, reaped: int(stat.CMinFlt),
+		threads: stat.NumThreads, resident: int64(stat.RSS) * int64(os.Getpagesize())}
 }
 
 // throughLiveThread describes a process by another of its threads if the first has
 // ended, since /proc then shows no memory or files under the process's own number.
 func (p process) throughLiveThread() process {
 	if p.resident == 0 && p.threads > 1 {
-		for _, thread := range numberedEntries(fmt.Sprintf("/proc/%d/task", p.pid)) {
-			if live := readProcess(thread); live.resident > 0 && live.group > 0 {
+		threads, _ := procfs.AllThreads(p.pid)
+		for _, thread := range threads {
+			if live := readProcess(thread.PID); live.resident > 0 && live.group > 0 {
 				return live
 			}
 		}
@@ -72,21 +73,21 @@ func (h *host) newCensus(int) *census { return &census{host: h} }
 // processes yields the descendants that live now.
 func (c *census) processes() iter.Seq[process] {
 	return func(yield func(process) bool) {
-		pids := numberedEntries("/proc")
+		all, _ := procfs.AllProcs()
 		// A number that is gone is forgotten, since the kernel may give it to another process.
 		known := c.ours
-		c.ours = make(map[int]bool, len(pids))
-		for _, pid := range pids {
-			if ours, ok := known[pid]; ok {
-				c.ours[pid] = ours
+		c.ours = make(map[int]bool, len(all))
+		for _, proc := range all {
+			if ours, ok := known[proc.PID]; ok {
+				c.ours[proc.PID] = ours
 			}
 		}
-		for _, pid := range pids {
-			if ours, ok := c.ours[pid]; ok && !ours {
+		for _, proc := range all {
+			if ours, ok := c.ours[proc.PID]; ok && !ours {
 				continue
 			}
 			// A process that is being reaped has no group, and a signal to group 0 would hit this one.
-			if p := readProcess(pid); c.isOurs(p) && p.group > 0 && !yield(p.throughLiveThread()) {
+			if p := readProcess(proc.PID); c.isOurs(p) && p.group > 0 && !yield(p.throughLiveThread()) {
 				return
 			}
 		}
@@ -154,14 +155,8 @@ func (p process) memory() int64 {
 	if err != nil || !bytes.Contains(rollup, []byte("Pss_Anon:")) {
 		return readProcess(p.pid).resident
 	}
-	var total int64
-	for line := range strings.Lines(string(rollup)) {
-		if fields := strings.Fields(line); len(fields) > 1 && (fields[0] == "Pss_Anon:" || fields[0] == "Pss_Shmem:" || fields[0] == "SwapPss:") {
-			kilobytes, _ := strconv.ParseInt(fields[1], 10, 64)
-			total += kilobytes << 10
-		}
-	}
-	return total
+	kilobytes := func(name string) int64 { return procField(rollup, name, 10) }
+	return (kilobytes("Pss_Anon") + kilobytes("Pss_Shmem") + kilobytes("SwapPss")) << 10
 }
 
 // namelessBytes adds up the job's open files that are in no folder: deleted ones, and those kept in memory.
@@ -169,10 +164,9 @@ func (c *census) namelessBytes() (total int64) {
 	type identity struct{ device, inode uint64 }
 	seen := map[identity]bool{}
 	for p := range c.processes() {
-		dir := fmt.Sprintf("/proc/%d/fd/", p.pid)
-		for _, fd := range numberedEntries(dir) {
+		for _, path := range p.openFiles() {
 			var file syscall.Stat_t
-			if syscall.Stat(dir+strconv.Itoa(fd), &file) != nil || file.Nlink > 0 {
+			if syscall.Stat(path, &file) != nil || file.Nlink > 0 {
 				continue
 			}
 			if id := (identity{uint64(file.Dev), file.Ino}); !seen[id] { //nolint:unconvert // the type differs between processors
@@ -184,17 +178,23 @@ func (c *census) namelessBytes() (total int64) {
 	return total
 }
 
-func numberedEntries(path string) (numbers []int) {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil
+// openFiles gives the links in /proc that lead to the files which p has open.
+func (p process) openFiles() (links []string) {
+	descriptors, _ := p.proc.FileDescriptors()
+	for _, fd := range descriptors {
+		links = append(links, fmt.Sprintf("/proc/%d/fd/%d", p.pid, fd))
 	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	for _, name := range names {
-		if n, err := strconv.Atoi(name); err == nil {
-			numbers = append(numbers, n)
+	return links
+}
+
+// procField returns the number on a line such as "SwapPss: 12 kB", or 0 if there
+// is no such line. It is for the fields that procfs leaves out.
+func procField(text []byte, name string, base int) int64 {
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == name+":" {
+			n, _ := strconv.ParseInt(fields[1], base, 64)
+			return n
 		}
 	}
-	return numbers
+	return 0
 }

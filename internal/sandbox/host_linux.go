@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
 	"github.com/sayso/sayso/internal/fspath"
@@ -32,7 +33,11 @@ type ceiling struct {
 }
 
 func newHost() *host {
-	h := &host{ceilings: findCeilings("/sys/fs/cgroup", "/proc/self/cgroup")}
+	h := &host{}
+	if self, err := procfs.Self(); err == nil {
+		groups, _ := self.Cgroups()
+		h.ceilings = findCeilings("/sys/fs/cgroup", groups)
+	}
 	h.ownScore, _ = os.ReadFile("/proc/self/oom_score_adj")
 	h.oomScore, _ = os.OpenFile("/proc/self/oom_score_adj", os.O_WRONLY, 0)
 	// This process's memory holds the secrets of earlier jobs, so no job may read it. Landlock
@@ -89,15 +94,14 @@ func (h *host) nearlyFull() bool {
 }
 
 // findCeilings looks at this process's cgroup and those above it, in either version of the hierarchy.
-func findCeilings(mount, membership string) (all []ceiling) {
-	lines, _ := os.ReadFile(membership)
-	for line := range strings.Lines(string(lines)) {
-		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(parts) != 3 || parts[1] != "" && parts[1] != "pids" {
+func findCeilings(mount string, groups []procfs.Cgroup) (all []ceiling) {
+	for _, group := range groups {
+		controllers := strings.Join(group.Controllers, ",")
+		if controllers != "" && controllers != "pids" {
 			continue
 		}
-		top := filepath.Join(mount, parts[1])
-		for dir := filepath.Join(top, parts[2]); fspath.Inside(dir, top); dir = filepath.Dir(dir) {
+		top := filepath.Join(mount, controllers)
+		for dir := filepath.Join(top, group.Path); fspath.Inside(dir, top); dir = filepath.Dir(dir) {
 			if most := readNumber(filepath.Join(dir, "pids.max")); most > 0 {
 				all = append(all, ceiling{dir, most})
 			}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
 	"github.com/sayso/sayso/internal/child"
@@ -137,14 +138,16 @@ func TestContainerKeepsAReserve(t *testing.T) {
 		path := filepath.Join(mount, name)
 		must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text+"\n"), 0o600)))
 	}
-	for membership, dir := range map[string]string{"0::/slice/unit": "slice", "8:pids:/docker/unseen\n4:memory:/": "pids"} {
-		write("membership", membership)
+	for dir, groups := range map[string][]procfs.Cgroup{
+		"slice": {{Path: "/slice/unit"}},
+		"pids":  {{Controllers: []string{"pids"}, Path: "/docker/unseen"}, {Controllers: []string{"memory"}, Path: "/"}},
+	} {
 		write("slice/unit/pids.max", "max")
 		write(dir+"/pids.max", "512")
-		h := host{ceilings: findCeilings(mount, mount+"/membership")}
+		h := host{ceilings: findCeilings(mount, groups)}
 		for current, want := range map[int]bool{448: false, 449: true} {
 			if write(dir+"/pids.current", strconv.Itoa(current)); h.nearlyFull() != want {
-				t.Errorf("%q with %d of 512: full is %v", membership, current, !want)
+				t.Errorf("%q with %d of 512: full is %v", dir, current, !want)
 			}
 		}
 	}

@@ -3,8 +3,11 @@ package service
 import (
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prometheus/procfs"
 )
 
 // A Running is the service that this process is.
@@ -33,9 +36,15 @@ func Current(getenv func(string) string) (Running, bool) {
 
 // currentUnit reads the unit's name from that of its control group.
 func currentUnit() string {
-	groups, _ := os.ReadFile("/proc/self/cgroup")
-	if unit, ok := strings.CutSuffix(path.Base(strings.TrimSpace(string(groups))), ".service"); ok {
-		return unit
+	self, err := procfs.Self()
+	if err != nil {
+		return name
+	}
+	groups, _ := self.Cgroups()
+	for _, group := range slices.Backward(groups) {
+		if unit, ok := strings.CutSuffix(path.Base(group.Path), ".service"); ok {
+			return unit
+		}
 	}
 	return name
 }
