@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"slices"
 
 	"github.com/sayso/sayso/agent/journal"
@@ -22,17 +21,16 @@ const restoredAdvice = "[Sayso was restored from a backup that was made at this 
 
 // Abandon returns the step that ends a run which is not at work. The step has no entries if there is nothing to end.
 // Unlike a Assignment with an Ending, it needs no host, so the step can be committed with other changes.
-func (a *Agent) Abandon(job Assignment, how Abandonment) (Step, error) {
-	log, err := a.cfg.Store.Log(job.Conversation)
-	if err != nil || len(how.Unread) == 0 && !log.UnderWay() {
+func (a *Agent) Abandon(assignment Assignment, how Abandonment) (Step, error) {
+	conv, err := a.conversation(assignment, nil)
+	if err != nil || len(how.Unread) == 0 && !conv.log.UnderWay() {
 		return Step{}, err
 	}
-	r := &run{cfg: &a.cfg, agent: a, job: job, log: log}
-	var unread []Input
+	var unread mail
 	for _, text := range how.Unread {
-		unread = append(unread, Input{Text: text})
+		unread.inputs = append(unread.inputs, Input{Text: text})
 	}
-	step, err := r.ending(context.Background(), how.Ending, unread)
+	step, err := endingStep(conv, how.Ending, unread)
 	if err != nil {
 		return Step{}, err
 	}
@@ -42,12 +40,8 @@ func (a *Agent) Abandon(job Assignment, how Abandonment) (Step, error) {
 				e.Text, e.Result.Size = interrupted, len(interrupted)
 			}
 		}
-		advice := journal.Entry{Kind: journal.Advice, Text: restoredAdvice}
-		step.Entries = slices.Insert(step.Entries, len(step.Entries)-1, advice)
+		warning := journal.Entry{Kind: journal.Advice, Text: restoredAdvice}
+		step.Entries = slices.Insert(step.Entries, len(step.Entries)-1, warning)
 	}
-	step = r.seal(step)
-	if step.Child = job.Parent != ""; step.Child {
-		step.Entries[len(step.Entries)-1].Receipt.SubAgent = job.Conversation
-	}
-	return step, nil
+	return conv.seal(step), nil
 }

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/internal/secret"
@@ -65,7 +65,7 @@ type Config struct {
 	Fallbacks     []string
 	MaxIterations int
 	DailyCap      *float64 // US dollars
-	// Allowance is what a job's member, or else all guests, may spend in a day. With nil, only DailyCap holds.
+	// Allowance is what a run's member, or else all guests, may spend in a day. It is never asked about an owner.
 	Allowance func(Assignment) float64
 	// Fees is what one call of a tool counts as towards those limits, by the tool's name.
 	Fees map[string]float64
@@ -77,19 +77,22 @@ type Config struct {
 
 // An Agent runs conversations, any number at once.
 type Agent struct {
-	cfg     Config
+	cfg      Config
+	profiles profileFolder
+	// All runs share what is known of models and of the day's spending.
 	counter *window.Counter
+	windows *windows
 	ledger  *ledger
-	// limits maps a listing to the lower number of tokens that its provider has named in an error.
-	limits sync.Map
 }
 
 // New returns an Agent.
 func New(cfg Config) *Agent {
-	a := &Agent{cfg: cfg, counter: window.NewCounter()}
-	a.ledger = newLedger(&a.cfg)
-	return a
+	return &Agent{cfg: cfg, profiles: profileFolder{cfg.Profiles, cfg.Tools}, counter: window.NewCounter(),
+		windows: &windows{}, ledger: newLedger(cfg.Store, budget{cfg.DailyCap, cfg.Allowance})}
 }
+
+// Tools returns the tools that work on the run itself. Only an Agent can execute their proposals.
+func Tools() []tools.Tool { return owntools.All() }
 
 // ErrStopped ends a working tool at once, if it is the cause of a run's context.
 // Any other cause is taken for a shutdown, and gives it a few seconds.
@@ -98,13 +101,13 @@ var ErrStopped = errors.New("stopped")
 // Run takes a conversation on from wherever its journal ends, until the run
 // ends or waits, for a person or for sub-agents; the last Step says which. An
 // error means that neither happened, and that Run can be called again.
-func (a *Agent) Run(ctx context.Context, job Assignment, host Host) error {
-	r, err := a.open(job, host)
+func (a *Agent) Run(ctx context.Context, assignment Assignment, host Host) error {
+	r, err := a.open(assignment, host)
 	switch {
 	case err != nil:
 		return err
-	case job.Ending.Outcome != "":
-		return r.endOnRequest(ctx)
+	case assignment.Ending.Outcome != "":
+		return r.endOnRequest(ctx, assignment.Ending)
 	}
 	return r.resume(ctx)
 }
@@ -112,45 +115,38 @@ func (a *Agent) Run(ctx context.Context, job Assignment, host Host) error {
 // Decide returns the step that records a person's word on calls that wait for
 // it. Text is the reason for a denial, or the answer to a question.
 func (a *Agent) Decide(conversation string, calls []string, d journal.Decision, text string) (Step, error) {
-	r, err := a.open(Assignment{Conversation: conversation}, nil)
+	conv, err := a.conversation(Assignment{Conversation: conversation}, nil)
 	if err != nil {
 		return Step{}, err
 	}
 	var step Step
-	open := r.log.OpenCalls()
+	open := conv.log.OpenCalls()
 	for _, id := range calls {
 		if !slices.ContainsFunc(open, func(o journal.Open) bool { return o.ID == id && o.Waits() }) {
 			return Step{}, fmt.Errorf("call %s of conversation %s does not wait for a decision", id, conversation)
 		}
 		step.Entries = append(step.Entries, journal.Entry{Kind: journal.Decided, Call: id, Text: text, Decision: &d})
 	}
-	step = r.seal(step)
-	step.Child, err = a.isChild(conversation)
+	step = conv.seal(step)
+	step.Child, err = isChild(a.cfg.Store, conversation)
 	return step, err
 }
 
-// ModelOf names the model that a job talks to, which its profile may choose.
-func (a *Agent) ModelOf(job Assignment, s Settings) (string, error) {
-	profile, err := a.profile(job.Profile)
+// Profiles reads the files in Config.Profiles as they are now. Each error names a file that was skipped.
+func (a *Agent) Profiles() (good []Profile, broken []error) { return a.profiles.list() }
+
+// ModelOf names the model that a run talks to, which its profile may choose.
+func (a *Agent) ModelOf(assignment Assignment, s Settings) (string, error) {
+	profile, err := a.profiles.find(assignment.Profile)
 	return profile.over(s, true).Model, err
 }
 
-// Measure reports about how many tokens the job's next request would have, with its instructions and tools.
-func (a *Agent) Measure(ctx context.Context, job Assignment, s Settings, model providers.Info) (int, error) {
-	r, err := a.open(job, nil)
+// Measure reports about how many tokens a run's next request would have, with its instructions and tools.
+func (a *Agent) Measure(ctx context.Context, assignment Assignment, s Settings, model providers.Info) (int, error) {
+	r, err := a.open(assignment, nil)
 	if err != nil {
 		return 0, err
 	}
-	history, err := r.settledHistory(model)
-	return a.counter.Estimate(model.Name, providers.Request{System: r.system(s, r.readGuide(s.Folder)),
-		Tools: r.offered(ctx, history.Unlocked), Messages: history.Messages()}), err
-}
-
-// settledHistory leaves out a reply whose calls are still open.
-func (r *run) settledHistory(model providers.Info) (window.History, error) {
-	log := r.log
-	if open := log.OpenCalls(); len(open) > 0 {
-		log.Entries = log.Entries[:slices.IndexFunc(log.Entries, func(e journal.Entry) bool { return e.Seq == open[0].Reply })]
-	}
-	return r.view(model).History(log)
+	req, err := r.composer.preview(ctx, model, s)
+	return a.counter.Estimate(model.Name, req), err
 }

@@ -86,7 +86,7 @@ func TestAResultsPicturesLeaveAndReturnWithIt(t *testing.T) {
 		w.has(w.results()[0], "Pictures and", "offloaded")
 		w.equal(w.pictures(), "[PIXELS]")
 
-		w.cfg.KeepResults, w.requests, w.job.Conversation = 32_000, nil, "many"
+		w.cfg.KeepResults, w.requests, w.assignment.Conversation = 32_000, nil, "many"
 		w.ask("go", times(20, use(`snap {"text":"x"}`))...)
 		w.want(len(w.rewrites()) <= 3, "pictures left one by one, at %v", w.rewrites())
 	})

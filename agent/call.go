@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/providers"
 )
@@ -17,23 +18,34 @@ const (
 	longestRefusal = time.Minute
 )
 
+// A caller makes a run's calls to models, and sees to it that each is paid for and recorded.
+type caller struct {
+	conv       *conversation
+	assignment Assignment
+	ledger     *ledger
+	counter    *window.Counter
+	windows    *windows
+}
+
 // call is the one way to a model. It records failed attempts. The usage that
 // the answer holds is the caller's to commit, along with the reply.
 //
 // The model and the request are passed by pointer, since copies would enlarge the stack of every run that waits here.
-func (r *run) call(ctx context.Context, m *model, req *providers.Request, purpose Purpose, attempts int) (a *answer, err error) {
-	hidden := hideRequest(r.cfg.Secrets, *req)
+func (c caller) call(
+	ctx context.Context, m *model, req *providers.Request, purpose Purpose, attempts int,
+) (a *answer, err error) {
+	hidden := hideRequest(c.conv.secrets, *req)
 	err = providers.Retry(ctx, attempts, func() error {
-		funds, err := r.fund(ctx, m, &hidden)
+		funds, err := c.fund(ctx, m, &hidden)
 		if err != nil {
 			return err
 		}
 		defer funds.release()
-		if a, err = r.attempt(ctx, m, &hidden, purpose, funds); err != nil {
-			return r.recordFailure(ctx, m, a.usage, err)
+		if a, err = c.attempt(ctx, m, &hidden, purpose, funds); err != nil {
+			return c.recordFailure(ctx, m, a.usage, err)
 		}
 		if funds != nil { // The cost must be on record before the money is free for another run.
-			err, a.usage = r.commit(ctx, Step{Usage: a.usage}), nil
+			err, a.usage = c.conv.commit(ctx, Step{Usage: a.usage}), nil
 		}
 		return err
 	})
@@ -42,39 +54,37 @@ func (r *run) call(ctx context.Context, m *model, req *providers.Request, purpos
 
 // fund refuses a call that the day's limits leave no money for. If the call comes out of
 // an allowance, it returns the money that is set aside for it.
-func (r *run) fund(ctx context.Context, m *model, req *providers.Request) (*hold, error) {
-	info := r.agent.ledger.charging(m.Info)
+func (c caller) fund(ctx context.Context, m *model, req *providers.Request) (*hold, error) {
+	info := c.ledger.charging(m.Info)
 	if info.Counted(providers.Usage{Input: 1, Output: 1}) == 0 {
 		return nil, nil
 	}
 	var q quote
-	if !r.job.owner() {
-		tokens := r.agent.counter.Estimate(m.Name, *req)
+	if !c.assignment.owner() {
+		tokens := c.counter.Estimate(m.Name, *req)
 		plain := info.Counted(providers.Usage{Input: tokens})
 		q.upFront = max(plain, info.Counted(providers.Usage{Input: tokens, CacheWrite: tokens}))
 		q.perToken = (info.Counted(providers.Usage{Input: tokens, Output: likelyReply}) - plain) / likelyReply
 	}
-	return r.agent.ledger.reserve(ctx, r.job, q)
+	return c.ledger.reserve(ctx, c.assignment, q)
 }
 
 // recordFailure stores what a failed attempt cost and what it taught, and returns its error.
-func (r *run) recordFailure(ctx context.Context, m *model, usage []Usage, err error) error {
-	if e, ok := errors.AsType[*providers.Error](err); ok && e.Kind == providers.Overflow && e.Limit > 0 && e.Limit < m.Window {
-		r.agent.limits.Store(m.listed, e.Limit)
-	}
+func (c caller) recordFailure(ctx context.Context, m *model, usage []Usage, err error) error {
+	c.windows.learn(m, err)
 	if _, explained := errors.AsType[failure](err); !explained && ctx.Err() == nil {
-		r.cfg.Log.Warn("a model call failed", "model", m.Name, "kind", providers.KindOf(err))
-		r.cfg.Log.Debug("the provider's explanation", "error", err) // it may quote the prompt
+		c.conv.logger.Warn("a model call failed", "model", m.Name, "kind", providers.KindOf(err))
+		c.conv.logger.Debug("the provider's explanation", "error", err) // It may quote the prompt.
 		if providers.KindOf(err) == "" {
 			err = explain(m.Name, err)
 		}
 	}
-	return errors.Join(err, r.commit(ctx, Step{Usage: usage}))
+	return errors.Join(err, c.conv.commit(ctx, Step{Usage: usage}))
 }
 
 // attempt calls the model once. Even with an error, the answer holds the usage.
 // A reply that outgrows its funds is cut off.
-func (r *run) attempt(
+func (c caller) attempt(
 	ctx context.Context, m *model, req *providers.Request, purpose Purpose, funds *hold,
 ) (*answer, error) {
 	ctx, cutOff := context.WithCancel(ctx)
@@ -82,9 +92,9 @@ func (r *run) attempt(
 	var unfunded error
 	shown := purpose == ForAgent || purpose == forSubAgent
 	if shown {
-		r.observe(Event{Type: ModelCall, Text: m.Name})
+		c.conv.observe(Event{Type: ModelCall, Text: m.Name})
 	}
-	began, relay := time.Now(), newRelay(r)
+	began, relay := time.Now(), newRelay(c.conv)
 	heard, written := false, 0
 	reply, err := m.Stream(ctx, *req, func(e providers.Event) {
 		heard, written = true, written+len(e.Text)
@@ -106,32 +116,43 @@ func (r *run) attempt(
 	for _, call := range reply.Calls {
 		written += len(call.Name) + len(call.Arguments)
 	}
-	a := &answer{Reply: reply, window: m.Window, usage: []Usage{{Time: began, Run: r.job.Run, Chat: r.job.Chat, User: r.job.User,
-		Payer: r.job.payer(),
-		Model: m.Name, Purpose: purpose, SubAgent: r.subAgent(), Usage: reply.Usage, Failed: err != nil, Took: time.Since(began)}}}
+	usage := Usage{Time: began, Run: c.assignment.Run, Chat: c.assignment.Chat, User: c.assignment.User,
+		Payer: c.assignment.payer(), Model: m.Name, Purpose: purpose, SubAgent: c.conv.subAgent(),
+		Usage: reply.Usage, Failed: err != nil, Took: time.Since(began)}
 	if shown && reply.Usage.Input > 0 { // The other calls are short, so their framing would skew the ratio.
-		r.agent.counter.Calibrate(m.Info, *req, reply.Usage.Input)
+		c.counter.Calibrate(m.Info, *req, reply.Usage.Input)
 	}
 	// A provider bills for a prompt that it has begun on, so stopping each call early must not spare an allowance.
 	abandoned := funds != nil && (ctx.Err() != nil || time.Since(began) > longestRefusal)
 	if billed := err == nil || heard || abandoned || reply.Usage.Input+reply.Usage.Output > 0; billed {
-		r.price(&a.usage[0], m, req, written)
+		c.price(&usage, m, req, written)
 	}
-	return a, err
+	return &answer{Reply: reply, window: m.Window, usage: []Usage{usage}}, err
 }
 
 // price sets the cost of a call that wrote so many bytes. It first estimates any tokens
 // that are missing, since a provider also bills for a stream that ended before its usage came.
-func (r *run) price(u *Usage, m *model, req *providers.Request, written int) {
+func (c caller) price(u *Usage, m *model, req *providers.Request, written int) {
 	if output := written / clip.BytesPerToken; output > u.Output && (u.Failed || u.Input == 0) {
 		u.Output, u.Estimated = output, true
 	}
 	if u.Input == 0 {
-		u.Input, u.Estimated = r.agent.counter.Estimate(m.Name, *req), true
+		u.Input, u.Estimated = c.counter.Estimate(m.Name, *req), true
 	}
 	if u.Cost = m.Cost(u.Usage); u.Cost == nil {
 		u.Assumed = m.Counted(u.Usage)
 	} else if *u.Cost > 0 && m.Local() {
-		r.agent.ledger.billers.Store(m.Name, true)
+		c.ledger.noteBiller(m.Name)
 	}
+}
+
+// aside puts one question to the helper model, and records what it cost.
+func (c caller) aside(ctx context.Context, m model, purpose Purpose, system, question string) (string, error) {
+	req := providers.Request{System: system, Reasoning: providers.Disable, CacheKey: string(purpose),
+		Messages: []providers.Message{{Role: providers.User, Text: question}}}
+	a, err := c.call(ctx, &m, &req, purpose, fewAttempts)
+	if err != nil {
+		return "", err
+	}
+	return a.Text, c.conv.commit(ctx, Step{Usage: a.usage})
 }

@@ -1,34 +1,18 @@
 package agent
 
 import (
-	"context"
-
+	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/agent/journal"
 )
 
-const interrupted = "The call was interrupted, and its outcome is unknown. It may have taken effect: check before you repeat it."
+const interrupted = "The call was interrupted, and its outcome is unknown. " +
+	"It may have taken effect: check before you repeat it."
 
-// endOnRequest is the whole of a run whose Assignment has an Ending.
-func (r *run) endOnRequest(ctx context.Context) error {
-	var unread []Input
-	if r.parent == nil {
-		unread = r.host.Receive(ctx)
-	}
-	if len(unread) == 0 && !r.log.UnderWay() {
-		return nil
-	}
-	step, err := r.ending(ctx, r.job.Ending, unread)
-	if err != nil {
-		return err
-	}
-	return r.commit(ctx, step)
-}
-
-// ending is the step that ends a run early: a result for each open call, the unread messages, and the outcome.
-func (r *run) ending(ctx context.Context, end Ending, unread []Input) (Step, error) {
+// endingStep ends a run early: a result for each open call, the unread messages, and the outcome.
+func endingStep(conv *conversation, end Ending, unread mail) (Step, error) {
 	var step Step
-	for _, call := range r.log.OpenCalls() {
-		begun, err := r.begun(call)
+	for _, call := range conv.log.OpenCalls() {
+		begun, err := hasBegun(conv, call)
 		if err != nil {
 			return Step{}, err
 		}
@@ -42,16 +26,16 @@ func (r *run) ending(ctx context.Context, end Ending, unread []Input) (Step, err
 		step.Entries = append(step.Entries, journal.Entry{Kind: journal.Finished, Call: call.ID, Text: text,
 			Result: &journal.Result{Tool: call.Name, Size: len(text), Failed: true}})
 	}
-	r.addInputs(ctx, &step, unread)
+	unread.addTo(&step, conv)
 	step.Entries = append(step.Entries, journal.Entry{Kind: journal.Ended, Outcome: end.Outcome, Text: end.Why})
 	return step, nil
 }
 
-// begun reports whether an open call may have had an effect.
-func (r *run) begun(call journal.Open) (bool, error) {
-	if call.Name != spawnName {
+// hasBegun reports whether an open call may have had an effect.
+func hasBegun(conv *conversation, call journal.Open) (bool, error) {
+	if call.Name != owntools.Spawn {
 		return call.Started != "", nil
 	}
-	log, err := r.cfg.Store.Log(childName(r.job.Conversation, call))
+	log, err := conv.childLog(call)
 	return log.Last > 0, err
 }

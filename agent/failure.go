@@ -47,18 +47,3 @@ func explain(model string, err error) error {
 	}
 	return failf("%s %s: %s\n%s", model, what, strings.TrimSpace(e.Message), mend)
 }
-
-// noAnswer explains a reply that has neither calls nor an answer. Last says that no step is left.
-func (r *run) noAnswer(reply providers.Reply, last bool) error {
-	switch {
-	case last && r.parent != nil: // A sub-agent has no Retry button, and a new one starts from nothing.
-		return failf("It used all %d steps without reaching an answer.", r.limit)
-	case last:
-		return failf("I used all %d steps without reaching an answer. Retry goes on from here.", r.limit)
-	case reply.Truncated:
-		return failf("The model reached its length limit before it could answer. Ask for less at once, or lower /reasoning.")
-	case lostCall(reply):
-		return failf("The model sent an empty answer. It may have called a tool that does not exist. Try other words, or a larger /model.")
-	}
-	return failf("The model sent an empty answer.")
-}

@@ -10,21 +10,24 @@ import (
 
 // Charge counts one use of a paid service towards the limits, at an assumed price, or fails if they leave
 // no money for it. It comes before the use, since a service may bill for work whose result never arrives.
-func (a *Agent) Charge(ctx context.Context, job Assignment, service string, purpose Purpose, usd float64) error {
-	funds, err := a.ledger.reserve(ctx, job, quote{upFront: usd})
+func (a *Agent) Charge(
+	ctx context.Context, assignment Assignment, service string, purpose Purpose, usd float64,
+) error {
+	funds, err := a.ledger.reserve(ctx, assignment, quote{upFront: usd})
 	if err != nil {
 		return err
 	}
 	defer funds.release()
-	return a.cfg.Store.SaveUsage(Usage{Time: time.Now(), Run: job.Run, Chat: job.Chat, User: job.User,
-		Payer: job.payer(), Model: service, Purpose: purpose, Assumed: usd})
+	return a.cfg.Store.SaveUsage(Usage{Time: time.Now(), Run: assignment.Run, Chat: assignment.Chat,
+		User: assignment.User, Payer: assignment.payer(), Model: service, Purpose: purpose, Assumed: usd})
 }
 
-// withFees makes each call of a tool that has a fee count towards the job's limits.
-func (a *Agent) withFees(registry tools.Registry, job Assignment) tools.Registry {
+// withFees makes each call of a tool that has a fee count towards the run's limits.
+func (a *Agent) withFees(registry tools.Registry, assignment Assignment) tools.Registry {
 	for name, usd := range a.cfg.Fees {
 		registry = registry.Wrap(name, func(tool tools.Tool) tools.Tool {
-			return before(tool, func(ctx context.Context) error { return a.Charge(ctx, job, name, forTool, usd) })
+			charge := func(ctx context.Context) error { return a.Charge(ctx, assignment, name, forTool, usd) }
+			return before(tool, charge)
 		})
 	}
 	return registry

@@ -3,7 +3,9 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/providers"
 )
@@ -16,66 +18,77 @@ const (
 	trimTo    = 70
 )
 
+// A fitter decides when a request needs room in its model's window, and how to make it.
+type fitter struct {
+	conv       *conversation
+	composer   composer
+	summariser summariser
+	caller     caller
+	counter    *window.Counter
+}
+
 // fit renders req, after making room for it if that is needed: by stubs, which
 // lose nothing, then by a summary, and last by trimming. Overflowed says that the
 // provider has refused it as too long, so room is made even if it seems to fit.
-func (r *run) fit(ctx context.Context, req *request, overflowed bool) error {
+func (f fitter) fit(ctx context.Context, req *request, overflowed bool) error {
 	m := req.model.Info
-	tokens, err := r.measure(ctx, req)
-	asked := overflowed || r.compactionAsked()
+	tokens, err := f.measure(ctx, req)
+	asked := overflowed || compactionAsked(f.conv.log)
 	if err != nil || tokens <= share(m, compactAt) && !asked {
 		return err
 	}
 	// These checks come first, so that no history is given up for a call that cannot be made anyway.
-	if r.agent.counter.Estimate(m.Name, providers.Request{System: req.System, Tools: req.Tools}) > share(m, trimAt) {
-		return failf("%s has a window of %d tokens, too few for my instructions and tools. Pick a larger /model.", m.Name, m.Window)
+	if f.counter.Estimate(m.Name, providers.Request{System: req.System, Tools: req.Tools}) > share(m, trimAt) {
+		return failf("%s has a window of %d tokens, too few for my instructions and tools. Pick a larger /model.",
+			m.Name, m.Window)
 	}
-	funds, err := r.fund(ctx, &req.model, &req.Request)
+	funds, err := f.caller.fund(ctx, &req.model, &req.Request)
 	if err != nil {
 		return err
 	}
 	funds.release()
 
 	req.view.Early = true
-	if tokens, err = r.measure(ctx, req); err != nil || tokens <= share(m, roomy) && !asked {
+	if tokens, err = f.measure(ctx, req); err != nil || tokens <= share(m, roomy) && !asked {
 		return err
 	}
-	switch err := r.compact(ctx, m, req.history, asked); {
+	switch err := f.summariser.compact(ctx, m, req.history, asked); {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err == nil:
 		overflowed = false
 	case !errors.Is(err, errNothingToCompact):
-		r.cfg.Log.Warn("a summary failed, and will be tried again", "kind", providers.KindOf(err))
+		f.conv.logger.Warn("a summary failed, and will be tried again", "kind", providers.KindOf(err))
 	}
-	if tokens, err = r.measure(ctx, req); err != nil || tokens <= share(m, compactAt) && !overflowed {
+	if tokens, err = f.measure(ctx, req); err != nil || tokens <= share(m, compactAt) && !overflowed {
 		return err
 	}
 	req.view.Keep = 0
-	return r.trimToFit(ctx, req, overflowed)
+	return f.trimToFit(ctx, req, overflowed)
 }
 
 // share is a percentage of the model's window, in tokens.
 func share(m providers.Info, percent int) int { return m.Window * percent / 100 }
 
 // measure renders req and counts its tokens.
-func (r *run) measure(ctx context.Context, req *request) (tokens int, err error) {
-	if err := r.render(ctx, req); err != nil {
+func (f fitter) measure(ctx context.Context, req *request) (tokens int, err error) {
+	if err := f.composer.render(ctx, req); err != nil {
 		return 0, err
 	}
-	return r.agent.counter.Tokens(req.model.Name, req.Request, share(req.model.Info, compactAt)), nil
+	return f.counter.Tokens(req.model.Name, req.Request, share(req.model.Info, compactAt)), nil
 }
 
 // trimToFit drops the oldest messages. It may have to do so twice, since the
 // skills, findings and request among them move into the summary, which then grows.
-func (r *run) trimToFit(ctx context.Context, req *request, overflowed bool) error {
+func (f fitter) trimToFit(ctx context.Context, req *request, overflowed bool) error {
 	for m := req.model.Info; ; overflowed = false {
-		tokens, err := r.measure(ctx, req)
+		tokens, err := f.measure(ctx, req)
 		if err != nil || tokens <= share(m, trimAt) && !overflowed {
 			return err
 		}
-		size, estimate := r.sizer(m), r.agent.counter.Estimate(m.Name, req.Request)
-		fixed := estimate - size(req.Messages[len(req.history.Summary):]) // the instructions, the tools and the summary
+		size, estimate := f.counter.Sizer(m.Name), f.counter.Estimate(m.Name, req.Request)
+		// The instructions, the tools and the summary stay, whatever is dropped.
+		fixed := estimate - size(req.Messages[len(req.history.Summary):])
 		room := func(percent int) int {
 			// After an overflow, the real window is known to be smaller than the request.
 			target := min(m.Window, tokens) * percent / 100
@@ -86,21 +99,21 @@ func (r *run) trimToFit(ctx context.Context, req *request, overflowed bool) erro
 		if first == 0 {
 			return nil
 		}
-		if err := r.trim(ctx, m, req.history, first); err != nil {
+		if err := f.summariser.trim(ctx, m, req.history, first); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *run) sizer(m providers.Info) window.Sizer {
-	return func(messages []providers.Message) int {
-		return r.agent.counter.Estimate(m.Name, providers.Request{Messages: messages})
+// compactionAsked reports whether the model called summarize_context in its newest reply, with no summary since.
+func compactionAsked(log journal.Log) bool {
+	for _, e := range slices.Backward(log.Entries) {
+		if e.Kind == journal.Assistant || log.Summary != nil && log.Summary.Seq > e.Seq {
+			break
+		}
+		if e.Result != nil && e.Result.Compact {
+			return true
+		}
 	}
-}
-
-// trim drops the blocks before first from view.
-func (r *run) trim(ctx context.Context, m providers.Info, history window.History, first int) error {
-	entry := r.view(m).Cover(r.log, history, first, r.summary())
-	entry.Memo.Trimmed = true
-	return r.cover(ctx, entry, "A summary could not make room, so I trimmed the oldest messages from my view. /export still has them.")
+	return false
 }

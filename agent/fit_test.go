@@ -64,9 +64,9 @@ func TestCompactionBeginsPastFourFifths(t *testing.T) {
 func TestCompactionOnRequest(t *testing.T) {
 	test(t, func(w *world) {
 		compact := func() {
-			w.job.Compact = true
+			w.assignment.Compact = true
 			w.ok(w.resume())
-			w.job.Compact = false
+			w.assignment.Compact = false
 		}
 		compact()
 		w.has(w.notices, "too little")
@@ -201,7 +201,7 @@ func TestTodosAndFindingsHaveLimits(t *testing.T) {
 func TestMeasureLeavesOutAReplyWhoseCallsAreOpen(t *testing.T) {
 	test(t, func(w *world) {
 		measure := func() int {
-			tokens, err := w.agent().Measure(w.Context(), w.job, w.settings, providers.Info{Name: mainModel, Window: w.window})
+			tokens, err := w.agent().Measure(w.Context(), w.assignment, w.settings, providers.Info{Name: mainModel, Window: w.window})
 			w.ok(err)
 			return tokens
 		}
@@ -215,7 +215,7 @@ func TestMeasureLeavesOutAReplyWhoseCallsAreOpen(t *testing.T) {
 func TestAdviceAtTheEndOfARunReachesTheNext(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("go", use("change"))
-		step, err := w.agent().Abandon(w.job, agent.Abandonment{Ending: agent.Ending{Outcome: journal.Failed}, Restored: true})
+		step, err := w.agent().Abandon(w.assignment, agent.Abandonment{Ending: agent.Ending{Outcome: journal.Failed}, Restored: true})
 		w.ok(err)
 		w.put(step)
 		w.ask("next")

@@ -92,7 +92,7 @@ func TestAudiences(t *testing.T) {
 		"owner in a group": {false, false, "[true true false]"},
 		"guest":            {true, true, "[true false false]"},
 	}, func(w *world, c c) {
-		w.job.Guest, w.job.Private = c.guest, c.private
+		w.assignment.Guest, w.assignment.Private = c.guest, c.private
 		w.write("f", "text")
 		w.ask("go", use("look", `read_file {"path":"f"}`, "diary"))
 		r, worked := w.last(), []bool{}
@@ -106,7 +106,7 @@ func TestAudiences(t *testing.T) {
 
 func TestNoCardsWhereNobodyMayAnswer(t *testing.T) {
 	each(t, map[string]bool{"guest": true, "unattended": false}, func(w *world, guest bool) {
-		w.job.Guest, w.job.Unattended = guest, !guest
+		w.assignment.Guest, w.assignment.Unattended = guest, !guest
 		w.ask("go", use("change", `ask {"text":"Tea?"}`))
 		w.ended(journal.Answered)
 		w.has(w.results()[0], "denied")

@@ -184,7 +184,7 @@ func TestASearchSaysThatThereAreMore(t *testing.T) {
 
 func TestMeasureCountsTheWholeRequest(t *testing.T) {
 	test(t, func(w *world) {
-		tokens, err := w.agent().Measure(w.Context(), w.job, w.settings, providers.Info{Name: mainModel, Window: w.window})
+		tokens, err := w.agent().Measure(w.Context(), w.assignment, w.settings, providers.Info{Name: mainModel, Window: w.window})
 		w.ok(err)
 		w.ask("hi")
 		_, total := w.usage()
@@ -293,7 +293,7 @@ func TestANamedLimitEndsWhenTheServersWindowChanges(t *testing.T) {
 		running := w.agent()
 		ask := func(moves ...move) {
 			w.inbox, w.script = []agent.Input{{Refs: []int64{1}, Text: "go"}}, moves
-			w.ok(running.Run(w.Context(), w.job, w))
+			w.ok(running.Run(w.Context(), w.assignment, w))
 		}
 		ask(fail(&providers.Error{Kind: providers.Overflow, Limit: 512}))
 		ask()

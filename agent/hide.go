@@ -10,7 +10,7 @@ import (
 )
 
 // Text leaves the agent for a model (hideRequest) or for the host (hideStep
-// and run.observe). Whatever is cut before that is hidden before the cut, since
+// and conversation.observe). Whatever is cut before that is hidden before the cut, since
 // part of a secret would not be recognised. A call's arguments are stored and
 // executed as the model wrote them, so that hiding changes nobody's data.
 
@@ -26,7 +26,8 @@ func hideRequest(s secret.Set, req providers.Request) providers.Request {
 	for i := range req.Tools {
 		t := &req.Tools[i]
 		t.Description = s.Hide(t.Description)
-		if hidden := s.Hide(string(t.Schema)); hidden != string(t.Schema) { // A schema without a secret is not copied for each request.
+		// A schema without a secret is not copied for each request.
+		if hidden := s.Hide(string(t.Schema)); hidden != string(t.Schema) {
 			t.Schema = []byte(hidden)
 		}
 	}
@@ -38,7 +39,8 @@ func hideStep(s secret.Set, step *Step) {
 		e := &step.Entries[i]
 		e.Text = s.Hide(e.Text)
 		if p := e.Proposal; p != nil {
-			p.Request, p.Question, p.Uncovered = hideCard(s, p.Request), hideQuestion(s, p.Question), s.Hide(p.Uncovered)
+			p.Request, p.Question = hideCard(s, p.Request), hideQuestion(s, p.Question)
+			p.Uncovered = s.Hide(p.Uncovered)
 		}
 	}
 	for i := range step.Spawned {
@@ -72,17 +74,14 @@ func hideEach(s secret.Set, texts ...*string) {
 	}
 }
 
-// headline names the call on one line, for progress and for the audit.
-func (t *task) headline() string { return hideCard(t.run.cfg.Secrets, t.proposal.Request).Headline() }
-
 // A relay passes a streamed reply on to the host, and holds back what may be the start of a secret.
 type relay struct {
-	run            *run
+	conv           *conversation
 	text, thinking *secret.Writer
 }
 
-func newRelay(r *run) *relay {
-	return &relay{r, r.cfg.Secrets.Writer(chunks{r, TextChunk}), r.cfg.Secrets.Writer(chunks{r, ThinkingChunk})}
+func newRelay(conv *conversation) *relay {
+	return &relay{conv, conv.secrets.Writer(chunks{conv, TextChunk}), conv.secrets.Writer(chunks{conv, ThinkingChunk})}
 }
 
 func (l *relay) pass(e providers.Event) {
@@ -90,25 +89,25 @@ func (l *relay) pass(e providers.Event) {
 	case providers.TextChunk:
 		_, _ = l.text.Write([]byte(e.Text))
 	case providers.TextDiscard:
-		*l = *newRelay(l.run)
-		l.run.observe(Event{Type: TextDiscard})
+		*l = *newRelay(l.conv)
+		l.conv.observe(Event{Type: TextDiscard})
 	case providers.ThinkingStart:
-		l.run.observe(Event{Type: ThinkingStart})
+		l.conv.observe(Event{Type: ThinkingStart})
 	case providers.ThinkingChunk:
 		_, _ = l.thinking.Write([]byte(e.Text))
 	case providers.ThinkingComplete:
 		_ = l.thinking.Flush()
-		l.run.observe(Event{Type: ThinkingComplete, Text: e.Text})
+		l.conv.observe(Event{Type: ThinkingComplete, Text: e.Text})
 	}
 }
 
 // chunks makes an event of each write. It never fails.
 type chunks struct {
-	run *run
-	as  EventType
+	conv *conversation
+	as   EventType
 }
 
 func (c chunks) Write(p []byte) (int, error) {
-	c.run.observe(Event{Type: c.as, Text: string(p)})
+	c.conv.observe(Event{Type: c.as, Text: string(p)})
 	return len(p), nil
 }

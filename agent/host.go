@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/providers"
@@ -36,7 +37,7 @@ type Assignment struct {
 	Ending Ending
 }
 
-func (j Assignment) owner() bool { return !j.Guest && !j.Member }
+func (a Assignment) owner() bool { return !a.Guest && !a.Member }
 
 // An Ending is how and why a run is ended from outside.
 type Ending struct {
@@ -124,8 +125,8 @@ type SubAgent struct {
 
 // Event shows the sub-agent's start or end as that of a tool call in its parent's conversation.
 func (s SubAgent) Event(as EventType, parent string) Event {
-	headline := approval.Request{Action: "Sub-agent:", Target: s.Brief}.Headline()
-	return Event{Type: as, Text: headline, Tool: spawnName, Conversation: parent, Call: s.Conversation}
+	headline := owntools.SpawnRequest(s.Brief).Headline()
+	return Event{Type: as, Text: headline, Tool: owntools.Spawn, Conversation: parent, Call: s.Conversation}
 }
 
 // An Action is a gated call and its verdict, such as "approved by Sam".

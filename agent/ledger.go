@@ -12,13 +12,13 @@ import (
 // Guests is the payer of all guests' calls, since they share one allowance.
 const Guests = "guests"
 
-// payer names the allowance that a job's calls come out of. Owners have none.
-func (j Assignment) payer() string {
+// payer names the allowance that a run's calls come out of. Owners have none.
+func (a Assignment) payer() string {
 	switch {
-	case j.Guest:
+	case a.Guest:
 		return Guests
-	case j.Member:
-		return j.User
+	case a.Member:
+		return a.User
 	}
 	return ""
 }
@@ -33,7 +33,8 @@ type Spending struct {
 // A ledger keeps the day's calls within the cap and the allowances. It reads each recorded
 // call once, and from the store, since other processes may spend from the same cap.
 type ledger struct {
-	cfg *Config
+	store  Store
+	budget budget
 	// billers has the names of models that seemed local, until a gateway reported a cost for them.
 	billers sync.Map
 
@@ -45,9 +46,12 @@ type ledger struct {
 	freed chan struct{}
 }
 
-func newLedger(cfg *Config) *ledger {
-	return &ledger{cfg: cfg, holds: map[*hold]bool{}, freed: make(chan struct{})}
+func newLedger(store Store, b budget) *ledger {
+	return &ledger{store: store, budget: b, holds: map[*hold]bool{}, freed: make(chan struct{})}
 }
+
+// noteBiller takes note that a gateway has reported a cost for a model that seemed local.
+func (l *ledger) noteBiller(model string) { l.billers.Store(model, true) }
 
 // charging corrects what is known of a model by what its calls have cost.
 func (l *ledger) charging(model providers.Info) providers.Info {
@@ -65,19 +69,19 @@ func (q quote) at(tokens int) float64 { return q.upFront + q.perToken*float64(to
 // A hold is money set aside for a call under way, so that calls at the same time cannot each spend it.
 // The nil hold is that of a call that needs none.
 type hold struct {
-	ledger *ledger
-	job    Assignment
-	quote  quote
-	usd    float64
+	ledger     *ledger
+	assignment Assignment
+	quote      quote
+	usd        float64
 }
 
 // reserve fails if a limit leaves too little for a call to start. For a member or a guest it sets
 // money aside, and waits while the calls under way may need what is left.
-func (l *ledger) reserve(ctx context.Context, job Assignment, q quote) (*hold, error) {
-	if job.owner() {
+func (l *ledger) reserve(ctx context.Context, assignment Assignment, q quote) (*hold, error) {
+	if assignment.owner() {
 		return nil, l.admitOwner()
 	}
-	h := &hold{ledger: l, job: job, quote: q}
+	h := &hold{ledger: l, assignment: assignment, quote: q}
 	for {
 		freed, err := h.take()
 		if err != nil {
@@ -95,7 +99,7 @@ func (l *ledger) reserve(ctx context.Context, job Assignment, q quote) (*hold, e
 
 // admitOwner counts no more than their half against the owners, whatever the others' calls were billed at.
 func (l *ledger) admitOwner() error {
-	if l.cfg.DailyCap == nil {
+	if l.budget.dailyCap == nil {
 		return nil
 	}
 	l.mu.Lock()
@@ -103,7 +107,7 @@ func (l *ledger) admitOwner() error {
 	if err := l.catchUp(); err != nil {
 		return err
 	}
-	limit := *l.cfg.DailyCap
+	limit := *l.budget.dailyCap
 	others, _ := l.drawn(isOthers)
 	if own := l.spent.ByPayer[""]; own+min(others, limit*othersShare) >= limit {
 		return capReached(limit, own+others)
@@ -121,7 +125,7 @@ func (h *hold) take() (<-chan struct{}, error) {
 	}
 	wanted, contested := h.quote.at(likelyReply), false
 	h.usd = wanted
-	for _, limit := range limitsOf(l.cfg, h.job) {
+	for _, limit := range l.budget.limits(h.assignment) {
 		spent, held := l.drawn(limit.covers)
 		if spent+h.quote.upFront > limit.usd {
 			return nil, limit.refusal(spent, h.quote)
@@ -144,7 +148,7 @@ func (h *hold) cover(tokens int) error {
 	l, needed := h.ledger, h.quote.at(tokens)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, limit := range limitsOf(l.cfg, h.job) {
+	for _, limit := range l.budget.limits(h.assignment) {
 		if spent, held := l.drawn(limit.covers); spent+held-h.usd+needed > limit.usd {
 			return limit.refusal(limit.usd, h.quote)
 		}
@@ -172,7 +176,7 @@ func (l *ledger) catchUp() error {
 	if today := wait.LastMidnight(); !today.Equal(l.day) {
 		l.day, l.spent = today, Spending{ByPayer: map[string]float64{}}
 	}
-	more, err := l.cfg.Store.Spending(l.day, l.spent.Through)
+	more, err := l.store.Spending(l.day, l.spent.Through)
 	if err != nil {
 		return err
 	}
@@ -191,7 +195,7 @@ func (l *ledger) drawn(by func(payer string) bool) (spent, held float64) {
 		}
 	}
 	for h := range l.holds {
-		if by(h.job.payer()) {
+		if by(h.assignment.payer()) {
 			held += h.usd
 		}
 	}

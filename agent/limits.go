@@ -12,6 +12,12 @@ import (
 // othersShare is the part of the daily cap that members and guests together may use.
 const othersShare = 0.5
 
+// A budget is what the operator lets be spent in a day, as in Config.
+type budget struct {
+	dailyCap  *float64
+	allowance func(Assignment) float64
+}
+
 // A limit is what some payers together may spend in a day.
 type limit struct {
 	usd    float64
@@ -22,23 +28,21 @@ type limit struct {
 
 func isOthers(payer string) bool { return payer != "" }
 
-// limitsOf lists all that bounds a member's or a guest's calls.
-func limitsOf(cfg *Config, job Assignment) (limits []limit) {
-	if cfg.Allowance != nil {
-		own := limit{usd: cfg.Allowance(job), covers: func(payer string) bool { return payer == job.payer() }}
-		own.name = "Your daily allowance of " + human.Dollars(own.usd)
-		own.mend = "An owner can raise it with /people."
-		if job.Guest {
-			own.name = "The guests' daily allowance of " + human.Dollars(own.usd)
-			own.mend = "An owner can /invite you, or raise SAYSO_GUESTS_DAILY_USD."
-		}
-		limits = append(limits, own)
+// limits lists all that bounds a member's or a guest's calls.
+func (b budget) limits(assignment Assignment) []limit {
+	own := limit{usd: b.allowance(assignment), covers: func(payer string) bool { return payer == assignment.payer() }}
+	own.name = "Your daily allowance of " + human.Dollars(own.usd)
+	own.mend = "An owner can raise it with /people."
+	if assignment.Guest {
+		own.name = "The guests' daily allowance of " + human.Dollars(own.usd)
+		own.mend = "An owner can /invite you, or raise SAYSO_GUESTS_DAILY_USD."
 	}
-	if cfg.DailyCap != nil {
+	limits := []limit{own}
+	if b.dailyCap != nil {
 		const mend = "An owner can raise SAYSO_DAILY_COST_CAP_USD."
 		limits = append(limits,
-			limit{*cfg.DailyCap * othersShare, isOthers, "The members' and guests' half of today's cost cap", mend},
-			limit{*cfg.DailyCap, func(string) bool { return true }, "Today's cost cap", mend})
+			limit{*b.dailyCap * othersShare, isOthers, "The members' and guests' half of today's cost cap", mend},
+			limit{*b.dailyCap, func(string) bool { return true }, "Today's cost cap", mend})
 	}
 	return limits
 }

@@ -14,17 +14,17 @@ func TestEveryKindOfCallComesOutOfAnAllowance(t *testing.T) {
 		"retry":     {cut(providers.Usage{Input: 1000, Output: 499_500}, func() {})},
 		"fallback":  {refuse(providers.Quota), costly("", "nothing")},
 	}, func(w *world, moves []move) {
-		w.job.Member, w.cfg.Fallbacks = true, []string{"test/b"}
+		w.assignment.Member, w.cfg.Fallbacks = true, []string{"test/b"}
 		w.cfg.Allowance = func(agent.Assignment) float64 { return 1 }
 		w.ask("go", moves...)
 		w.ended(journal.Failed, "allowance of $1.00 is used up", "midnight", "/people")
 		w.equal(len(w.requests), len(moves))
 
-		w.job.Compact = true
+		w.assignment.Compact = true
 		w.ok(w.resume())
 		w.equal(len(w.asides), 0)
 
-		w.job.Compact, w.settings.Model = false, "local/free"
+		w.assignment.Compact, w.settings.Model = false, "local/free"
 		w.ask("go")
 		w.ended(journal.Answered)
 	})

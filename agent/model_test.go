@@ -115,7 +115,7 @@ func TestTheCapIsCheckedBeforeEveryCall(t *testing.T) {
 		"summary":    {costly("", "summarize_context")},
 		"sub-agent":  {costly("", `spawn_subagent {"task":"x"}`)},
 	}, func(w *world, moves []move) {
-		w.cfg.DailyCap, w.job.Unattended = new(1.0), true
+		w.cfg.DailyCap, w.assignment.Unattended = new(1.0), true
 		w.ask("go", moves...)
 		w.ended(journal.Failed, "cap of $1.00")
 		w.equal(len(w.requests)+len(w.asides), 1)

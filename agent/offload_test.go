@@ -23,7 +23,7 @@ func TestAgedResultsBecomeStableStubs(t *testing.T) {
 		w.equal([]int{len(r[1]), len(r[2])}, "[2048 9000]")
 		w.equal(r[4], "BIG"+filler(2046))
 
-		w.job.Conversation = "another"
+		w.assignment.Conversation = "another"
 		w.ask("go", use(`retrieve_tool_result {"id":"3"}`, `retrieve_tool_result {"id":"../c"}`))
 		w.has(w.results(), "!BIG", "no result")
 	})
@@ -116,7 +116,7 @@ func TestVolatileModeDropsAgedResults(t *testing.T) {
 
 func TestGuestsGetNoPointerThatTheyCannotFollow(t *testing.T) {
 	test(t, func(w *world) {
-		w.job.Guest = true
+		w.assignment.Guest = true
 		w.ask("go", use(look("A", 5000)), use("look"))
 		w.has(w.results()[0], "re-run look")
 	})

@@ -12,10 +12,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/frontmatter"
@@ -41,12 +41,19 @@ type Profile struct {
 	Instructions string
 }
 
-// Profiles reads the files in Config.Profiles as they are now. Each error names a file that was skipped.
-func (a *Agent) Profiles() (good []Profile, broken []error) {
-	if a.cfg.Profiles == "" {
+// A profileFolder holds the agent profiles, one in each file.
+type profileFolder struct {
+	dir string // "" if there is none
+	// tools are all that a profile can name.
+	tools tools.Registry
+}
+
+// list reads the files as they are now. Each error names a file that was skipped.
+func (f profileFolder) list() (good []Profile, broken []error) {
+	if f.dir == "" {
 		return nil, nil
 	}
-	entries, err := os.ReadDir(a.cfg.Profiles)
+	entries, err := os.ReadDir(f.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, []error{fmt.Errorf("SAYSO_AGENTS_DIR: %w", err)}
 	}
@@ -55,9 +62,9 @@ func (a *Agent) Profiles() (good []Profile, broken []error) {
 		if strings.HasPrefix(file, ".") || !strings.EqualFold(filepath.Ext(file), ".md") {
 			continue
 		}
-		p, err := readProfile(filepath.Join(a.cfg.Profiles, file))
+		p, err := readProfile(filepath.Join(f.dir, file))
 		if err == nil {
-			err = a.checkToolNames(p.Tools)
+			err = f.checkToolNames(p.Tools)
 		}
 		switch {
 		case err != nil:
@@ -76,10 +83,12 @@ func (a *Agent) Profiles() (good []Profile, broken []error) {
 
 // checkToolNames catches a profile that was written for another agent, whose tools
 // have names such as Read. Any other name may be that of a tool that is switched off.
-func (a *Agent) checkToolNames(globs []string) error {
+func (f profileFolder) checkToolNames(globs []string) error {
 	for _, glob := range globs {
-		if capital := 'A' <= glob[0] && glob[0] <= 'Z'; capital && len(a.cfg.Tools.Only([]string{glob}).All()) == 0 {
-			return fmt.Errorf("tools: there is no tool named %q; use names such as read_file and execute_command", clip.Line(glob, 64))
+		capital := 'A' <= glob[0] && glob[0] <= 'Z'
+		if capital && len(f.tools.Only([]string{glob}).All()) == 0 {
+			return fmt.Errorf("tools: there is no tool named %q; use names such as read_file and execute_command",
+				clip.Line(glob, 64))
 		}
 	}
 	return nil
@@ -92,12 +101,12 @@ type brokenProfile struct {
 
 func (b brokenProfile) Error() string { return b.file + ": " + b.err.Error() }
 
-// profile finds one by its name. No name is the zero Profile, which changes nothing.
-func (a *Agent) profile(name string) (Profile, error) {
+// find gives one by its name. No name is the zero Profile, which changes nothing.
+func (f profileFolder) find(name string) (Profile, error) {
 	if name == "" {
 		return Profile{}, nil
 	}
-	good, broken := a.Profiles()
+	good, broken := f.list()
 	names := make([]string, len(good))
 	for i, p := range good {
 		if strings.EqualFold(p.Name, name) {
@@ -110,7 +119,8 @@ func (a *Agent) profile(name string) (Profile, error) {
 			return Profile{}, fmt.Errorf("the agent profile %q cannot be used: %w", name, err)
 		}
 	}
-	return Profile{}, fmt.Errorf("there is no agent profile %q (there are: %s)", clip.Line(name, 64), cmp.Or(strings.Join(names, ", "), "none"))
+	return Profile{}, fmt.Errorf("there is no agent profile %q (there are: %s)",
+		clip.Line(name, 64), cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 func readProfile(file string) (Profile, error) {
@@ -176,7 +186,7 @@ func toolGlobs(node yaml.Node) ([]string, error) {
 	}
 	globs := []string{}
 	for _, item := range items {
-		globs = append(globs, splitList(item)...)
+		globs = append(globs, owntools.Names(item)...)
 	}
 	for _, glob := range globs {
 		if _, err := path.Match(glob, ""); err != nil {
@@ -186,10 +196,6 @@ func toolGlobs(node yaml.Node) ([]string, error) {
 	return globs, nil
 }
 
-func splitList(text string) []string {
-	return strings.FieldsFunc(text, func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
-}
-
 // narrow keeps the profile's tools, and those that only help to reach them and their results.
 func (p Profile) narrow(all tools.Registry) tools.Registry {
 	if p.Tools == nil {
@@ -197,10 +203,10 @@ func (p Profile) narrow(all tools.Registry) tools.Registry {
 	}
 	globs := slices.Clone(p.Tools)
 	if len(globs) > 0 {
-		globs = append(globs, retrieveName)
+		globs = append(globs, owntools.Retrieve)
 	}
 	if all.Only(globs).Index() != "" {
-		globs = append(globs, searchName)
+		globs = append(globs, owntools.Search)
 	}
 	return all.Only(globs)
 }

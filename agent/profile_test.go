@@ -50,7 +50,7 @@ func TestToolsOutsideAProfileDoNotExist(t *testing.T) {
 		}
 		w.ask("go", use("almanac"))
 		w.profile("reader", "---\nmodel: test/small\nreasoning: high\npolicy: high-risk\ntools: change mcp_a_get\n---\nREADERRULE")
-		w.job.Profile = "Reader"
+		w.assignment.Profile = "Reader"
 		w.ask("go", use("change", "look", "mcp_a_put", "mcp_b_get", `search_tools {"query":"mcp"}`))
 		w.has(w.last().System, "READERRULE", "- mcp_a_*: get\n", "!mcp_b_", "!almanac", "!Agent profiles")
 		w.has(w.results(), `no tool named "look"`, `no tool named "mcp_a_put"`, `no tool named "mcp_b_get"`, "callable: mcp_a_get]")
@@ -68,7 +68,7 @@ func TestToolsOutsideAProfileDoNotExist(t *testing.T) {
 func TestARunWhoseProfileIsGoneFails(t *testing.T) {
 	test(t, func(w *world) {
 		w.profile("other", "---\n---")
-		w.job.Profile = "reader"
+		w.assignment.Profile = "reader"
 		w.ask("go")
 		w.ended(journal.Failed, `no agent profile "reader"`, "other")
 		w.profile("reader", "---\npolicy: none\n---")
@@ -82,7 +82,7 @@ func TestASubAgentsProfileOnlyNarrows(t *testing.T) {
 	each(t, map[string][2]string{"raised": {"high-risk", "change"}, "lowered": {"read-only", "note"}}, func(w *world, c [2]string) {
 		w.profile("lead", "---\ntools: spawn_subagent, note, change, almanac\n---\nLEADRULE")
 		w.profile("aide", "---\ndescription: Helps\ntools: note, change, look\npolicy: "+c[0]+"\n---\nAIDERULE")
-		w.job.Profile, w.settings.Gate.Policy = "lead", approval.LowRisk
+		w.assignment.Profile, w.settings.Gate.Policy = "lead", approval.LowRisk
 		w.ask("go", use(`spawn_subagent {"task":"x","agent":"nobody"}`), use(`spawn_subagent {"task":"x","agent":"aide"}`), use("look", "almanac", c[1]))
 		w.has(w.requests[1].System+w.requests[1].text(), "- aide: Helps", `no agent profile "nobody"`)
 		w.has(w.last().System, "AIDERULE", "!LEADRULE")

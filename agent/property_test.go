@@ -123,9 +123,9 @@ func (d dice) turn() {
 		err = d.resume()
 	}
 	if d.crash = nil; d.IntN(8) == 0 {
-		d.job.Compact = true
+		d.assignment.Compact = true
 		d.ok(d.resume())
-		d.job.Compact = false
+		d.assignment.Compact = false
 	}
 }
 

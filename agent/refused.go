@@ -26,9 +26,9 @@ type noun struct{ one, several string }
 
 // suspects lists what the error may be about, among the entries from a Seq on.
 // The user's present message is never among them: without it, there would be nothing to answer.
-func (r *run) suspects(blame providers.Blame, from int) (all []suspect) {
-	refused, earlierRun := r.log.Omissions().Refused, false
-	for _, e := range slices.Backward(r.log.Entries) {
+func suspects(log journal.Log, blame providers.Blame, from int) (all []suspect) {
+	refused, earlierRun := log.Omissions().Refused, false
+	for _, e := range slices.Backward(log.Entries) {
 		if e.Seq < from {
 			break
 		}
@@ -41,7 +41,8 @@ func (r *run) suspects(blame providers.Blame, from int) (all []suspect) {
 		case e.Kind == journal.Ended:
 			earlierRun = true
 		case e.Kind == journal.Finished && blame != providers.BlamePicture:
-			all = append(all, suspect{window.BlobName(e.Seq), noun{"a result of " + e.Result.Tool, "results of " + e.Result.Tool}})
+			kind := noun{"a result of " + e.Result.Tool, "results of " + e.Result.Tool}
+			all = append(all, suspect{window.BlobName(e.Seq), kind})
 		case e.Kind == journal.User && earlierRun && blame == providers.BlameText:
 			all = append(all, suspect{window.BlobName(e.Seq), noun{"an earlier message", "earlier messages"}})
 		}
@@ -52,8 +53,8 @@ func (r *run) suspects(blame providers.Blame, from int) (all []suspect) {
 // A refusalSearch looks for the least that must be left out of a refused request.
 // Providers seldom say what they object to, so it has to try.
 type refusalSearch struct {
-	run    *run
 	req    *request
+	resend func(context.Context, *request) (*answer, error)
 	probes int
 	// out is what the last accepted request left out, and answer is the reply to that request.
 	out    []suspect
@@ -61,7 +62,7 @@ type refusalSearch struct {
 }
 
 // askWithout repeats a refused request without what offends. If that cannot be found, it returns refusal.
-func (r *run) askWithout(ctx context.Context, req *request, refusal error) (*answer, error) {
+func (c consultant) askWithout(ctx context.Context, req *request, refusal error) (*answer, error) {
 	cause, ok := errors.AsType[*providers.Error](refusal)
 	if !ok {
 		return nil, refusal
@@ -71,8 +72,8 @@ func (r *run) askWithout(ctx context.Context, req *request, refusal error) (*ans
 		return nil, refusal
 	}
 	// The offender is most likely new since the last reply. It can be older after a change of model.
-	q := refusalSearch{run: r, req: req}
-	recent, all := r.suspects(cause.Blame, r.log.LastReply().Seq), r.suspects(cause.Blame, 0)
+	q, log := refusalSearch{req: req, resend: c.resend}, c.conv.log
+	recent, all := suspects(log, cause.Blame, log.LastReply().Seq), suspects(log, cause.Blame, 0)
 	found, err := q.try(ctx, recent)
 	if !found && err == nil && cause.Blame != "" && len(all) > len(recent) {
 		found, err = q.try(ctx, all)
@@ -88,9 +89,18 @@ func (r *run) askWithout(ctx context.Context, req *request, refusal error) (*ans
 		q.split(ctx, q.out)
 	}
 	if len(q.out) > 0 {
-		q.answer.notices = []string{fmt.Sprintf("%s refused %s, which I left out: %s", req.model.Name, describe(q.out), cause.Message)}
+		q.answer.notices = []string{fmt.Sprintf("%s refused %s, which I left out: %s",
+			req.model.Name, describe(q.out), cause.Message)}
 	}
 	return q.answer, nil
+}
+
+// resend makes a call again, after a change to what its view leaves out.
+func (c consultant) resend(ctx context.Context, req *request) (*answer, error) {
+	if err := c.composer.render(ctx, req); err != nil {
+		return nil, err
+	}
+	return c.send(ctx, req)
 }
 
 // try reports whether the provider takes the request without out.
@@ -103,10 +113,7 @@ func (q *refusalSearch) try(ctx context.Context, out []suspect) (taken bool, err
 	for _, s := range out {
 		q.req.view.Refused = append(q.req.view.Refused, s.name)
 	}
-	if err := q.run.render(ctx, q.req); err != nil {
-		return false, err
-	}
-	got, err := q.run.send(ctx, q.req)
+	got, err := q.resend(ctx, q.req)
 	if kind := providers.KindOf(err); kind == providers.BadRequest || kind == providers.Refusal {
 		return false, nil
 	} else if err != nil {
@@ -121,7 +128,8 @@ func (q *refusalSearch) try(ctx context.Context, out []suspect) (taken bool, err
 
 // restore puts back as much of group as the provider takes. After any other error it settles for the answer in hand.
 func (q *refusalSearch) restore(ctx context.Context, group []suspect) {
-	taken, err := q.try(ctx, slices.DeleteFunc(slices.Clone(q.out), func(s suspect) bool { return slices.Contains(group, s) }))
+	rest := slices.DeleteFunc(slices.Clone(q.out), func(s suspect) bool { return slices.Contains(group, s) })
+	taken, err := q.try(ctx, rest)
 	if err != nil {
 		q.probes = maxProbes
 	} else if !taken {

@@ -17,20 +17,27 @@ const (
 	maxInstructions = 4 << 10 // bytes, for each group of tools
 )
 
-// finish records the tasks' results, in order.
-func (r *run) finish(ctx context.Context, tasks ...*task) error {
+// results puts what tools have produced on record, in the form in which the model will see it.
+type results struct {
+	conv     *conversation
+	tools    tools.Registry
+	volatile bool // as in Config
+}
+
+// record commits the results of some calls, in order.
+func (r results) record(ctx context.Context, calls ...*toolCall) error {
 	var step Step
-	unlocked := r.log.Unlocked(r.log.Omissions().Unlocks)
-	for _, t := range tasks {
-		t.record.Instructions = r.instructions(unlocked, t.record.Unlocked)
-		unlocked = slices.Concat(unlocked, t.record.Unlocked)
-		step.Entries = append(step.Entries, r.resultEntry(t, r.log.Last+1+len(step.Entries)))
-		step.show(t.result)
-		if t.denied {
-			step.Denied = append(step.Denied, t.headline())
+	unlocked := r.conv.log.Unlocked(r.conv.log.Omissions().Unlocks)
+	for _, c := range calls {
+		c.record.Instructions = r.instructions(unlocked, c.record.Unlocked)
+		unlocked = slices.Concat(unlocked, c.record.Unlocked)
+		step.Entries = append(step.Entries, r.entry(c, r.conv.log.Last+1+len(step.Entries)))
+		step.show(c.result)
+		if c.denied {
+			step.Denied = append(step.Denied, c.headline)
 		}
 	}
-	return r.commit(ctx, step)
+	return r.conv.commit(ctx, step)
 }
 
 // show adds what the chat gets of a result.
@@ -47,7 +54,7 @@ func (s *Step) show(result tools.Result) {
 }
 
 // instructions gives what a group has to say when added holds the first of its tools to be unlocked.
-func (r *run) instructions(before, added []string) string {
+func (r results) instructions(before, added []string) string {
 	if len(added) == 0 {
 		return ""
 	}
@@ -57,55 +64,49 @@ func (r *run) instructions(before, added []string) string {
 		if g.Instructions == nil || !slices.ContainsFunc(added, in) || slices.ContainsFunc(before, in) {
 			continue
 		}
-		if text := strings.TrimSpace(r.cfg.Secrets.Hide(g.Instructions())); text != "" {
-			all = append(all, fmt.Sprintf("[How to use %s*, from its server]\n%s", g.Prefix, window.Part(text, maxInstructions, "")))
+		if text := strings.TrimSpace(r.conv.secrets.Hide(g.Instructions())); text != "" {
+			text = window.Part(text, maxInstructions, "")
+			all = append(all, fmt.Sprintf("[How to use %s*, from its server]\n%s", g.Prefix, text))
 		}
 	}
 	return strings.Join(all, "\n\n")
 }
 
-// resultEntry saves a large text beside the record. If that fails, the entry
+// entry saves a large text beside the record. If that fails, the entry
 // holds what the model will see of it, and its stub will say to re-run the tool.
-func (r *run) resultEntry(t *task, seq int) journal.Entry {
-	record := t.record
-	e := journal.Entry{Seq: seq, Kind: journal.Finished, Call: t.call.ID, Outside: t.result.Outside, Result: &record}
-	text := strings.ToValidUTF8(r.cfg.Secrets.Hide(t.result.Text), "\uFFFD")
+func (r results) entry(c *toolCall, seq int) journal.Entry {
+	record := c.record
+	e := journal.Entry{Seq: seq, Kind: journal.Finished, Call: c.ID, Outside: c.result.Outside, Result: &record}
+	text := strings.ToValidUTF8(r.conv.secrets.Hide(c.result.Text), "\uFFFD")
 	if strings.TrimSpace(text) == "" {
 		text = "(no output)"
 	}
 	var images []providers.Image
-	for _, image := range t.result.Images[:min(len(t.result.Images), maxResultImages)] {
+	for _, image := range c.result.Images[:min(len(c.result.Images), maxResultImages)] {
 		images = append(images, providers.Image(image))
 	}
-	r.attach(&e, images)
-	if len(e.Images) < len(t.result.Images) {
-		text += fmt.Sprintf("\n[Only %d of its %d pictures could be kept.]", len(e.Images), len(t.result.Images))
+	r.conv.attach(&e, images)
+	if len(e.Images) < len(c.result.Images) {
+		text += fmt.Sprintf("\n[Only %d of its %d pictures could be kept.]", len(e.Images), len(c.result.Images))
 	}
 	text = window.Part(text, tools.MaxResult, "")
-	record.Tool, record.Size = t.call.Name, len(text)
-	record.Keep, record.Pictured = t.result.Keep, len(e.Images) > 0
+	record.Tool, record.Size = c.Name, len(text)
+	record.Keep, record.Pictured = c.result.Keep, len(e.Images) > 0
 	e.Text = text
 	if !window.Offloads(&record) {
 		return e
 	}
-	if !r.cfg.Volatile {
-		err := r.cfg.Store.SaveBlob(r.job.Conversation, window.BlobName(seq), []byte(text))
+	if !r.volatile {
+		err := r.conv.saveBlob(window.BlobName(seq), []byte(text))
 		if err == nil {
 			e.Text, record.Saved = "", true
 			return e
 		}
-		r.cfg.Log.Warn("a result could not be saved", "tool", t.call.Name, "error", err)
+		r.conv.logger.Warn("a result could not be saved", "tool", c.Name, "error", err)
 	}
 	if len(text) > window.Whole {
-		e.Text = window.Part(text, window.Whole-100, "") // This leaves room for the note of the gap, so the view does not cut it again.
+		// This leaves room for the note of the gap, so that the view does not cut the text again.
+		e.Text = window.Part(text, window.Whole-100, "")
 	}
 	return e
-}
-
-// text is an entry's whole text, or "" if that is gone.
-func (r *run) text(e journal.Entry) string {
-	if e.Result != nil && e.Result.Saved {
-		return string(r.blob(window.BlobName(e.Seq)))
-	}
-	return e.Text
 }

@@ -35,7 +35,7 @@ func (m scripted) next(req providers.Request) move {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	seen := request{req, m.name, time.Now(), m.summaries}
-	if !strings.HasPrefix(req.CacheKey, m.job.Conversation+"/") && req.CacheKey != m.job.Conversation {
+	if !strings.HasPrefix(req.CacheKey, m.assignment.Conversation+"/") && req.CacheKey != m.assignment.Conversation {
 		m.asides = append(m.asides, seen)
 		return m.helper
 	}

@@ -20,7 +20,7 @@ func (w *world) withConfinement() { w.cfg.Confinement = func() error { return ni
 
 // takeBack undoes the run, and says what that did.
 func (w *world) takeBack() string {
-	outcome, err := w.cfg.Undo.Move(w.Context(), undo.Request{Chat: w.job.Chat, Folders: []string{w.job.Workspace}})
+	outcome, err := w.cfg.Undo.Move(w.Context(), undo.Request{Chat: w.assignment.Chat, Folders: []string{w.assignment.Workspace}})
 	w.ok(err)
 	return outcome.Text
 }
@@ -30,7 +30,7 @@ func TestWhatACommandDidCanBeUndoneHoweverItEnded(t *testing.T) {
 		"finished": func(w *world) { w.ask("go", use(`command {"text":"made"}`)) },
 		"stopped": func(w *world) {
 			w.equal(w.try("go", use(`command {"text":"made","then":"stop","seconds":9}`)), agent.ErrStopped)
-			w.job.Ending.Outcome = journal.Stopped
+			w.assignment.Ending.Outcome = journal.Stopped
 			w.ok(w.resume())
 		},
 		"crashed": func(w *world) {
@@ -106,7 +106,7 @@ func TestACommandThatNamesWhatHasNoCopyGetsACardOfItsOwn(t *testing.T) {
 		"high-risk":    {approval.Gate{Policy: approval.HighRisk}, false},
 	}, func(w *world, c c) {
 		w.withConfinement()
-		w.ok(os.Mkdir(filepath.Join(w.job.Workspace, "node_modules"), 0o700))
+		w.ok(os.Mkdir(filepath.Join(w.assignment.Workspace, "node_modules"), 0o700))
 		w.settings.Gate = c.gate
 		w.ask("go", use(`command {"text":"a"}`), use(`command {"text":"node_modules/b"}`))
 		if c.asks {
@@ -166,8 +166,8 @@ func TestAFoldersGuideIsReadOncePerRun(t *testing.T) {
 
 		outside := filepath.Join(w.TempDir(), "private")
 		w.ok(os.WriteFile(outside, []byte("PRIVATE"), 0o600))
-		w.ok(os.Mkdir(filepath.Join(w.job.Workspace, "site"), 0o700))
-		w.ok(os.Symlink(outside, filepath.Join(w.job.Workspace, "site", "AGENTS.md")))
+		w.ok(os.Mkdir(filepath.Join(w.assignment.Workspace, "site"), 0o700))
+		w.ok(os.Symlink(outside, filepath.Join(w.assignment.Workspace, "site", "AGENTS.md")))
 		w.settings.Folder = "site"
 		w.ask("next")
 		w.has(w.last().System, "site", "could not be read", "!PRIVATE", "!REWRITTEN")
@@ -175,18 +175,18 @@ func TestAFoldersGuideIsReadOncePerRun(t *testing.T) {
 }
 
 func TestOnlyOwnersGetReadPathsSecretsAndSkills(t *testing.T) {
-	each(t, map[string]agent.Assignment{"owner": {}, "member": {Member: true}, "guest": {Guest: true}}, func(w *world, job agent.Assignment) {
+	each(t, map[string]agent.Assignment{"owner": {}, "member": {Member: true}, "guest": {Guest: true}}, func(w *world, assignment agent.Assignment) {
 		logs := w.TempDir()
 		w.ok(os.WriteFile(filepath.Join(logs, "log"), []byte("LOGWORD"), 0o600))
 		w.extra = []tools.Tool{{Spec: tools.Spec{Name: "http_request"}}}
-		w.job.Member, w.job.Guest = job.Member, job.Guest
+		w.assignment.Member, w.assignment.Guest = assignment.Member, assignment.Guest
 		w.cfg.ReadPaths, w.cfg.SecretNames, w.cfg.SkillIndex = []string{logs}, []string{"DEPLOY_TOKEN"}, func() string { return "SKILLLINE" }
 		w.ask("go", use(fmt.Sprintf(`read_file {"path":%q}`, filepath.Join(logs, "log"))))
-		not := map[bool]string{true: "!"}[job.Member || job.Guest]
+		not := map[bool]string{true: "!"}[assignment.Member || assignment.Guest]
 		w.has(w.last().System, not+logs, not+"DEPLOY_TOKEN", not+"SKILLLINE", not+"spawn_subagent")
 		w.has(w.results(), not+"LOGWORD")
 		w.equal(w.last().offers("diary"), not == "")
-		w.equal(w.last().offers("search_tools"), !job.Guest)
+		w.equal(w.last().offers("search_tools"), !assignment.Guest)
 	})
 }
 
@@ -248,7 +248,7 @@ func TestACallStartsAfreshAfterASignIn(t *testing.T) {
 		w.settings.Gate.Policy = approval.LowRisk
 		w.decide(false, "")
 		w.decide(false, "")
-		w.job.Unattended = true
+		w.assignment.Unattended = true
 		w.ask("go", use("remote"))
 		w.has(w.results(), "did not sign in", "/mcp", "!LINK")
 	})

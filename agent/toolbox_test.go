@@ -104,10 +104,10 @@ func (w *world) tools() []tools.Tool {
 }
 
 func (w *world) write(name, content string) {
-	w.ok(os.WriteFile(filepath.Join(w.job.Workspace, name), []byte(content), 0o600))
+	w.ok(os.WriteFile(filepath.Join(w.assignment.Workspace, name), []byte(content), 0o600))
 }
 
 func (w *world) read(name string) string {
-	content, _ := os.ReadFile(filepath.Join(w.job.Workspace, name))
+	content, _ := os.ReadFile(filepath.Join(w.assignment.Workspace, name))
 	return string(content)
 }

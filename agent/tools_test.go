@@ -69,7 +69,7 @@ const delegate = `spawn_subagent {"task":"TASK"}`
 
 func TestASubAgentWorksApartAndReturnsItsAnswer(t *testing.T) {
 	test(t, func(w *world) {
-		w.job.Private, w.settings.Persona = false, "PERSONA"
+		w.assignment.Private, w.settings.Persona = false, "PERSONA"
 		w.ask("PARENT", use(`spawn_subagent {"task":"TASK","model":"test/small"}`), use(look("DETAIL", 0), "diary", delegate), say("FOUND"))
 		child := w.requests[2]
 		w.equal(w.models(), "[test/main test/small test/small test/main]")
@@ -155,7 +155,7 @@ func TestSubAgentsWorkFourAtATime(t *testing.T) {
 
 func TestTheHostRunsTheSubAgentsThatAStepLists(t *testing.T) {
 	test(t, func(w *world) {
-		runParent := func() { w.ok(w.agent().Run(w.Context(), w.job, w)) }
+		runParent := func() { w.ok(w.agent().Run(w.Context(), w.assignment, w)) }
 		w.inbox = []agent.Input{{Refs: []int64{1}, Text: "go"}}
 		w.script = []move{use(w.sub("ONE", use("change"), say("FIRST")), look("between", 0),
 			w.sub("TWO", say("SECOND")), "note", w.sub("LATE"))}
@@ -178,7 +178,7 @@ func TestTheHostRunsTheSubAgentsThatAStepLists(t *testing.T) {
 func TestAnEndingClosesTheRunAndItsSubAgentsOnce(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("go", use(w.sub("ONE", use("change")), "note"))
-		w.job.Ending = agent.Ending{Outcome: journal.Stopped, Why: "Sam did."}
+		w.assignment.Ending = agent.Ending{Outcome: journal.Stopped, Why: "Sam did."}
 		w.ask("UNREAD")
 		w.ended(journal.Stopped, "Sam did.")
 		w.has(w.record(), "interrupted", "Not run", "UNREAD")

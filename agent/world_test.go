@@ -38,7 +38,7 @@ const (
 type world struct {
 	*testing.T
 	cfg             agent.Config
-	job             agent.Assignment
+	assignment      agent.Assignment
 	settings        agent.Settings
 	store           *store.Store
 	builtins, extra []tools.Tool
@@ -87,8 +87,8 @@ func test(t *testing.T, body func(w *world)) {
 		}
 		defer db.Close()
 		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"), builtins: append(files.Tools(), agent.Tools()...),
-			job:      agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
-			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
+			assignment: agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
+			settings:   agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
 		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
 			MaxIterations: 100, Mentions: web.Mentions, SkillIndex: func() string { return "" },
 			Confinement: func() error { return errors.New("there is no sandbox") },
@@ -126,21 +126,21 @@ func (w *world) resume() error {
 		if err := running.Wait(); err != nil {
 			return err
 		}
-		if w.job.Ending.Outcome != "" {
+		if w.assignment.Ending.Outcome != "" {
 			w.awaited, w.open = nil, nil
 		}
 		if len(w.awaited) > 0 {
 			return nil
 		}
-		if err := a.Run(ctx, w.job, w); err != nil || len(w.awaited) == 0 {
+		if err := a.Run(ctx, w.assignment, w); err != nil || len(w.awaited) == 0 {
 			return err
 		}
 	}
 }
 
 func (w *world) child(sub agent.SubAgent) agent.Assignment {
-	child := w.job
-	child.Conversation, child.Parent = sub.Conversation, w.job.Conversation
+	child := w.assignment
+	child.Conversation, child.Parent = sub.Conversation, w.assignment.Conversation
 	return child
 }
 
@@ -193,13 +193,13 @@ func (w *world) end(outcome journal.Outcome, unread ...string) {
 	for _, text := range unread {
 		w.inbox = append(w.inbox, agent.Input{Refs: []int64{1}, Text: text})
 	}
-	w.crash, w.job.Ending = nil, agent.Ending{Outcome: outcome, Why: "why"}
+	w.crash, w.assignment.Ending = nil, agent.Ending{Outcome: outcome, Why: "why"}
 	w.ok(w.resume())
-	w.job.Ending = agent.Ending{}
+	w.assignment.Ending = agent.Ending{}
 }
 
 func (w *world) put(step agent.Step) {
-	w.ok(w.store.Commit(record.Change{Key: w.job.Chat, Steps: []agent.Step{step}}))
+	w.ok(w.store.Commit(record.Change{Key: w.assignment.Chat, Steps: []agent.Step{step}}))
 }
 
 func (w *world) Settings(context.Context) (agent.Settings, error) { return w.settings, nil }
@@ -234,7 +234,7 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 	}
 	w.spawned, w.awaited = append(w.spawned, step.Spawned...), append(w.awaited, step.Spawned...)
 	w.notices = append(w.notices, step.Notices...)
-	return w.store.Commit(record.Change{Key: w.job.Chat, Steps: []agent.Step{step}})
+	return w.store.Commit(record.Change{Key: w.assignment.Chat, Steps: []agent.Step{step}})
 }
 
 func records(kind journal.Kind) func(agent.Step) bool {
@@ -317,12 +317,12 @@ func (w *world) models() (names []string) {
 // record is the conversation's whole journal as JSON, covered or not.
 func (w *world) record() string {
 	var b strings.Builder
-	w.ok(w.store.Entries(w.job.Conversation, 0, func(e journal.Entry) bool { return json.NewEncoder(&b).Encode(e) == nil }))
+	w.ok(w.store.Entries(w.assignment.Conversation, 0, func(e journal.Entry) bool { return json.NewEncoder(&b).Encode(e) == nil }))
 	return b.String()
 }
 
 func (w *world) log() journal.Log {
-	log, err := w.store.Log(w.job.Conversation)
+	log, err := w.store.Log(w.assignment.Conversation)
 	w.ok(err)
 	return log
 }

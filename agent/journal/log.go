@@ -23,7 +23,8 @@ func (l *Log) Add(entries ...Entry) {
 			continue
 		}
 		l.Summary = &e
-		l.Entries = slices.DeleteFunc(slices.Clone(l.Entries), func(old Entry) bool { return old.Seq <= e.Memo.Through })
+		covered := func(old Entry) bool { return old.Seq <= e.Memo.Through }
+		l.Entries = slices.DeleteFunc(slices.Clone(l.Entries), covered)
 	}
 }
 
@@ -57,7 +58,8 @@ func (l Log) Omissions() (all Omissions) {
 	for _, e := range l.Entries {
 		if e.Kind == Assistant {
 			o := e.Reply.Omitted
-			all = Omissions{max(all.Results, o.Results), max(all.Unlocks, o.Unlocks), append(all.Refused, o.Refused...)}
+			all.Results, all.Unlocks = max(all.Results, o.Results), max(all.Unlocks, o.Unlocks)
+			all.Refused = append(all.Refused, o.Refused...)
 		}
 	}
 	return all

@@ -75,6 +75,13 @@ func (c *Counter) Estimate(model string, req providers.Request) int {
 	return fixed + int(float64(bytes)/c.ratio(model))
 }
 
+// Sizer estimates messages for one model.
+func (c *Counter) Sizer(model string) Sizer {
+	return func(messages []providers.Message) int {
+		return c.Estimate(model, providers.Request{Messages: messages})
+	}
+}
+
 // Calibrate moves the model's ratio towards what its provider reported for req.
 func (c *Counter) Calibrate(model providers.Info, req providers.Request, reported int) {
 	bytes, fixed := measure(req)
@@ -85,7 +92,8 @@ func (c *Counter) Calibrate(model providers.Info, req providers.Request, reporte
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	seen := min(max(float64(bytes)/float64(reported-fixed), 2), 6) // clamped first, or one wild report would undo the smoothing
+	// The ratio is clamped first, or one wild report would undo the smoothing.
+	seen := min(max(float64(bytes)/float64(reported-fixed), 2), 6)
 	c.ratios[model.Name] = 0.7*c.ratio(model.Name) + 0.3*seen
 }
 

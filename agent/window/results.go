@@ -38,6 +38,14 @@ func Offloads(r *journal.Result) bool { return (r.Size > large || r.Pictured) &&
 // BlobName is the name under which an entry's text is saved.
 func BlobName(seq int) string { return strconv.Itoa(seq) }
 
+// Text is an entry's whole text, or "" if that was saved as a blob which is gone.
+func Text(e journal.Entry, blob func(name string) []byte) string {
+	if e.Result != nil && e.Result.Saved {
+		return string(blob(BlobName(e.Seq)))
+	}
+	return e.Text
+}
+
 // results pairs each call with its result among the entries that follow it.
 func (r rendering) results(calls []providers.Call, after []journal.Entry) ([]providers.Message, error) {
 	if end := slices.IndexFunc(after, func(e journal.Entry) bool { return e.Call == "" }); end >= 0 {
@@ -46,7 +54,9 @@ func (r rendering) results(calls []providers.Call, after []journal.Entry) ([]pro
 	limit := r.view.limit(after)
 	var messages []providers.Message
 	for _, call := range calls {
-		i := slices.IndexFunc(after, func(e journal.Entry) bool { return e.Kind == journal.Finished && e.Call == call.ID })
+		i := slices.IndexFunc(after, func(e journal.Entry) bool {
+			return e.Kind == journal.Finished && e.Call == call.ID
+		})
 		if i < 0 {
 			return nil, fmt.Errorf("a call to %s has no result on record", call.Name)
 		}
@@ -122,7 +132,8 @@ func (v View) text(e journal.Entry, limit int) string {
 	case limit >= large:
 		text = Part(text, limit, pointer)
 	case len(text) > limit+gapNote: // With so little room, the start is of most use.
-		text = fmt.Sprintf("%s\n[Of %s; %s]", clip.Head(text, limit), human.Size(int64(len(text))), cmp.Or(pointer, "call it alone for more"))
+		text = fmt.Sprintf("%s\n[Of %s; %s]", clip.Head(text, limit), human.Size(int64(len(text))),
+			cmp.Or(pointer, "call it alone for more"))
 	}
 	if e.Outside {
 		return Outside(text)
@@ -147,7 +158,8 @@ func (v View) stub(e journal.Entry, saved bool) string {
 		return fmt.Sprintf("[%s offloaded: %s]", size, pointer)
 	}
 	if e.Result.Mutated {
-		return fmt.Sprintf("[%s not kept. This call already ran: do not re-run %s just to see its output.]", size, e.Result.Tool)
+		return fmt.Sprintf("[%s not kept. This call already ran: do not re-run %s just to see its output.]",
+			size, e.Result.Tool)
 	}
 	return fmt.Sprintf("[%s not kept: re-run %s to see it.]", size, e.Result.Tool)
 }

@@ -63,7 +63,8 @@ type rendering struct {
 }
 
 func (v View) rendering(log journal.Log) rendering {
-	r := rendering{view: v, omitted: v.omissions(log), shown: map[string]bool{}, unlocked: map[string]bool{}, leaving: log.Last + 1}
+	r := rendering{view: v, omitted: v.omissions(log), leaving: log.Last + 1,
+		shown: map[string]bool{}, unlocked: map[string]bool{}}
 	for _, e := range slices.Backward(log.Entries) {
 		for _, image := range slices.Backward(e.Images) {
 			if len(r.shown) < maxImages && !r.refused(image.Blob) && !r.offloaded(e) {
@@ -131,7 +132,8 @@ func (v View) History(log journal.Log) (History, error) {
 		case journal.Ended:
 			opens = true
 			if e.Outcome == journal.Stopped {
-				b.Messages = []providers.Message{{Role: providers.User, Text: "[The user stopped that task. Do not resume it unless asked.]"}}
+				const stopped = "[The user stopped that task. Do not resume it unless asked.]"
+				b.Messages = []providers.Message{{Role: providers.User, Text: stopped}}
 			}
 		}
 		if b.Messages != nil {

@@ -128,7 +128,8 @@ func (m mender) mend(value, schema any) any {
 	if len(fitting(choices, value)) == 0 {
 		var readings []any
 		for _, c := range choices {
-			if v, ok := m.convert(value, c); ok && !slices.ContainsFunc(readings, func(r any) bool { return reflect.DeepEqual(r, v) }) {
+			v, ok := m.convert(value, c)
+			if ok && !slices.ContainsFunc(readings, func(r any) bool { return reflect.DeepEqual(r, v) }) {
 				readings = append(readings, v)
 			}
 		}
@@ -160,7 +161,8 @@ func (m mender) mendParts(value any, schema object) any {
 				own = schema["additionalProperties"]
 			}
 			// Models write null for an option that they do not use.
-			unused := field == nil && len(fitting(m.choices(own, 0), nil)) == 0 && !slices.Contains(list(schema["required"]), any(name))
+			unused := field == nil && len(fitting(m.choices(own, 0), nil)) == 0 &&
+				!slices.Contains(list(schema["required"]), any(name))
 			if !unused {
 				fields[name] = m.mend(field, own)
 			}

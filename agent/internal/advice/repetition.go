@@ -1,10 +1,8 @@
-package agent
+package advice
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sayso/sayso/agent/journal"
 )
@@ -13,25 +11,10 @@ const (
 	// A meltdown is fewer than meltdownDistinct different calls among the last meltdownWindow.
 	meltdownWindow   = 10
 	meltdownDistinct = 4
-	meltdownOpening  = "[You keep repeating the same calls."
-	meltdownAdvice   = meltdownOpening + " Take a different approach, or stop and sum up for the user what you have and what blocks you.]"
 
-	sameFailures  = 3 // of one call, in a row
-	failureAdvice = "[That same call has failed three times. Do not send it again: change its arguments, use another tool, or tell the user what blocks you.]"
+	// sameFailures is how often in a row one call fails before the model is told.
+	sameFailures = 3
 )
-
-// budgetNotice presses the model as its iterations run out.
-func budgetNotice(iteration, limit int) string {
-	switch left := limit - iteration; {
-	case left <= 0:
-		return "[This is your last step. Give the user your final answer to their request, from the results above.]"
-	case iteration*10 >= limit*9:
-		return fmt.Sprintf("[Steps left: %d. Write your final answer now.]", left)
-	case iteration*10 >= limit*7:
-		return fmt.Sprintf("[Steps left: %d. Start to consolidate what you have.]", left)
-	}
-	return ""
-}
 
 // A madeCall is a call that has its result. Equal calls have equal fields.
 type madeCall struct {
@@ -39,10 +22,10 @@ type madeCall struct {
 	failed          bool
 }
 
-// repetitionAdvice is what to tell a model whose calls go in circles, or "" if they do not.
-func repetitionAdvice(log journal.Log) string {
+// OnRepetition is what to tell a model whose calls go in circles.
+func OnRepetition(log journal.Log) Advice {
 	if log.Newest().Kind != journal.Finished {
-		return ""
+		return Advice{}
 	}
 	calls, distinct := recentCalls(log), map[madeCall]bool{}
 	for _, call := range calls {
@@ -54,19 +37,19 @@ func repetitionAdvice(log journal.Log) string {
 	}
 	switch {
 	case len(calls) == meltdownWindow && len(distinct) < meltdownDistinct:
-		return meltdownAdvice
+		return Advice{Kind: Meltdown}
 	case same == sameFailures:
-		return failureAdvice
+		return Advice{Kind: SameFailure}
 	}
-	return ""
+	return Advice{}
 }
 
 // recentCalls lists the run's last calls since its last meltdown, newest first.
 func recentCalls(log journal.Log) (calls []madeCall) {
-	failed := map[string]bool{} // by call id; going backward, results come before their calls
+	failed := map[string]bool{} // Going backward, each result is met before its call.
 	for _, e := range slices.Backward(log.Entries) {
 		switch {
-		case e.Kind == journal.Ended, e.Kind == journal.Advice && strings.HasPrefix(e.Text, meltdownOpening):
+		case e.Kind == journal.Ended, kindOf(e) == Meltdown:
 			return calls
 		case e.Kind == journal.Finished:
 			failed[e.Call] = e.Result.Failed
