@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -32,32 +31,38 @@ func settingsParts(s settings.Settings) []backup.Part {
 	return []backup.Part{{Name: archivedUserFile, Path: s.UserFile}, {Name: archivedDotEnv, Path: s.DotEnv}}
 }
 
-func (p process) backup(flags *flag.FlagSet) action {
-	all := flags.Bool("all", false, "also take the keys: the settings files, sign-ins, and keys in configuration")
-	return func(ctx context.Context, args []string) error {
-		if len(args) != 1 {
-			return usagef("sayso backup needs the name of the file to write")
-		}
-		s, err := p.settings()
-		if err != nil {
-			return usageError{err}
-		}
-		to, err := filepath.Abs(args[0])
-		if err != nil {
-			return err
-		}
-		if folder := openToAgent(s, to); folder != "" {
-			return usagef("the agent can read %s, and so could pass on all that a backup holds; name a file outside it", folder)
-		}
-		_, _ = p.load(noLog) // This learns the keys in the configuration. A fault in that must not prevent a backup.
-		unread := func(part backup.Part) bool { return !slices.Contains(s.Files, part.Path) }
-		notes, err := backup.Write(ctx, to, backup.Source{DataDir: s.DataDir, Parts: placedParts(s),
-			Settings: slices.DeleteFunc(settingsParts(s), unread), Keys: *all, Secrets: p.secrets})
-		for _, note := range notes {
-			fmt.Fprintln(p.stderr, note)
-		}
+type backupCommand struct {
+	File string `arg:"" help:"The name of the file to write"`
+	All  bool   `help:"Also take the keys: the settings files, sign-ins, and keys in configuration"`
+}
+
+func (backupCommand) Help() string {
+	return `Packs the database, workspaces, skills and configuration into a new .tar.gz, also
+while Sayso serves. Name a file that the agent cannot read.
+
+  sayso backup ~/sayso.tar.gz`
+}
+
+func (c backupCommand) Run(ctx context.Context, p process) error {
+	s, err := p.settings()
+	if err != nil {
+		return usageError{err}
+	}
+	to, err := filepath.Abs(c.File)
+	if err != nil {
 		return err
 	}
+	if folder := openToAgent(s, to); folder != "" {
+		return usagef("the agent can read %s, and so could pass on all that a backup holds; name a file outside it", folder)
+	}
+	_, _ = p.load(noLog) // This learns the keys in the configuration. A fault in that must not prevent a backup.
+	unread := func(part backup.Part) bool { return !slices.Contains(s.Files, part.Path) }
+	notes, err := backup.Write(ctx, to, backup.Source{DataDir: s.DataDir, Parts: placedParts(s),
+		Settings: slices.DeleteFunc(settingsParts(s), unread), Keys: c.All, Secrets: p.secrets})
+	for _, note := range notes {
+		fmt.Fprintln(p.stderr, note)
+	}
+	return err
 }
 
 // openToAgent returns the folder through which a tool or a confined command could read a file, or "".

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -18,21 +17,29 @@ import (
 // terminalChat is the key of the terminal's chat, whose workspace sayso run shares.
 const terminalChat = "terminal:local"
 
-func (p process) chat(flags *flag.FlagSet) action {
-	shared := defineRunFlags(flags)
-	return func(ctx context.Context, _ []string) error {
-		a, err := shared.load(ctx, p, textLog(slog.LevelError))
-		if err != nil {
-			return err
-		}
-		return p.converse(ctx, a, shared)
+type chatCommand struct {
+	Flags runFlags `embed:""`
+}
+
+func (chatCommand) Help() string {
+	return `The same conversations, commands and cards as in a chat app. Type a number to
+press a button. Ctrl-C stops the run, and exit leaves.
+
+  sayso chat --here    work on the project in this folder`
+}
+
+func (c chatCommand) Run(ctx context.Context, p process) error {
+	a, err := c.Flags.load(ctx, p, textLog(slog.LevelError))
+	if err != nil {
+		return err
 	}
+	return p.converse(ctx, a, &c.Flags)
 }
 
 func (p process) converse(ctx context.Context, a *app, flags *runFlags) error {
 	// Each project has a chat of its own, so that a card or a run from one never goes on in another.
 	var project string
-	if flags.here {
+	if flags.Here {
 		project = "-" + digest.Of(fspath.FollowLinks(a.Workspace))[:16]
 	}
 	var b *hub.Hub

@@ -83,12 +83,12 @@ func TestChatNeedsNoToken(t *testing.T) {
 func TestWrongUsageAndSettings(t *testing.T) {
 	t.Parallel()
 	for want, c := range map[string]struct{ args, env string }{
-		"no command|sayso serve":        {args: "frobnicate"},
-		"takes no arguments":            {args: "serve now"},
+		"frobnicate|serve|doctor":       {args: "frobnicate"},
+		"unexpected argument now":       {args: "serve now"},
 		"needs a prompt":                {args: "run"},
 		"low, medium":                   {args: "run --reasoning much hi"},
 		"provider/model":                {args: "run --model m hi"},
-		"name of the file":              {args: "backup"},
+		"<file>|backup --help":          {args: "backup"},
 		"SAYSO_HTTP_ADDR":               {args: "healthcheck"},
 		"TELEGRAM_BOT_TOKEN or":         {"serve", "TELEGRAM_BOT_TOKEN="},
 		"ANTHROPIC_API_KEY|FALLBACK":    {"serve", "SAYSO_FALLBACK_MODELS=anthropic/x"},

@@ -132,7 +132,13 @@ func (p process) leaveOnInterrupt(ctx context.Context) (stop func() bool) {
 // release is set by the linker in release archives.
 var release string
 
-func (p process) version(context.Context) error {
+type versionCommand struct{}
+
+func (versionCommand) Help() string {
+	return "Prints the versions of Sayso and Go, and the system that it was built for."
+}
+
+func (versionCommand) Run(p process) error {
 	version := release
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,52 +18,57 @@ import (
 	"github.com/sayso/sayso/internal/textfile"
 )
 
-func (p process) restore(flags *flag.FlagSet) action {
-	force := flags.Bool("force", false, "replace the data that is there, which is moved aside and not deleted")
-	beside := flags.Bool("while-running", false, "go on although Sayso is running; it keeps the old data until you restart it")
-	onlyDatabase := flags.Bool("only-database", false, "leave workspaces and all other files as they are")
-	return func(ctx context.Context, args []string) error {
-		if len(args) != 1 {
-			return usagef("sayso restore needs the name of the backup")
-		}
-		s, err := p.settings()
-		if err := settings.WithoutMissingPaths(err); err != nil { // the backup may be about to bring those
-			return usageError{err}
-		}
-		if s.ReadOnlyFS {
-			return usagef("SAYSO_READ_ONLY_FS is on, so Sayso would not use what is restored; switch it off")
-		}
-		saved, err := backup.Open(ctx, args[0], archivedUserFile, archivedDotEnv)
+type restoreCommand struct {
+	File         string `arg:"" help:"The name of the backup"`
+	Force        bool   `help:"Replace the data that is there, which is moved aside and not deleted"`
+	WhileRunning bool   `help:"Go on although Sayso is running; it keeps the old data until you restart it"`
+	OnlyDatabase bool   `help:"Leave workspaces and all other files as they are"`
+}
+
+func (restoreCommand) Help() string {
+	return `Restores either kind of backup to the places that the settings name. It deletes
+nothing, and refuses if a database is there or Sayso is running. Work that was
+unfinished ends with a Retry button, since it may have been done since.`
+}
+
+func (c restoreCommand) Run(ctx context.Context, p process) error {
+	s, err := p.settings()
+	if err := settings.WithoutMissingPaths(err); err != nil { // the backup may be about to bring those
+		return usageError{err}
+	}
+	if s.ReadOnlyFS {
+		return usagef("SAYSO_READ_ONLY_FS is on, so Sayso would not use what is restored; switch it off")
+	}
+	saved, err := backup.Open(ctx, c.File, archivedUserFile, archivedDotEnv)
+	if err != nil {
+		return err
+	}
+	if !c.WhileRunning {
+		unlock, err := lockAll(s.DataDir)
 		if err != nil {
 			return err
 		}
-		if !*beside {
-			unlock, err := lockAll(s.DataDir)
-			if err != nil {
-				return err
-			}
-			defer unlock()
-		}
-		if hasDatabase(s.DataDir) && !*force {
-			return fmt.Errorf("%s already holds a database; --force moves it aside, and restores in its place", s.DataDir)
-		}
-		if !*onlyDatabase {
-			if err := p.restoreSettings(saved, s); err != nil {
-				return err
-			}
-		}
-		parts := placedParts(s)
-		parts[0].Path = cmp.Or(parts[0].Path, filepath.Join(s.DataDir, "workspaces", "shared"))
-		notes, err := saved.Restore(ctx, backup.Target{DataDir: s.DataDir, Parts: parts,
-			Replace: *force, OnlyDatabase: *onlyDatabase, InUse: *beside})
-		if err == nil {
-			notes = append(notes, "Restored to "+s.DataDir)
-		}
-		for _, note := range notes {
-			fmt.Fprintln(p.stdout, note)
-		}
-		return err
+		defer unlock()
 	}
+	if hasDatabase(s.DataDir) && !c.Force {
+		return fmt.Errorf("%s already holds a database; --force moves it aside, and restores in its place", s.DataDir)
+	}
+	if !c.OnlyDatabase {
+		if err := p.restoreSettings(saved, s); err != nil {
+			return err
+		}
+	}
+	parts := placedParts(s)
+	parts[0].Path = cmp.Or(parts[0].Path, filepath.Join(s.DataDir, "workspaces", "shared"))
+	notes, err := saved.Restore(ctx, backup.Target{DataDir: s.DataDir, Parts: parts,
+		Replace: c.Force, OnlyDatabase: c.OnlyDatabase, InUse: c.WhileRunning})
+	if err == nil {
+		notes = append(notes, "Restored to "+s.DataDir)
+	}
+	for _, note := range notes {
+		fmt.Fprintln(p.stdout, note)
+	}
+	return err
 }
 
 // restoreSettings brings back the settings files that are missing. One that exists may have newer keys, so it stays.

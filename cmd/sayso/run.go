@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"log/slog"
@@ -17,24 +16,33 @@ import (
 
 const maxPrompt = 4 << 20 // bytes on standard input
 
-// run does one thing in a fresh conversation. Only the payload goes to stdout.
-func (p process) run(flags *flag.FlagSet) action {
-	shared := defineRunFlags(flags)
-	asJSON := flags.Bool("json", false, "print one JSON object with the answer, model, usage, cost and denials")
-	events := flags.Bool("events", false, "print progress to standard error, one JSON object a line")
-	return func(ctx context.Context, words []string) error {
-		h := &headless{app: &app{logs: &logSink{out: p.stderr}}, events: *events, strict: shared.policy != ""}
-		if err := p.answer(ctx, h, shared, words); err != nil {
-			h.tell("error", h.logs.secrets.Hide(err.Error()))
-			return errors.Join(errReported, err)
-		}
-		if !*asJSON {
-			_, err := fmt.Fprintln(p.stdout, h.result.Answer)
-			return err
-		}
-		h.result.Cost, h.result.Usage.Cost = h.result.Usage.Cost, nil
-		return json.NewEncoder(p.stdout).Encode(h.result)
+type runCommand struct {
+	Prompt []string `arg:"" optional:"" help:"What to do. A final - adds standard input"`
+	Flags  runFlags `embed:""`
+	JSON   bool     `help:"Print one JSON object with the answer, model, usage, cost and denials"`
+	Events bool     `help:"Print progress to standard error, one JSON object a line"`
+}
+
+func (runCommand) Help() string {
+	return `Does one thing in a fresh conversation, and prints only the answer. Nobody is
+asked: what the policy does not allow is denied.
+
+  sayso run --here "What does this project do?"
+  git diff | sayso run "Review this" -`
+}
+
+func (c runCommand) Run(ctx context.Context, p process) error {
+	h := &headless{app: &app{logs: &logSink{out: p.stderr}}, events: c.Events, strict: c.Flags.ApprovalPolicy != ""}
+	if err := p.answer(ctx, h, &c.Flags, c.Prompt); err != nil {
+		h.tell("error", h.logs.secrets.Hide(err.Error()))
+		return errors.Join(errReported, err)
 	}
+	if !c.JSON {
+		_, err := fmt.Fprintln(p.stdout, h.result.Answer)
+		return err
+	}
+	h.result.Cost, h.result.Usage.Cost = h.result.Usage.Cost, nil
+	return json.NewEncoder(p.stdout).Encode(h.result)
 }
 
 func (p process) answer(ctx context.Context, h *headless, flags *runFlags, words []string) (err error) {
@@ -49,9 +57,9 @@ func (p process) answer(ctx context.Context, h *headless, flags *runFlags, words
 		return err
 	}
 	err = h.run(ctx)
-	// This is asked last, since the other end of a pipe may be slow to write.
 	if words[len(words)-1] != "-" && p.hasInput() {
-		h.tell("notice", "Standard input was not read. To add it, end the command with -, as in: sayso run \"Review this\" -")
+		h.tell("notice", "Standard input was not read. "+
+			`To add it, end the command with -, as in: sayso run "Review this" -`)
 	}
 	return err
 }
@@ -90,19 +98,12 @@ func (p process) readInput(ctx context.Context) (string, error) {
 	return text, nil
 }
 
-// hasInput reports whether a pipe or a file waits on standard input. It reads nothing, since the input may be a calling script's.
+// hasInput reports whether standard input is a pipe or a file with content, and so may have been meant for Sayso.
 func (p process) hasInput() bool {
 	f, ok := p.stdin.(*os.File)
 	if !ok {
 		return false
 	}
 	info, err := f.Stat()
-	if err != nil {
-		return false
-	}
-	if info.Mode()&os.ModeNamedPipe != 0 {
-		return pipeHasInput(f)
-	}
-	at, _ := f.Seek(0, io.SeekCurrent)
-	return info.Mode().IsRegular() && at == 0 && info.Size() > 0
+	return err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Mode().IsRegular() && info.Size() > 0)
 }

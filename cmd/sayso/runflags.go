@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"slices"
 	"strings"
 
@@ -16,33 +15,26 @@ import (
 
 // runFlags are the flags that sayso run and sayso chat share.
 type runFlags struct {
-	here           bool
-	model, profile string
-	reasoning      providers.Reasoning
-	policy         approval.Tier
-}
+	Here  bool   `help:"Work in the current folder, and do not read its .env"`
+	Agent string `placeholder:"NAME" help:"Use this agent profile"`
+	Model string `placeholder:"PROVIDER/MODEL" help:"Use this model in place of SAYSO_MODEL"`
 
-func defineRunFlags(flags *flag.FlagSet) *runFlags {
-	f := new(runFlags)
-	flags.BoolVar(&f.here, "here", false, "work in the current folder, and do not read its .env")
-	flags.StringVar(&f.profile, "agent", "", "use the agent profile `NAME`")
-	flags.StringVar(&f.model, "model", "", "use `PROVIDER/MODEL`, in place of SAYSO_MODEL")
-	flags.Func("reasoning", "the `LEVEL`: disable, low, medium or high", func(s string) error { return f.reasoning.UnmarshalText([]byte(s)) })
-	flags.Func("approval-policy", "the highest `TIER` that runs unasked: read-only, low-risk or high-risk", func(s string) error { return f.policy.UnmarshalText([]byte(s)) })
-	return f
+	Reasoning providers.Reasoning `placeholder:"LEVEL" help:"One of disable, low, medium and high"`
+
+	ApprovalPolicy approval.Tier `placeholder:"TIER" help:"What runs unasked: read-only, low-risk or high-risk"`
 }
 
 // load is process.load with the flags in place of the settings. It returns an app even with an error.
 func (f *runFlags) load(ctx context.Context, p process, style logStyle) (*app, error) {
-	if f.here {
+	if f.Here {
 		p.skipDotEnv, p.environ = true, append(slices.Clone(p.environ), "SAYSO_WORKSPACE=.")
 	}
 	a, err := p.load(style)
-	if f.here && err != nil { // the user gave a flag, and has set no such variable
+	if f.Here && err != nil { // The user gave a flag, and would not know the variable's name.
 		err = errors.New(strings.ReplaceAll(err.Error(), "SAYSO_WORKSPACE:", "--here:"))
 	}
-	a.Model, a.Reasoning, a.Policy = cmp.Or(f.model, a.Model), cmp.Or(f.reasoning, a.Reasoning), cmp.Or(f.policy, a.Policy)
-	a.profile = f.profile
+	a.Model, a.Reasoning = cmp.Or(f.Model, a.Model), cmp.Or(f.Reasoning, a.Reasoning)
+	a.Policy, a.profile = cmp.Or(f.ApprovalPolicy, a.Policy), f.Agent
 	return a, a.refuse(err, a.checkModels(ctx))
 }
 
@@ -50,19 +42,19 @@ func (f *runFlags) load(ctx context.Context, p process, style logStyle) (*app, e
 // A chat's own choice would otherwise win, unseen.
 func (f *runFlags) overrule(db *store.Store, key string) error {
 	chat, err := db.Chat(key)
-	if err != nil || chat.Conversation == "" || *f == (runFlags{here: f.here}) {
+	if err != nil || chat.Conversation == "" || *f == (runFlags{Here: f.Here}) {
 		return err
 	}
-	if f.model != "" {
+	if f.Model != "" {
 		chat.Model = ""
 	}
-	if f.reasoning != "" {
+	if f.Reasoning != "" {
 		chat.Reasoning = ""
 	}
-	if f.policy != "" {
+	if f.ApprovalPolicy != "" {
 		chat.Policy = ""
 	}
-	if f.profile != "" {
+	if f.Agent != "" {
 		chat.Profile = ""
 	}
 	return db.Commit(record.Change{Key: key, Chat: &chat})

@@ -15,15 +15,22 @@ import (
 	"github.com/sayso/sayso/cmd/sayso/settings"
 )
 
-func (p process) service(ctx context.Context, args []string) error {
-	if len(args) != 1 || !slices.Contains([]string{"install", "uninstall", "status"}, args[0]) {
-		return usagef("sayso service takes one of install, uninstall and status")
-	}
+type serviceCommand struct {
+	Action string `arg:"" enum:"install,uninstall,status" help:"One of install, uninstall and status"`
+}
+
+func (serviceCommand) Help() string {
+	return `Runs sayso serve as a systemd user service or a launchd agent. It reads your
+settings file, and .env in this folder if the bot token is there. It does not
+see this shell's variables. Install again to restart it after a change.`
+}
+
+func (c serviceCommand) Run(ctx context.Context, p process) error {
 	manager, err := p.serviceManager()
 	if err != nil {
 		return err
 	}
-	switch args[0] {
+	switch c.Action {
 	case "install":
 		return p.installService(ctx, manager)
 	case "uninstall":

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -29,22 +28,29 @@ type setup struct {
 	values map[string]string // checked, and to be written
 }
 
-func (p process) setUp(flags *flag.FlagSet) action {
-	local := flags.Bool("local", false, "write and trust .env in the current folder, in place of your settings file")
-	return func(ctx context.Context, _ []string) error {
-		defer p.leaveOnInterrupt(ctx)()
-		s := &setup{process: p, lines: bufio.NewScanner(p.stdin), values: map[string]string{}}
-		before, _ := p.settings() // doctor reports what is wrong with them
-		if *local || before.UserFile == "" {
-			return s.setUpLocally(ctx, before.Untrusted)
-		}
-		// The answers must work from any folder, so this one's .env must not say where they are tried.
-		s.skipDotEnv = true
-		if err := s.askAndWrite(ctx, before.UserFile); err != nil {
-			return err
-		}
-		return s.conclude(ctx)
+type initCommand struct {
+	Local bool `help:"Write and trust .env in the current folder, in place of your settings file"`
+}
+
+func (initCommand) Help() string {
+	return `Asks for a bot token and a model, checks each against its service, and saves
+them in your settings file, so that Sayso works from any folder. It keeps the
+other lines of that file, and offers to run Sayso as a service.`
+}
+
+func (c initCommand) Run(ctx context.Context, p process) error {
+	defer p.leaveOnInterrupt(ctx)()
+	s := &setup{process: p, lines: bufio.NewScanner(p.stdin), values: map[string]string{}}
+	before, _ := p.settings() // doctor reports what is wrong with them
+	if c.Local || before.UserFile == "" {
+		return s.setUpLocally(ctx, before.Untrusted)
 	}
+	// The answers must work from any folder, so this one's .env must not say where they are tried.
+	s.skipDotEnv = true
+	if err := s.askAndWrite(ctx, before.UserFile); err != nil {
+		return err
+	}
+	return s.conclude(ctx)
 }
 
 // setUpLocally writes .env and trusts it. Whatever is in it already, and would take effect, is reviewed first.

@@ -133,7 +133,10 @@ func (s *stage) run(wantCode int, stdin string, args ...string) (stdout, stderr 
 	s.Helper()
 	var out, errs strings.Builder
 	cmd := s.command(args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errs
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	if stdin != "" {
+		cmd.Stdin = strings.NewReader(stdin)
+	}
 	_ = cmd.Run()
 	fmt.Fprint(&s.log, out.String(), errs.String())
 	if code := cmd.ProcessState.ExitCode(); code != wantCode {

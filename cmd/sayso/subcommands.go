@@ -3,153 +3,137 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/alecthomas/kong"
 )
 
-// An action is a subcommand whose flags have been read. It gets the other arguments.
-type action func(ctx context.Context, args []string) error
-
-// A subcommand is one of the things that sayso does.
-type subcommand struct {
-	name      string
-	arguments string // as its usage line shows them; "" if it takes none
-	summary   string
-	help      string
-	// define declares the flags, and returns what to do once they are read.
-	define func(*flag.FlagSet) action
-}
-
-func (p process) subcommands() []subcommand {
-	plain := func(do func(context.Context) error) func(*flag.FlagSet) action {
-		return func(*flag.FlagSet) action { return func(ctx context.Context, _ []string) error { return do(ctx) } }
-	}
-	return []subcommand{
-		{"init", "", "ask for a bot token and a model, and save them", `
-Asks for a bot token and a model, checks each against its service, and saves
-them in your settings file, so that Sayso works from any folder. It keeps the
-other lines of that file, and offers to run Sayso as a service.`, p.setUp},
-		{"trust", "[FOLDER]", "show what the .env in this folder sets, and accept it", `
-Shows what the .env in this folder, or in FOLDER, sets, without its secrets, and
-asks whether to trust it as it is now. Sayso reads no other .env, and stops if
-one sets any of its settings. After each change, trust it again.`, p.trust},
-		{"serve", "", "run every platform that has a token", `
-Answers in Telegram and Discord until it is stopped. The log goes to standard
-error. With no owner set, it shows how to become the owner.`, plain(p.serve)},
-		{"service", "install|uninstall|status", "keep sayso serve running in the background", `
-Runs sayso serve as a systemd user service or a launchd agent. It reads your
-settings file, and .env in this folder if the bot token is there. It does not
-see this shell's variables. Install again to restart it after a change.`, func(*flag.FlagSet) action { return p.service }},
-		{"chat", "", "talk to the agent in this terminal", `
-The same conversations, commands and cards as in a chat app. Type a number to
-press a button. Ctrl-C stops the run, and exit leaves.
-
-  sayso chat --here    work on the project in this folder`, p.chat},
-		{"run", "PROMPT [-]", "do one thing and print the answer", `
-Does one thing in a fresh conversation, and prints only the answer. A final -
-adds standard input. Nobody is asked: what the policy does not allow is denied.
-
-  sayso run --here "What does this project do?"
-  git diff | sayso run "Review this" -`, p.run},
-		{"doctor", "", "check the set-up, and name each fix", `
-Says which settings files are read, and checks the settings, tokens, models,
-database and confinement. It exits with 1 if it finds a fault.`, plain(p.doctor)},
-		{"usage", "", "show tokens and cost", `
-Shows the tokens and cost of the model calls, by model and purpose.`, p.usage},
-		{"backup", "FILE", "pack all but the keys, or everything", `
-Packs the database, workspaces, skills and configuration into a new .tar.gz, also
-while Sayso serves. Name a file that the agent cannot read.
-
-  sayso backup ~/sayso.tar.gz`, p.backup},
-		{"restore", "FILE", "put a backup back", `
-Restores either kind of backup to the places that the settings name. It deletes
-nothing, and refuses if a database is there or Sayso is running. Work that was
-unfinished ends with a Retry button, since it may have been done since.`, p.restore},
-		{"healthcheck", "", "ask a running server whether it is well", `
-Asks /healthz at SAYSO_HTTP_ADDR, and exits with 1 unless the answer is good.`, plain(p.healthcheck)},
-		{"version", "", "print the build", `
-Prints the versions of Sayso and Go, and the system that it was built for.`, plain(p.version)},
-	}
+// subcommands is the grammar of the command line. Each field's type holds the flags and arguments
+// of one subcommand, and has a Run method that does it and a Help method that describes it.
+type subcommands struct {
+	Init        initCommand        `cmd:"" help:"Ask for a bot token and a model, and save them"`
+	Trust       trustCommand       `cmd:"" help:"Show what the .env in this folder sets, and accept it"`
+	Serve       serveCommand       `cmd:"" help:"Run every platform that has a token"`
+	Service     serviceCommand     `cmd:"" help:"Keep sayso serve running in the background"`
+	Chat        chatCommand        `cmd:"" help:"Talk to the agent in this terminal"`
+	Run         runCommand         `cmd:"" help:"Do one thing and print the answer"`
+	Doctor      doctorCommand      `cmd:"" help:"Check the set-up, and name each fix"`
+	Usage       usageCommand       `cmd:"" help:"Show tokens and cost"`
+	Backup      backupCommand      `cmd:"" help:"Pack all but the keys, or everything"`
+	Restore     restoreCommand     `cmd:"" help:"Put a backup back"`
+	Healthcheck healthcheckCommand `cmd:"" help:"Ask a running server whether it is well"`
+	Version     versionCommand     `cmd:"" help:"Print the build"`
 }
 
 func (p process) dispatch(ctx context.Context, args []string) error {
-	switch {
-	case len(args) == 0:
-		args = []string{"serve"}
-		if p.terminal() != nil && !p.hasPlatform() {
-			args[0] = "chat"
-		}
-	case args[0] == "--version":
-		args = []string{"version"}
-	case slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]):
-		if len(args) == 1 {
-			_, err := io.WriteString(p.stdout, p.overview())
-			return err
-		}
-		args = []string{args[1], "--help"}
-	}
-	all := p.subcommands()
-	i := slices.IndexFunc(all, func(c subcommand) bool { return c.name == args[0] })
-	if i < 0 {
-		return usagef("sayso has no command %q.\n\n%s", args[0], p.overview())
-	}
-	c, flags := all[i], flag.NewFlagSet(args[0], flag.ContinueOnError)
-	do := c.define(flags)
-	rest, err := parse(flags, args[1:])
-	switch {
-	case errors.Is(err, flag.ErrHelp):
-		_, err = io.WriteString(p.stdout, c.manual(flags))
+	helped := false
+	parser, err := p.parser(func(int) { helped = true })
+	if err != nil {
 		return err
-	case err != nil:
-		return usagef("%w\nSee `sayso %s --help`", err, c.name)
-	case len(rest) > 0 && c.arguments == "":
-		return usagef("sayso %s takes no arguments; see `sayso %[1]s --help`", c.name)
 	}
-	return do(ctx, rest)
+	parsed, err := parser.Parse(flagsFirst(parser.Model, p.spelledOut(args)))
+	if helped { // Kong expects to have exited, and so goes on to miss the arguments.
+		return nil
+	}
+	if wrong, ok := errors.AsType[*kong.ParseError](err); ok {
+		return withAdvice(wrong)
+	} else if err != nil {
+		return usageError{err}
+	}
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	return parsed.Run(p)
 }
 
-// parse reads flags from anywhere before "--", and returns the other arguments.
-func parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
-	flags.SetOutput(io.Discard)
-	for len(args) > 0 {
-		if err := flags.Parse(args); err != nil {
-			return nil, err
+// withAdvice points to the help of the subcommand that was meant, or else lists them all.
+func withAdvice(wrong *kong.ParseError) error {
+	if meant := wrong.Context.Selected(); meant != nil {
+		return usagef("%w\nSee `sayso %s --help`", wrong, meant.Name)
+	}
+	var overview strings.Builder
+	wrong.Context.Stdout = &overview
+	_ = wrong.Context.PrintUsage(false) // A Builder takes all that it is given.
+	return usagef("%w\n\n%s", wrong, strings.TrimSpace(overview.String()))
+}
+
+// parser calls exit once it has printed help.
+func (p process) parser(exit func(code int)) (*kong.Kong, error) {
+	about := fmt.Sprintf("Sayso puts a tool-using AI agent in %s and the terminal.\n\n"+
+		"Settings come from the environment, then from a trusted .env in this folder, "+
+		"then from the file that `sayso init` writes.", newPlatforms().titles(", "))
+	return kong.New(new(subcommands), kong.Name("sayso"), kong.Description(about),
+		kong.Writers(p.stdout, p.stderr), kong.Exit(exit), kong.HelpOptions{Compact: true, WrapUpperBound: 100})
+}
+
+// spelledOut turns the short ways to call Sayso into a subcommand and its flags.
+func (p process) spelledOut(args []string) []string {
+	if len(args) == 0 {
+		if p.terminal() != nil && !p.hasPlatform() {
+			return []string{"chat"}
 		}
-		left := flags.Args()
-		if read := len(args) - len(left); len(left) == 0 || read > 0 && args[read-1] == "--" {
-			return append(rest, left...), nil
+		return []string{"serve"}
+	}
+	switch args[0] {
+	case "--version":
+		return []string{"version"}
+	case "help", "-h", "-help", "--help":
+		return slices.Concat(args[1:min(len(args), 2)], []string{"--help"})
+	}
+	return args
+}
+
+// flagsFirst moves a subcommand's flags before its other arguments. Kong takes a list of arguments
+// only in one piece, and so would refuse `sayso run "Review this" --json -`.
+func flagsFirst(app *kong.Application, args []string) []string {
+	at := slices.IndexFunc(app.Children, func(c *kong.Node) bool { return c.Name == args[0] })
+	if at < 0 {
+		return args
+	}
+	takesValue := func(arg string) bool {
+		named := func(f *kong.Flag) bool { return arg == "--"+f.Name && !f.IsBool() }
+		return slices.ContainsFunc(app.Children[at].Flags, named)
+	}
+	flags, others := []string{args[0]}, []string{"--"}
+	for rest := args[1:]; len(rest) > 0; {
+		n := 1
+		switch arg := rest[0]; {
+		case arg == "--":
+			others, n = append(others, rest[1:]...), len(rest)
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			others = append(others, arg)
+		case takesValue(arg) && len(rest) > 1:
+			flags, n = append(flags, rest[:2]...), 2
+		default:
+			flags = append(flags, arg)
 		}
-		rest, args = append(rest, left[0]), left[1:]
+		rest = rest[n:]
 	}
-	return rest, nil
+	return append(flags, others...)
 }
 
-func (p process) overview() string {
-	var text strings.Builder
-	text.WriteString("Sayso puts a tool-using AI agent in Telegram, Discord and the terminal.\n\n")
-	for _, c := range p.subcommands() {
-		fmt.Fprintf(&text, "  sayso %-13s %s\n", c.name, c.summary)
-	}
-	text.WriteString("\n`sayso help COMMAND` says more. Settings come from the environment, then from\n" +
-		"a trusted .env in this folder, then from the file that `sayso init` writes.\n")
-	return text.String()
+type serveCommand struct{}
+
+func (serveCommand) Help() string {
+	return "Answers in " + newPlatforms().titles(" and ") + ` until it is stopped. The log goes to standard
+error. With no owner set, it shows how to become the owner.`
 }
 
-func (c subcommand) manual(flags *flag.FlagSet) string {
-	var options strings.Builder
-	table := tabwriter.NewWriter(&options, 0, 0, 2, ' ', 0)
-	flags.VisitAll(func(f *flag.Flag) {
-		value, meaning := flag.UnquoteUsage(f)
-		fmt.Fprintf(table, "  --%s %s\t%s\n", f.Name, value, meaning)
-	})
-	_ = table.Flush()
-	usage, help := "Usage: sayso "+c.name, c.help+"\n"
-	if options.Len() > 0 {
-		usage, help = usage+" [flags]", help+"\nFlags:\n"+options.String()
-	}
-	return strings.TrimSpace(usage+" "+c.arguments) + "\n" + help
+func (serveCommand) Run(ctx context.Context, p process) error { return p.serve(ctx) }
+
+type doctorCommand struct{}
+
+func (doctorCommand) Help() string {
+	return `Says which settings files are read, and checks the settings, tokens, models,
+database and confinement. It exits with 1 if it finds a fault.`
 }
+
+func (doctorCommand) Run(ctx context.Context, p process) error { return p.doctor(ctx) }
+
+type healthcheckCommand struct{}
+
+func (healthcheckCommand) Help() string {
+	return "Asks /healthz at SAYSO_HTTP_ADDR, and exits with 1 unless the answer is good."
+}
+
+func (healthcheckCommand) Run(ctx context.Context, p process) error { return p.healthcheck(ctx) }

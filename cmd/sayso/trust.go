@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/user"
@@ -23,26 +22,31 @@ import (
 // firstPersonsUID is where Linux begins the accounts of people. Nobody logs in to those below.
 const firstPersonsUID = 1000
 
-func (p process) trust(flags *flag.FlagSet) action {
-	yes := flags.Bool("yes", false, "do not ask")
-	return func(ctx context.Context, args []string) error {
-		if len(args) > 1 {
-			return usagef("sayso trust takes one folder at most")
-		}
-		path := filepath.Join(append(args, dotEnv)...)
-		if len(args) == 1 && filepath.Base(args[0]) == dotEnv {
-			path = args[0]
-		}
-		file, err := settings.ReadLocal(p.environ, path)
-		if err != nil {
-			return err
-		}
-		if !file.Exists {
-			return usagef("there is no file %s to trust", shellWord(file.Path))
-		}
-		defer p.leaveOnInterrupt(ctx)()
-		return (&setup{process: p, lines: bufio.NewScanner(p.stdin)}).review(file, *yes)
+type trustCommand struct {
+	Folder string `arg:"" optional:"" help:"The folder of the .env, if not this one"`
+	Yes    bool   `help:"Do not ask"`
+}
+
+func (trustCommand) Help() string {
+	return `Shows what the .env sets, without its secrets, and asks whether to trust it as
+it is now. Sayso reads no other .env, and stops if one sets any of its settings.
+After each change, trust it again.`
+}
+
+func (c trustCommand) Run(ctx context.Context, p process) error {
+	path := filepath.Join(c.Folder, dotEnv)
+	if filepath.Base(c.Folder) == dotEnv {
+		path = c.Folder
 	}
+	file, err := settings.ReadLocal(p.environ, path)
+	if err != nil {
+		return err
+	}
+	if !file.Exists {
+		return usagef("there is no file %s to trust", shellWord(file.Path))
+	}
+	defer p.leaveOnInterrupt(ctx)()
+	return (&setup{process: p, lines: bufio.NewScanner(p.stdin)}).review(file, c.Yes)
 }
 
 // review shows what a .env sets, and trusts it if the user agrees.

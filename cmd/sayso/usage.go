@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,21 +26,26 @@ type runRecord struct {
 	Classifier       agent.Total       `json:"classifier,omitzero"`
 }
 
-func (p process) usage(flags *flag.FlagSet) action {
-	asJSON := flags.Bool("json", false, "print each run with its model calls, as JSON")
-	days := flags.Uint("days", 31, "go back `N` days, rather than 31")
-	return func(context.Context, []string) error {
-		db, err := p.openRecords()
-		if err != nil {
-			return err
-		}
-		defer db.Close()
-		since := time.Now().AddDate(0, 0, -int(min(*days, 1e5)))
-		if *asJSON {
-			return p.printRuns(db, since)
-		}
-		return p.printTotals(db, since, *days)
+type usageCommand struct {
+	JSON bool `help:"Print each run with its model calls, as JSON"`
+	Days uint `default:"31" placeholder:"N" help:"Go back N days, rather than ${default}"`
+}
+
+func (usageCommand) Help() string {
+	return `Shows the tokens and cost of the model calls, by model and purpose.`
+}
+
+func (c usageCommand) Run(p process) error {
+	db, err := p.openRecords()
+	if err != nil {
+		return err
 	}
+	defer db.Close()
+	since := time.Now().AddDate(0, 0, -int(min(c.Days, 1e5)))
+	if c.JSON {
+		return p.printRuns(db, since)
+	}
+	return p.printTotals(db, since, c.Days)
 }
 
 // openRecords opens the database. Where there is none, it gives an empty one and leaves the disk alone.

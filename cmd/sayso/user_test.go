@@ -13,6 +13,7 @@ import (
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 	"github.com/sayso/sayso/cmd/sayso/settings"
+	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/secret"
 )
 
@@ -99,12 +100,37 @@ func TestRunWithPipedInput(t *testing.T) {
 
 func TestEachSubcommandHasHelp(t *testing.T) {
 	s := atHome(t)
-	for _, c := range (process{}).subcommands() {
-		out, _ := s.run(0, "", "help", c.name)
-		s.holds(out, "Usage: sayso "+c.name, c.help)
+	parser, err := process{}.parser(func(int) {})
+	s.ok(err)
+	for _, c := range parser.Model.Children {
+		out, _ := s.run(0, "", "help", c.Name)
+		if s.holds(clip.OneLine(out), "Usage: sayso "+c.Name, clip.OneLine(c.Detail)); c.Detail == "" {
+			t.Errorf("sayso %s is not described", c.Name)
+		}
 	}
 	out, _ := s.run(0, "", "chat", "-h")
-	s.holds(out, "--approval-policy TIER", "--agent NAME")
+	s.holds(out, "--approval-policy=TIER", "--agent=NAME")
+}
+
+func TestFlagsMayStandAnywhereBeforeTwoDashes(t *testing.T) {
+	for line, want := range map[string]string{
+		"run --json a, b": "a,|b", "run a --json b": "a|b", "run a - --json": "a|-", "run --json -- --here -5": "--here|-5",
+		"run --json a -- --here": "a|--here", "run --json help": "help", "run a --model p/m --json -": "a|-", "run --json": "",
+	} {
+		parser, err := process{}.parser(func(int) {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		parsed, err := parser.Parse(flagsFirst(parser.Model, strings.Fields(line)))
+		if err != nil {
+			t.Errorf("%s: %v", line, err)
+			continue
+		}
+		c := parsed.Selected().Target.Interface().(runCommand)
+		if strings.Join(c.Prompt, "|") != want || !c.JSON || c.Flags.Here {
+			t.Errorf("%s gave %+v", line, c)
+		}
+	}
 }
 
 func TestMovingToAnotherMachine(t *testing.T) {
