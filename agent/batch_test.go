@@ -47,7 +47,8 @@ func TestResultsStayWholeUntilABatch(t *testing.T) {
 		w.has(w.record(), "!N02word")
 		for i, r := range w.requests[:20] {
 			warned := slices.ContainsFunc(r.Messages, func(m providers.Message) bool { return m.Volatile })
-			w.want(warned == slices.Contains(w.rewrites(), i+1), "request %d is wrong about what the next will change", i)
+			w.want(warned == slices.Contains(w.rewrites(), i+1),
+				"request %d is wrong about what the next will change", i)
 		}
 	})
 }

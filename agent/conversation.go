@@ -27,7 +27,7 @@ type conversation struct {
 	child bool // It is a sub-agent's.
 	log   journal.Log
 
-	out     outlet // nil where steps are only sealed
+	out     outlet // It is nil if the caller commits the steps itself.
 	store   Store
 	secrets secret.Set
 	logger  *slog.Logger

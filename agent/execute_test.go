@@ -17,7 +17,8 @@ func TestReadersRunTenAtOnce(t *testing.T) {
 	each(t, map[string][2]int{"ten": {10, 1}, "eleven": {11, 2}, "many": {25, 3}}, func(w *world, c [2]int) {
 		var calls, texts []string
 		for i := range c[0] {
-			calls, texts = append(calls, fmt.Sprintf(`look {"text":"%d","seconds":1}`, i)), append(texts, fmt.Sprint(i))
+			calls = append(calls, fmt.Sprintf(`look {"text":"%d","seconds":1}`, i))
+			texts = append(texts, fmt.Sprint(i))
 		}
 		began := time.Now()
 		w.ask("go", use(calls...))
@@ -30,7 +31,8 @@ func TestOthersRunAloneAndInOrder(t *testing.T) {
 	test(t, func(w *world) {
 		w.settings.Gate.Policy = approval.HighRisk
 		began := time.Now()
-		w.ask("go", use(`look {"text":"a","seconds":2}`, `note {"text":"b","seconds":2}`, `change {"text":"c","seconds":2}`,
+		w.ask("go", use(`look {"text":"a","seconds":2}`, `note {"text":"b","seconds":2}`,
+			`change {"text":"c","seconds":2}`,
 			`write_file {"path":"f","content":"NEW"}`, `read_file {"path":"f"}`))
 		w.equal(w.acts, "[look a note b change c+]")
 		w.equal(time.Since(began), 6*time.Second)
@@ -86,7 +88,8 @@ func TestNothingActsBeforeItIsOnRecord(t *testing.T) {
 func TestStopGivesEveryCallAResult(t *testing.T) {
 	test(t, func(w *world) {
 		began := time.Now()
-		w.equal(w.try("go", use(look("a", 0), `note {"then":"stop","seconds":60}`, `note {"text":"never"}`)), agent.ErrStopped)
+		w.equal(w.try("go", use(look("a", 0), `note {"then":"stop","seconds":60}`, `note {"text":"never"}`)),
+			agent.ErrStopped)
 		w.equal(time.Since(began), "0s")
 		w.end(journal.Stopped, "UNREAD")
 		w.ask("hello")
@@ -133,13 +136,16 @@ func TestSecretsAreRemoved(t *testing.T) {
 	test(t, func(w *world) {
 		w.write("page.txt", "key="+theKey+"\n")
 		w.settings.Persona = "Use " + theKey
-		w.ask("mine is "+theKey, use(`page {"size":3000}`, `write_file {"path":"page.txt","content":"key=[secret]\nmore"}`), say("It is "+theKey))
+		w.ask("mine is "+theKey, use(`page {"size":3000}`,
+			`write_file {"path":"page.txt","content":"key=[secret]\nmore"}`), say("It is "+theKey))
 		w.has(w.waiting().Request.Detail, "key=[secret")
 		w.decide(true, "")
 		w.has(w.results()[0], "key=[secret]")
 		w.ask("again", fail(errors.New("bad "+theKey)))
 		w.ended(journal.Failed, "[secret]")
 		w.has([]any{w.record(), w.notices, w.audit}, "!"+theKey)
-		w.want(!slices.ContainsFunc(w.requests, func(r request) bool { return w.cfg.Secrets.Hide(r.System+r.text()) != r.System+r.text() }), "a request holds the key")
+		w.want(!slices.ContainsFunc(w.requests, func(r request) bool {
+			return w.cfg.Secrets.Hide(r.System+r.text()) != r.System+r.text()
+		}), "a request holds the key")
 	})
 }

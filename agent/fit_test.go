@@ -37,7 +37,8 @@ func TestCompactionBeginsPastFourFifths(t *testing.T) {
 		w.chat(w.summarised)
 		n := len(w.requests)
 		before, after := w.fill(w.requests[n-2]), w.fill(w.last())
-		w.want(before > 75 && before <= 80 && after > 15 && after < 30, "the window went from %.0f%% to %.0f%%", before, after)
+		w.want(before > 75 && before <= 80 && after > 15 && after < 30, "the window went from %.0f%% to %.0f%%",
+			before, after)
 		w.has(w.last().Messages[0].Text, "GIST")
 		w.equal(w.last().System, w.requests[0].System)
 		w.equal(len(w.notices), 1)
@@ -52,7 +53,8 @@ func TestCompactionBeginsPastFourFifths(t *testing.T) {
 		}
 		for i := range n {
 			turn := fmt.Sprintf("TURN%02d", i)
-			w.want(strings.Contains(summarised.String(), turn) != strings.Contains(w.last().text(), turn), "%s must be summarised or kept", turn)
+			w.want(strings.Contains(summarised.String(), turn) != strings.Contains(w.last().text(), turn),
+				"%s must be summarised or kept", turn)
 		}
 
 		w.asides = nil
@@ -122,7 +124,8 @@ func TestTrimmingIsTheLastResort(t *testing.T) {
 		w.chat(w.summarised)
 		n := len(w.requests)
 		before, after := w.fill(w.requests[n-2]), w.fill(w.last())
-		w.want(before > 90 && before <= 95 && after > 60 && after < 71, "the window went from %.0f%% to %.0f%%", before, after)
+		w.want(before > 90 && before <= 95 && after > 60 && after < 71, "the window went from %.0f%% to %.0f%%",
+			before, after)
 		w.has(w.last().Messages[0].Text, "dropped")
 		w.has(w.last().Messages[1].Text, "TURN") // a whole turn comes first
 		w.has(w.notices, "trimmed")
@@ -153,7 +156,8 @@ func TestTrimmingMakesRoomForWhatItCarriesAlong(t *testing.T) {
 }
 
 func TestOneHugeTurnShrinksAndKeepsWhatMatters(t *testing.T) {
-	each(t, map[string]move{"summarised": say("GIST"), "trimmed": refuse(providers.BadRequest)}, func(w *world, helper move) {
+	cases := map[string]move{"summarised": say("GIST"), "trimmed": refuse(providers.BadRequest)}
+	each(t, cases, func(w *world, helper move) {
 		w.window, w.helper, w.cfg.MaxIterations = 10_000, helper, 60
 		moves := []move{use(`manage_todos {"todos":[{"text":"OLD"}]}`, `update_task_state {"findings":"FINDING"}`,
 			`load_skill {"text":"SKILL","size":3000}`, `search_tools {"query":"almanac"}`),
@@ -167,7 +171,8 @@ func TestOneHugeTurnShrinksAndKeepsWhatMatters(t *testing.T) {
 			w.want(w.fill(r) <= 95, "a request fills %.0f%%", w.fill(r))
 		}
 		w.has(w.last().text(), "REQUEST", "▸ TODO", "!OLD", "FINDING", "SKILL"+filler(2995), "!STEP0 ", "STEP56")
-		w.want(len(w.notices) > 2 && w.last().offers("almanac") && w.last().MustAnswer, "the run lost its place after %v", w.notices)
+		w.want(len(w.notices) > 2 && w.last().offers("almanac") && w.last().MustAnswer,
+			"the run lost its place after %v", w.notices)
 	})
 }
 
@@ -193,7 +198,8 @@ func TestNothingIsTrimmedForACallThatCannotBeMade(t *testing.T) {
 func TestTodosAndFindingsHaveLimits(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("go", use(`manage_todos {"todos":[`+strings.Repeat(`{"text":"x"},`, 30)+`{"text":"x"}]}`,
-			`manage_todos {"todos":[{"text":"x","status":"soon"}]}`, `update_task_state {"findings":"`+filler(4097)+`"}`))
+			`manage_todos {"todos":[{"text":"x","status":"soon"}]}`,
+			`update_task_state {"findings":"`+filler(4097)+`"}`))
 		w.has(w.results(), "at most 30", "not one of", "at most 4096")
 	})
 }
@@ -201,7 +207,8 @@ func TestTodosAndFindingsHaveLimits(t *testing.T) {
 func TestMeasureLeavesOutAReplyWhoseCallsAreOpen(t *testing.T) {
 	test(t, func(w *world) {
 		measure := func() int {
-			tokens, err := w.agent().Measure(w.Context(), w.assignment, w.settings, providers.Info{Name: mainModel, Window: w.window})
+			tokens, err := w.agent().Measure(w.Context(), w.assignment, w.settings,
+				providers.Info{Name: mainModel, Window: w.window})
 			w.ok(err)
 			return tokens
 		}
@@ -215,7 +222,8 @@ func TestMeasureLeavesOutAReplyWhoseCallsAreOpen(t *testing.T) {
 func TestAdviceAtTheEndOfARunReachesTheNext(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("go", use("change"))
-		step, err := w.agent().Abandon(w.assignment, agent.Abandonment{Ending: agent.Ending{Outcome: journal.Failed}, Restored: true})
+		step, err := w.agent().Abandon(w.assignment,
+			agent.Abandonment{Ending: agent.Ending{Outcome: journal.Failed}, Restored: true})
 		w.ok(err)
 		w.put(step)
 		w.ask("next")

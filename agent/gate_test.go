@@ -17,13 +17,17 @@ func TestPolicyThenGrantsThenAPerson(t *testing.T) {
 	}
 	grants := []approval.Grant{{Scope: approval.ToolScope, Name: "change"}, {Scope: approval.ToolScope, Name: "note"}}
 	each(t, map[string]c{
-		"reader":       {"look", approval.Gate{}, "look x", ""},
-		"policy first": {"note", approval.Gate{Policy: approval.LowRisk, Grants: grants}, "note x", "note x: allowed by policy low-risk"},
-		"open policy":  {"change", approval.Gate{Policy: approval.HighRisk}, "change x+", "change x: allowed by policy high-risk"},
-		"grant":        {"change", approval.Gate{Grants: grants}, "change x+", "change x: allowed by grant change"},
-		"standing":     {"note", approval.Gate{Standing: []string{"note"}}, "note x+", "note x: allowed by SAYSO_AUTO_APPROVE note"},
-		"person":       {"note", approval.Gate{Policy: approval.ReadOnly}, "note x+", "note x: approved by Sam"},
-		"no tier":      {"untiered", approval.Gate{Policy: approval.LowRisk}, "untiered x+", "untiered x: approved by Sam"},
+		"reader": {"look", approval.Gate{}, "look x", ""},
+		"policy first": {"note", approval.Gate{Policy: approval.LowRisk, Grants: grants}, "note x",
+			"note x: allowed by policy low-risk"},
+		"open policy": {"change", approval.Gate{Policy: approval.HighRisk}, "change x+",
+			"change x: allowed by policy high-risk"},
+		"grant": {"change", approval.Gate{Grants: grants}, "change x+", "change x: allowed by grant change"},
+		"standing": {"note", approval.Gate{Standing: []string{"note"}}, "note x+",
+			"note x: allowed by SAYSO_AUTO_APPROVE note"},
+		"person": {"note", approval.Gate{Policy: approval.ReadOnly}, "note x+", "note x: approved by Sam"},
+		"no tier": {"untiered", approval.Gate{Policy: approval.LowRisk}, "untiered x+",
+			"untiered x: approved by Sam"},
 	}, func(w *world, c c) {
 		w.settings.Gate = c.gate
 		if w.ask("go", use(c.tool+` {"text":"x"}`)); w.waiting() != nil {
@@ -134,11 +138,13 @@ func TestComposedURLsAskAfterOutsideContent(t *testing.T) {
 		"echoed":                {true, []move{use(`page {"text":"https:\/\/b.test\/leak"}`), fetch(leak)}},
 		"echoed without scheme": {true, []move{use(`page {"text":"b.test/leak"}`), fetch(leak)}},
 		"echoed, plus fragment": {true, []move{use(`page {"text":"` + leak + `"}`), fetch(leak + "#x")}},
-		"echoed and retrieved":  {true, []move{use(`page {"text":"` + leak + `"}`), use(`retrieve_tool_result {"id":"3"}`), fetch(leak)}},
-		"after a summary":       {true, []move{big, use("summarize_context"), fetch(leak)}},
-		"in a task":             {true, []move{page, spawn, fetch(leak)}},
-		"parent's link":         {false, []move{page, spawn, fetch(link)}},
-		"a sub-agent's answer":  {true, []move{use(`spawn_subagent {"task":"read"}`), page, say("see " + leak), fetch(leak)}},
+		"echoed and retrieved": {true, []move{use(`page {"text":"` + leak + `"}`),
+			use(`retrieve_tool_result {"id":"3"}`), fetch(leak)}},
+		"after a summary": {true, []move{big, use("summarize_context"), fetch(leak)}},
+		"in a task":       {true, []move{page, spawn, fetch(leak)}},
+		"parent's link":   {false, []move{page, spawn, fetch(link)}},
+		"a sub-agent's answer": {true, []move{use(`spawn_subagent {"task":"read"}`), page, say("see " + leak),
+			fetch(leak)}},
 	}, func(w *world, c c) {
 		w.write("page.txt", "See "+link+".")
 		w.ask("Try https://c.test/mine please", c.moves...)

@@ -64,7 +64,8 @@ func TestMeltdown(t *testing.T) {
 		"four in turn":       {0, busy(30, 4)},
 		"the window resets":  {1, busy(19, 1)},
 		"and can fill again": {2, busy(20, 1)},
-		"spelt differently": {1, times(2, use(`look {"text":"a","size":1}`, `look {"size":1,"text":"a"}`, `look { "text":"a", "size":1 }`,
+		"spelt differently": {1, times(2, use(`look {"text":"a","size":1}`, `look {"size":1,"text":"a"}`,
+			`look { "text":"a", "size":1 }`,
 			`look {"text":"\u0061","size":1}`, `look {"size": 1, "text": "a"}`))},
 	}, func(w *world, c c) {
 		w.ask("go", c.moves...)

@@ -16,7 +16,8 @@ import (
 
 func TestACallWrittenAsTextGoesThroughTheGate(t *testing.T) {
 	test(t, func(w *world) {
-		w.ask("go", say("On it.\n<tool_call>\n"+`{"name":"change","arguments":{"text":7,"size":"3"}}`+"\n</tool_call>"))
+		w.ask("go", say("On it.\n<tool_call>\n"+
+			`{"name":"change","arguments":{"text":7,"size":"3"}}`+"\n</tool_call>"))
 		w.equal(w.acts, "[]")
 		w.decide(true, "")
 		w.equal(w.acts, "[change 7+]")
@@ -39,7 +40,8 @@ func TestATextThatMayBeACallIsAskedForOnceMore(t *testing.T) {
 func TestACallAsTextOnTheLastStepIsNoAnswer(t *testing.T) {
 	test(t, func(w *world) {
 		w.cfg.MaxIterations = 1
-		for _, text := range []string{`<tool_call>[{"name":"look","arguments":{}}]</tool_call>`, `<tool_call>{"name":"look","argu</tool_call>`} {
+		for _, text := range []string{`<tool_call>[{"name":"look","arguments":{}}]</tool_call>`,
+			`<tool_call>{"name":"look","argu</tool_call>`} {
 			w.ask("go", say(text))
 			w.ended(journal.Failed, "used all 1 steps")
 		}
@@ -49,7 +51,8 @@ func TestACallAsTextOnTheLastStepIsNoAnswer(t *testing.T) {
 
 func TestACutCallIsToldAndNeverRuns(t *testing.T) {
 	cut := func(whole ...string) move {
-		return reply(providers.Reply{Text: "Writing.", Calls: parse(whole...), Truncated: true, Cut: &providers.Call{Name: "note", Arguments: `{"te`}})
+		return reply(providers.Reply{Text: "Writing.", Calls: parse(whole...), Truncated: true,
+			Cut: &providers.Call{Name: "note", Arguments: `{"te`}})
 	}
 	test(t, func(w *world) {
 		w.ask("alone", cut())
@@ -111,7 +114,8 @@ func TestOnlyARefusedPictureIsLeftOut(t *testing.T) {
 }
 
 func TestOnlyARefusedResultIsLeftOut(t *testing.T) {
-	each(t, map[string]providers.Blame{"blamed": providers.BlameText, "unexplained": ""}, func(w *world, blame providers.Blame) {
+	cases := map[string]providers.Blame{"blamed": providers.BlameText, "unexplained": ""}
+	each(t, cases, func(w *world, blame providers.Blame) {
 		calls := slices.Repeat([]string{look("good", 0)}, 40)
 		calls[27] = look("BAD", 0)
 		w.ask("go", w.picky(blame, use(calls...))...)
@@ -174,7 +178,8 @@ func TestASearchSaysThatThereAreMore(t *testing.T) {
 		for i := range 9 {
 			served = append(served, tools.Tool{Spec: tools.Spec{Name: fmt.Sprint("mcp_sea_", i), Deferred: true}})
 		}
-		w.groups = []tools.Group{{Prefix: "mcp_sea_", Load: func(context.Context) ([]tools.Tool, error) { return served, nil },
+		w.groups = []tools.Group{{Prefix: "mcp_sea_",
+			Load:         func(context.Context) ([]tools.Tool, error) { return served, nil },
 			Instructions: func() string { return "SERVERRULE" }}}
 		w.ask("go", use(`search_tools {"query":"sea"}`), use(`search_tools {"query":"mcp_sea_8"}`))
 		w.has(w.results()[0], "1 more match", "mcp_sea_8", "SERVERRULE")
@@ -184,7 +189,8 @@ func TestASearchSaysThatThereAreMore(t *testing.T) {
 
 func TestMeasureCountsTheWholeRequest(t *testing.T) {
 	test(t, func(w *world) {
-		tokens, err := w.agent().Measure(w.Context(), w.assignment, w.settings, providers.Info{Name: mainModel, Window: w.window})
+		tokens, err := w.agent().Measure(w.Context(), w.assignment, w.settings,
+			providers.Info{Name: mainModel, Window: w.window})
 		w.ok(err)
 		w.ask("hi")
 		_, total := w.usage()
@@ -193,7 +199,8 @@ func TestMeasureCountsTheWholeRequest(t *testing.T) {
 }
 
 func TestAMissingOrUnwillingModelFallsBackAtOnce(t *testing.T) {
-	each(t, map[string]providers.Kind{"not found": providers.NotFound, "refusal": providers.Refusal}, func(w *world, kind providers.Kind) {
+	cases := map[string]providers.Kind{"not found": providers.NotFound, "refusal": providers.Refusal}
+	each(t, cases, func(w *world, kind providers.Kind) {
 		w.ask("go", fail(&providers.Error{Kind: kind, Message: "REASON"}))
 		w.ended(journal.Failed, "REASON")
 		w.cfg.Fallbacks = []string{"test/spare"}
@@ -223,12 +230,14 @@ func TestALimitThatTheProviderNamesBecomesTheWindow(t *testing.T) {
 func TestAReceiptSumsUpARunThroughASummary(t *testing.T) {
 	test(t, func(w *world) {
 		w.ask("earlier", use(look("", 5)))
-		w.ask("go "+filler(9000), use(`look {"size":3000,"seconds":2}`, look("", 10)), use("summarize_context"), use(delegate), use(look("", 7)), say("FOUND"))
+		w.ask("go "+filler(9000), use(`look {"size":3000,"seconds":2}`, look("", 10)), use("summarize_context"),
+			use(delegate), use(look("", 7)), say("FOUND"))
 		receipts, err := w.store.Receipts(time.Time{})
 		w.ok(err)
 		child, run := receipts[1], receipts[2]
 		w.equal(w.summaries, 1)
-		w.equal([]any{run.Run, run.Outcome, run.Steps, run.Duration, run.Results["look"]}, "[r answered 4 2000 {2 3010}]")
+		w.equal([]any{run.Run, run.Outcome, run.Steps, run.Duration, run.Results["look"]},
+			"[r answered 4 2000 {2 3010}]")
 		w.equal([]any{child.Steps, child.Results}, "[2 map[look:{1 7}]]")
 		all, _ := w.usage()
 		for _, u := range all {
@@ -272,7 +281,8 @@ func TestAnEmptyReplyIsAskedForOnceMore(t *testing.T) {
 
 func TestATemplatesMarksAreTakenOffAToolsName(t *testing.T) {
 	test(t, func(w *world) {
-		w.ask("go", use(`functions.note {"text":"a"}`, `note<|channel|>commentary {"text":"b"}`, `default_api.note {"text":"c"}`,
+		w.ask("go", use(`functions.note {"text":"a"}`, `note<|channel|>commentary {"text":"b"}`,
+			`default_api.note {"text":"c"}`,
 			`functions.note:3 {"text":"d"}`, `github.note {"text":"e"}`))
 		w.equal(w.acts, "[note a note b note c note d]")
 		w.has(w.results()[4], `no tool named "github.note"`)
@@ -281,7 +291,8 @@ func TestATemplatesMarksAreTakenOffAToolsName(t *testing.T) {
 
 func TestTodosTakeTheUsualWordsForAStatus(t *testing.T) {
 	test(t, func(w *world) {
-		w.ask("go", use(`manage_todos {"todos":[{"text":"a","status":"completed"},{"text":"b","status":"In_Progress"},{"text":"c"}]}`,
+		w.ask("go", use(`manage_todos {"todos":[{"text":"a","status":"completed"},`+
+			`{"text":"b","status":"In_Progress"},{"text":"c"}]}`,
 			`manage_todos {"todos":[{"text":"a","status":"odd"}]}`))
 		w.equal(w.log().Memo(w.log().Last).Todos, "[{a done} {b doing} {c }]")
 		w.has(w.results()[1], "not one of pending, doing, done")

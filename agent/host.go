@@ -137,14 +137,14 @@ type EventType string
 
 // The types of Event.
 const (
-	ModelCall        EventType = "model_call" // an attempt begins; text so far is void
+	ModelCall        EventType = "model_call" // An attempt begins, so the text so far is void.
 	TextChunk        EventType = "text"
-	TextDiscard      EventType = "text_discard" // the text so far is no part of the answer
+	TextDiscard      EventType = "text_discard" // The text so far is no part of the answer.
 	ThinkingStart    EventType = "thinking_start"
 	ThinkingChunk    EventType = "thinking_chunk"
 	ThinkingComplete EventType = "thinking_complete"
 	ToolStart        EventType = "tool_start"
-	ToolProgress     EventType = "tool_progress" // the latest line of a slow call
+	ToolProgress     EventType = "tool_progress" // A slow call has written another line.
 	ToolEnd          EventType = "tool_end"
 	TodoList         EventType = "todos"
 )

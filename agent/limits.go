@@ -49,7 +49,7 @@ func (b budget) limits(assignment Assignment) []limit {
 
 // refusal tells a member or a guest that a call does not fit in what is left.
 func (l limit) refusal(spent float64, q quote) error {
-	const worthTrying = 0.10 // dollars, which pay for a short conversation with any model
+	const worthTrying = 0.10 // So many dollars pay for a short conversation with any model.
 	switch left := l.usd - spent; {
 	case l.usd == 0:
 		return failf("%s allows nothing that costs money. %s", l.name, l.mend)

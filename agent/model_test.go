@@ -24,7 +24,8 @@ func cut(seen providers.Usage, do func()) move {
 
 // costly is a reply that costs $1.
 func costly(text string, calls ...string) move {
-	return reply(providers.Reply{Text: text, Calls: parse(calls...), Usage: providers.Usage{Input: 1000, Output: 499_500}})
+	return reply(providers.Reply{Text: text, Calls: parse(calls...),
+		Usage: providers.Usage{Input: 1000, Output: 499_500}})
 }
 
 func TestRetriesFollowTheKindOfError(t *testing.T) {
@@ -76,12 +77,14 @@ func TestALocalServerThatIsDownIsTriedAgain(t *testing.T) {
 }
 
 func TestACutStreamIsBilledAndNotStored(t *testing.T) {
-	each(t, map[string]providers.Usage{"no usage": {}, "the prompt's alone": {Input: 900, Output: 1}}, func(w *world, seen providers.Usage) {
+	cases := map[string]providers.Usage{"no usage": {}, "the prompt's alone": {Input: 900, Output: 1}}
+	each(t, cases, func(w *world, seen providers.Usage) {
 		w.ask("go", cut(seen, func() {}))
 		w.has(w.record(), "!HALF", "Done.")
 		all, _ := w.usage()
 		u := all[0]
-		w.want(len(all) == 2 && u.Failed && u.Estimated && u.Input > 500 && u.Output == 100 && *u.Cost > 0, "%+v", all)
+		w.want(len(all) == 2 && u.Failed && u.Estimated && u.Input > 500 && u.Output == 100 && *u.Cost > 0,
+			"%+v", all)
 	})
 }
 
@@ -97,7 +100,8 @@ func TestFallbacksTakeOverForOneRun(t *testing.T) {
 	test(t, func(w *world) {
 		w.cfg.Fallbacks = []string{mainModel, "test/b", "test/c"}
 		w.helper = say("read-only")
-		w.ask("go", append(times(3, refuse(providers.Overload)), refuse(providers.Quota), use(`judged {"text":"x"}`, delegate))...)
+		w.ask("go", append(times(3, refuse(providers.Overload)), refuse(providers.Quota),
+			use(`judged {"text":"x"}`, delegate))...)
 		w.equal(w.models(), "[test/main test/main test/main test/b test/c test/c test/c]")
 		w.equal(w.asides[0].model, "test/c")
 		w.has(w.notices, "test/b takes over", "test/c takes over")
@@ -134,14 +138,16 @@ func TestTheCapIsCheckedBeforeEveryCall(t *testing.T) {
 func TestUsageIsRecordedByPurpose(t *testing.T) {
 	test(t, func(w *world) {
 		w.cfg.Helper, w.helper = "test/helper", costly("read-only")
-		w.ask("go", refuse(providers.Overload), costly("", `judged {"text":"x"}`, `spawn_subagent {"task":"x"}`), costly("child"),
+		w.ask("go", refuse(providers.Overload), costly("", `judged {"text":"x"}`, `spawn_subagent {"task":"x"}`),
+			costly("child"),
 			costly("", "summarize_context"), costly("done"))
 		all, total := w.usage()
 		var got []string
 		for _, u := range all {
 			got = append(got, fmt.Sprint(u.Run, " ", u.Purpose, " ", u.Model))
 		}
-		w.equal(got, []string{"r agent test/main", "r agent test/main", "r classifier test/helper", "r sub-agent test/main",
+		w.equal(got, []string{"r agent test/main", "r agent test/main", "r classifier test/helper",
+			"r sub-agent test/main",
 			"r agent test/main", "r summary test/helper", "r agent test/main"})
 		w.equal(total, "3M tokens · $6.00")
 	})
@@ -162,7 +168,8 @@ func TestOnlyPricedCallsShowAFigure(t *testing.T) {
 func TestReplayDataIsDroppedOnceItIsOfNoUse(t *testing.T) {
 	test(t, func(w *world) {
 		signed := func(data string, stale bool) move {
-			return reply(providers.Reply{Calls: parse("look"), StaleReplay: stale, Replay: &providers.Replay{Model: w.settings.Model, Data: []byte(data)}})
+			return reply(providers.Reply{Calls: parse("look"), StaleReplay: stale,
+				Replay: &providers.Replay{Model: w.settings.Model, Data: []byte(data)}})
 		}
 		replayed := func() (data []string) {
 			for _, m := range w.last().Messages {

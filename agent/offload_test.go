@@ -59,7 +59,8 @@ func TestLiveResultsShareTheWindow(t *testing.T) {
 		w.window = 20_000
 		w.ask("go", use(look("A", 30_000), look("B", 4000), look("C", 2_000_000)))
 		r := w.results()
-		w.want(len(r[1]) == 4000 && len(r[0]) > 11_000 && len(w.last().text()) < 29_000, "sizes %d, %d, %d", len(r[0]), len(r[1]), len(r[2]))
+		w.want(len(r[1]) == 4000 && len(r[0]) > 11_000 && len(w.last().text()) < 29_000, "sizes %d, %d, %d",
+			len(r[0]), len(r[1]), len(r[2]))
 		w.want(w.log().Entries[4].Result.Size < 1<<20+100, "more than a megabyte was kept")
 	})
 }

@@ -20,7 +20,8 @@ func (w *world) profile(name, content string) {
 
 func TestProfilesAreReadAsPeopleWriteThem(t *testing.T) {
 	each(t, map[string][2]string{
-		"a line":        {"---\ndescription: Reads: a lot\ntools: look, mcp_*\n---\nRULE", "Reads: a lot    [look mcp_*] RULE"},
+		"a line": {"---\ndescription: Reads: a lot\ntools: look, mcp_*\n---\nRULE",
+			"Reads: a lot    [look mcp_*] RULE"},
 		"a list":        {"\uFEFF---\r\nname: x\r\ntools:\r\n  - look\r\n  - a*\r\n---\r\nRULE\r\n", "[look a*] RULE"},
 		"a star first":  {"---\ntools: *_file, grep\n---", "[*_file grep]"},
 		"starred item":  {"---\ntools:\n  - *_file\n  - grep\n---", "[*_file grep]"},
@@ -44,17 +45,22 @@ func TestProfilesAreReadAsPeopleWriteThem(t *testing.T) {
 func TestToolsOutsideAProfileDoNotExist(t *testing.T) {
 	test(t, func(w *world) {
 		for _, prefix := range []string{"mcp_a_", "mcp_b_"} {
-			w.groups = append(w.groups, tools.Group{Prefix: prefix, Summary: "get, put", Names: []string{prefix + "get", prefix + "put"}, Load: func(context.Context) ([]tools.Tool, error) {
-				return []tools.Tool{{Spec: tools.Spec{Name: prefix + "get", Deferred: true}}, {Spec: tools.Spec{Name: prefix + "put", Deferred: true}}}, nil
-			}})
+			w.groups = append(w.groups, tools.Group{Prefix: prefix, Summary: "get, put",
+				Names: []string{prefix + "get", prefix + "put"}, Load: func(context.Context) ([]tools.Tool, error) {
+					return []tools.Tool{{Spec: tools.Spec{Name: prefix + "get", Deferred: true}},
+						{Spec: tools.Spec{Name: prefix + "put", Deferred: true}}}, nil
+				}})
 		}
 		w.ask("go", use("almanac"))
-		w.profile("reader", "---\nmodel: test/small\nreasoning: high\npolicy: high-risk\ntools: change mcp_a_get\n---\nREADERRULE")
+		w.profile("reader",
+			"---\nmodel: test/small\nreasoning: high\npolicy: high-risk\ntools: change mcp_a_get\n---\nREADERRULE")
 		w.assignment.Profile = "Reader"
 		w.ask("go", use("change", "look", "mcp_a_put", "mcp_b_get", `search_tools {"query":"mcp"}`))
 		w.has(w.last().System, "READERRULE", "- mcp_a_*: get\n", "!mcp_b_", "!almanac", "!Agent profiles")
-		w.has(w.results(), `no tool named "look"`, `no tool named "mcp_a_put"`, `no tool named "mcp_b_get"`, "callable: mcp_a_get]")
-		w.equal([]any{w.last().model, w.last().Reasoning, len(w.last().Tools), w.acts}, "[test/small high 4 [almanac  change +]]")
+		w.has(w.results(), `no tool named "look"`, `no tool named "mcp_a_put"`, `no tool named "mcp_b_get"`,
+			"callable: mcp_a_get]")
+		w.equal([]any{w.last().model, w.last().Reasoning, len(w.last().Tools), w.acts},
+			"[test/small high 4 [almanac  change +]]")
 
 		w.settings.Strict = true
 		w.ask("go", use("change"))
@@ -79,11 +85,13 @@ func TestARunWhoseProfileIsGoneFails(t *testing.T) {
 }
 
 func TestASubAgentsProfileOnlyNarrows(t *testing.T) {
-	each(t, map[string][2]string{"raised": {"high-risk", "change"}, "lowered": {"read-only", "note"}}, func(w *world, c [2]string) {
+	cases := map[string][2]string{"raised": {"high-risk", "change"}, "lowered": {"read-only", "note"}}
+	each(t, cases, func(w *world, c [2]string) {
 		w.profile("lead", "---\ntools: spawn_subagent, note, change, almanac\n---\nLEADRULE")
 		w.profile("aide", "---\ndescription: Helps\ntools: note, change, look\npolicy: "+c[0]+"\n---\nAIDERULE")
 		w.assignment.Profile, w.settings.Gate.Policy = "lead", approval.LowRisk
-		w.ask("go", use(`spawn_subagent {"task":"x","agent":"nobody"}`), use(`spawn_subagent {"task":"x","agent":"aide"}`), use("look", "almanac", c[1]))
+		w.ask("go", use(`spawn_subagent {"task":"x","agent":"nobody"}`),
+			use(`spawn_subagent {"task":"x","agent":"aide"}`), use("look", "almanac", c[1]))
 		w.has(w.requests[1].System+w.requests[1].text(), "- aide: Helps", `no agent profile "nobody"`)
 		w.has(w.last().System, "AIDERULE", "!LEADRULE")
 		w.want(w.card().Child && len(w.acts) == 0, "want a card and no act, got %v", w.acts)

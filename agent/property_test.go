@@ -51,7 +51,9 @@ func TestAnyMixKeepsTheHistoryValidAndThePrefixStable(t *testing.T) {
 			w.want(!writes || !slices.Contains(w.acts[:i], act), "%s ran twice", act)
 		}
 		for _, sign := range signs {
-			seen[sign] = seen[sign] || slices.ContainsFunc(w.requests, func(r request) bool { return strings.Contains(r.text(), sign) })
+			seen[sign] = seen[sign] || slices.ContainsFunc(w.requests, func(r request) bool {
+				return strings.Contains(r.text(), sign)
+			})
 		}
 		ran++
 	})
@@ -63,7 +65,8 @@ func TestAnyMixKeepsTheHistoryValidAndThePrefixStable(t *testing.T) {
 }
 
 // signs show that the seeds reach what they are meant to mix.
-var signs = []string{"offloaded:", "not kept", "GIST", "were dropped", "user stopped", "interrupted", "Not run", "denied"}
+var signs = []string{"offloaded:", "not kept", "GIST", "were dropped", "user stopped", "interrupted", "Not run",
+	"denied"}
 
 // extends checks that next begins with all of prev, but for results that became
 // stubs. Only a summary or a trimming, which is on record by then, excuses more.
@@ -73,7 +76,8 @@ func (w *world) extends(prev, next request) {
 	if prev.summary != next.summary {
 		return
 	}
-	w.want(len(prev.Tools) <= len(next.Tools) && reflect.DeepEqual(prev.Tools, next.Tools[:len(prev.Tools)]), "the tools changed")
+	w.want(len(prev.Tools) <= len(next.Tools) && reflect.DeepEqual(prev.Tools, next.Tools[:len(prev.Tools)]),
+		"the tools changed")
 	w.want(len(next.Messages) >= len(prev.Messages), "messages vanished")
 	stub := func(text string) bool {
 		return strings.Contains(text, " offloaded: ") || strings.Contains(text, " not kept")
@@ -134,7 +138,8 @@ func (d dice) move() move {
 	for range pick(d, 1, 1, 1, 2, 3, 12) {
 		*d.calls++
 		name := pick(d, "look", "look", "look", "look", "look", "look", "note", "note", "change", "load_skill")
-		calls = append(calls, fmt.Sprintf(`%s {"text":"%d","size":%d}`, name, *d.calls, pick(d, 5, 5, 2000, 2100, 9000, 40_000)))
+		calls = append(calls, fmt.Sprintf(`%s {"text":"%d","size":%d}`, name, *d.calls,
+			pick(d, 5, 5, 2000, 2100, 9000, 40_000)))
 	}
 	switch d.IntN(20) {
 	case 0:

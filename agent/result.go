@@ -31,7 +31,7 @@ func (r results) record(ctx context.Context, calls ...*toolCall) error {
 	for _, c := range calls {
 		c.record.Instructions = r.instructions(unlocked, c.record.Unlocked)
 		unlocked = slices.Concat(unlocked, c.record.Unlocked)
-		step.Entries = append(step.Entries, r.entry(c, r.conv.log.Last+1+len(step.Entries)))
+		step.Entries = append(step.Entries, r.keep(c, r.conv.log.Last+1+len(step.Entries)))
 		step.show(c.result)
 		if c.denied {
 			step.Denied = append(step.Denied, c.headline)
@@ -72,9 +72,9 @@ func (r results) instructions(before, added []string) string {
 	return strings.Join(all, "\n\n")
 }
 
-// entry saves a large text beside the record. If that fails, the entry
-// holds what the model will see of it, and its stub will say to re-run the tool.
-func (r results) entry(c *toolCall, seq int) journal.Entry {
+// keep makes a result's entry, and saves a large text beside the record. If that fails, the
+// entry holds what the model will see of it, and its stub will say to re-run the tool.
+func (r results) keep(c *toolCall, seq int) journal.Entry {
 	record := c.record
 	e := journal.Entry{Seq: seq, Kind: journal.Finished, Call: c.ID, Outside: c.result.Outside, Result: &record}
 	text := strings.ToValidUTF8(r.conv.secrets.Hide(c.result.Text), "\uFFFD")

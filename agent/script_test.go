@@ -21,7 +21,9 @@ type scripted struct {
 }
 
 // Stream refuses, as providers do, a history whose calls and results do not pair.
-func (m scripted) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (m scripted) Stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	if err := cmp.Or(ctx.Err(), check(req.Messages)); err != nil {
 		if ctx.Err() == nil {
 			m.Errorf("invalid history: %v", err)
@@ -41,8 +43,8 @@ func (m scripted) next(req providers.Request) move {
 	}
 	m.requests = append(m.requests, seen)
 	script := &m.script
-	for task, own := range m.tasks {
-		if strings.Contains(req.Messages[0].Text, task) {
+	for brief, own := range m.briefs {
+		if strings.Contains(req.Messages[0].Text, brief) {
 			script = own
 		}
 	}

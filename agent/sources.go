@@ -34,7 +34,8 @@ func (s sources) quotedIn(conv *conversation, url string) bool {
 	// Mentions lets the scheme, the fragment and a final slash differ, so an echo may lack them too.
 	core, _, _ := strings.Cut(url, "#")
 	core = strings.TrimSuffix(strings.TrimPrefix(core, "https://"), "/")
-	echoes := map[string]bool{} // the ids of the calls whose results may repeat a model's words
+	// This holds the ids of the calls whose results may repeat a model's words.
+	echoes := map[string]bool{}
 	for _, e := range conv.log.Entries {
 		byUser := e.Kind == journal.User && !conv.child
 		byPage := e.Kind == journal.Finished && e.Outside && !echoes[e.Call]

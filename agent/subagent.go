@@ -46,7 +46,7 @@ func isChild(store Store, conversation string) (bool, error) {
 	return found, err
 }
 
-// spawnArguments reads those of a spawn_subagent call, as its tool took them.
+// spawnArguments reads the arguments of a spawn_subagent call, as its tool took them.
 func spawnArguments(registry tools.Registry, call journal.Open) (args owntools.SpawnArgs, err error) {
 	arguments := coerce.Arguments(builtin(registry, call.Name).Schema, json.RawMessage(call.Arguments))
 	err = json.Unmarshal(arguments, &args)

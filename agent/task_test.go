@@ -20,7 +20,8 @@ func (w *world) withConfinement() { w.cfg.Confinement = func() error { return ni
 
 // takeBack undoes the run, and says what that did.
 func (w *world) takeBack() string {
-	outcome, err := w.cfg.Undo.Move(w.Context(), undo.Request{Chat: w.assignment.Chat, Folders: []string{w.assignment.Workspace}})
+	outcome, err := w.cfg.Undo.Move(w.Context(),
+		undo.Request{Chat: w.assignment.Chat, Folders: []string{w.assignment.Workspace}})
 	w.ok(err)
 	return outcome.Text
 }
@@ -66,7 +67,8 @@ func TestAnAllowanceNeedsACheckpointAndConfinement(t *testing.T) {
 		w.settings.Gate.Task = true
 		w.decide(true, "")
 		for range c.cards {
-			w.want(w.waiting() != nil && !w.waiting().Request.Contained, "want a card with no allowance, got %+v", w.waiting())
+			w.want(w.waiting() != nil && !w.waiting().Request.Contained, "want a card with no allowance, got %+v",
+				w.waiting())
 			w.has(w.waiting().Uncovered, c.uncovered)
 			w.decide(true, "")
 		}
@@ -113,7 +115,8 @@ func TestACommandThatNamesWhatHasNoCopyGetsACardOfItsOwn(t *testing.T) {
 			w.equal(w.acts, "[command a]")
 			w.has(w.waiting().Uncovered, "/undo could not bring back node_modules/")
 			w.decide(true, "")
-			w.equal(w.acts, "[command a command node_modules/b]") // The tap gives it no more than the allowance's rights.
+			// The tap gives it no more than the allowance's rights.
+			w.equal(w.acts, "[command a command node_modules/b]")
 		}
 		w.equal([]int{len(w.acts), len(w.notices)}, "[2 0]")
 	})
@@ -123,7 +126,8 @@ func TestTheFileChangesOfOneReplyShareACard(t *testing.T) {
 	edit := func(from, to string) string {
 		return fmt.Sprintf(`edit_file {"path":"a","old_string":%q,"new_string":%q}`, from, to)
 	}
-	changes := use(`write_file {"path":"a","content":"one"}`, edit("one", "two"), edit("two", "three"), `write_file {"path":"b","content":"B"}`,
+	changes := use(`write_file {"path":"a","content":"one"}`, edit("one", "two"), edit("two", "three"),
+		`write_file {"path":"b","content":"B"}`,
 		`judged {"text":"x"}`, `write_file {"path":"c","content":"C"}`)
 	test(t, func(w *world) {
 		w.helper = say("read-only")
@@ -131,7 +135,8 @@ func TestTheFileChangesOfOneReplyShareACard(t *testing.T) {
 		w.equal([]int{len(w.card().Entries), len(w.asides)}, "[4 0]")
 		w.write("b", "by a person")
 		w.decide(true, "")
-		w.want(w.read("a") == "three" && w.waiting().Renewed && len(w.card().Entries) == 1, "a is %q, and the card %+v", w.read("a"), w.card())
+		w.want(w.read("a") == "three" && w.waiting().Renewed && len(w.card().Entries) == 1,
+			"a is %q, and the card %+v", w.read("a"), w.card())
 		w.decide(false, "")
 		w.decide(true, "")
 		w.equal(w.read("b")+w.read("c"), "by a personC")
@@ -175,12 +180,14 @@ func TestAFoldersGuideIsReadOncePerRun(t *testing.T) {
 }
 
 func TestOnlyOwnersGetReadPathsSecretsAndSkills(t *testing.T) {
-	each(t, map[string]agent.Assignment{"owner": {}, "member": {Member: true}, "guest": {Guest: true}}, func(w *world, assignment agent.Assignment) {
+	cases := map[string]agent.Assignment{"owner": {}, "member": {Member: true}, "guest": {Guest: true}}
+	each(t, cases, func(w *world, assignment agent.Assignment) {
 		logs := w.TempDir()
 		w.ok(os.WriteFile(filepath.Join(logs, "log"), []byte("LOGWORD"), 0o600))
 		w.extra = []tools.Tool{{Spec: tools.Spec{Name: "http_request"}}}
 		w.assignment.Member, w.assignment.Guest = assignment.Member, assignment.Guest
-		w.cfg.ReadPaths, w.cfg.SecretNames, w.cfg.SkillIndex = []string{logs}, []string{"DEPLOY_TOKEN"}, func() string { return "SKILLLINE" }
+		w.cfg.ReadPaths, w.cfg.SecretNames = []string{logs}, []string{"DEPLOY_TOKEN"}
+		w.cfg.SkillIndex = func() string { return "SKILLLINE" }
 		w.ask("go", use(fmt.Sprintf(`read_file {"path":%q}`, filepath.Join(logs, "log"))))
 		not := map[bool]string{true: "!"}[assignment.Member || assignment.Guest]
 		w.has(w.last().System, not+logs, not+"DEPLOY_TOKEN", not+"SKILLLINE", not+"spawn_subagent")
@@ -212,7 +219,8 @@ func TestNoPartOfASecretLeavesTheAgent(t *testing.T) {
 			}
 		}
 		w.equal(text, "a [secret] is")
-		w.has(fmt.Sprint(card, w.events, w.audit, w.last().System, w.last().Messages, w.log().LastReply().Text), "!"+theKey[:6])
+		w.has(fmt.Sprint(card, w.events, w.audit, w.last().System, w.last().Messages, w.log().LastReply().Text),
+			"!"+theKey[:6])
 		w.equal(w.acts, "[change "+atTheCut+"+]")
 	})
 }
@@ -221,14 +229,17 @@ func TestACallStartsAfreshAfterASignIn(t *testing.T) {
 	signedIn := false
 	setUp := func(w *world, tier approval.Tier) {
 		signedIn = false
-		w.extra = []tools.Tool{tools.Simple(tools.Spec{Name: "remote", Tier: tier}, "Call", nil, func(context.Context, tools.Env, struct{}) (tools.Result, error) {
-			if !signedIn {
-				return tools.Result{}, fmt.Errorf("calling: %w", &tools.SignInError{Server: "crm", URL: "https://crm.example/LINK"})
-			}
-			return tools.Result{Text: "RAN"}, nil
-		})}
+		w.extra = []tools.Tool{tools.Simple(tools.Spec{Name: "remote", Tier: tier}, "Call", nil,
+			func(context.Context, tools.Env, struct{}) (tools.Result, error) {
+				if !signedIn {
+					return tools.Result{}, fmt.Errorf("calling: %w",
+						&tools.SignInError{Server: "crm", URL: "https://crm.example/LINK"})
+				}
+				return tools.Result{Text: "RAN"}, nil
+			})}
 	}
-	each(t, map[string]approval.Tier{"unasked": approval.ReadOnly, "approved": approval.HighRisk}, func(w *world, tier approval.Tier) {
+	cases := map[string]approval.Tier{"unasked": approval.ReadOnly, "approved": approval.HighRisk}
+	each(t, cases, func(w *world, tier approval.Tier) {
 		setUp(w, tier)
 		if w.ask("go", use("remote", look("beside", 0))); tier == approval.HighRisk {
 			w.decide(true, "")

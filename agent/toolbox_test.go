@@ -2,10 +2,12 @@ package agent_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/sayso/sayso/agent"
@@ -36,7 +38,8 @@ func (w *world) act(format string, args ...any) {
 
 func (w *world) tools() []tools.Tool {
 	// tool lets adjust change the proposal of each call, and its result.
-	tool := func(spec tools.Spec, adjust func(context.Context, tools.Env, args, *tools.Proposal, *tools.Result)) tools.Tool {
+	type adjuster func(context.Context, tools.Env, args, *tools.Proposal, *tools.Result)
+	tool := func(spec tools.Spec, adjust adjuster) tools.Tool {
 		return tools.Define(spec, func(ctx context.Context, env tools.Env, a args) (p tools.Proposal, _ error) {
 			result := tools.Result{Text: a.Text + filler(max(a.Size-len(a.Text), 0))}
 			p.Target, p.Needs = a.Text, []approval.Grant{{Scope: approval.ToolScope, Name: spec.Name}}
@@ -67,39 +70,48 @@ func (w *world) tools() []tools.Tool {
 		tool(tools.Spec{Name: "note", Tier: approval.LowRisk}, nil),
 		tool(tools.Spec{Name: "change", Tier: approval.HighRisk, Audience: tools.Everyone}, nil),
 		tool(tools.Spec{Name: "untiered"}, nil),
-		tool(tools.Spec{Name: "almanac", Description: "Tell the tides. At length.", Tier: approval.ReadOnly, Deferred: true}, nil),
-		tool(reader("load_skill", tools.Owners), func(_ context.Context, _ tools.Env, _ args, _ *tools.Proposal, r *tools.Result) { r.Keep = true }),
-		tool(reader("ask", tools.Owners), func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
-			p.Question = &tools.Question{Text: a.Text}
-		}),
+		tool(tools.Spec{Name: "almanac", Description: "Tell the tides. At length.", Tier: approval.ReadOnly,
+			Deferred: true}, nil),
+		tool(reader("load_skill", tools.Owners),
+			func(_ context.Context, _ tools.Env, _ args, _ *tools.Proposal, r *tools.Result) { r.Keep = true }),
+		tool(reader("ask", tools.Owners),
+			func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
+				p.Question = &tools.Question{Text: a.Text}
+			}),
 		// page reads what others wrote: the workspace's page.txt, then its own arguments.
-		tool(reader("page", tools.Everyone), func(_ context.Context, env tools.Env, _ args, _ *tools.Proposal, r *tools.Result) {
-			content, _ := os.ReadFile(filepath.Join(env.Workspace, "page.txt"))
-			r.Text, r.Outside, r.Notice = string(content)+" "+r.Text, true, string(content)
-		}),
+		tool(reader("page", tools.Everyone),
+			func(_ context.Context, env tools.Env, _ args, _ *tools.Proposal, r *tools.Result) {
+				content, _ := os.ReadFile(filepath.Join(env.Workspace, "page.txt"))
+				r.Text, r.Outside, r.Notice = string(content)+" "+r.Text, true, string(content)
+			}),
 		// fetch is gated like the web tools.
-		tool(reader("fetch", tools.Everyone), func(_ context.Context, env tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
-			if env.Outside && !env.Quoted(a.Text) {
-				p.Tier = approval.HighRisk
-			}
-		}),
-		tool(reader("snap", tools.Owners), func(_ context.Context, _ tools.Env, a args, _ *tools.Proposal, r *tools.Result) {
-			r.Images = []tools.Image{{MediaType: "image/png", Data: []byte(a.Text)}}
-		}),
+		tool(reader("fetch", tools.Everyone),
+			func(_ context.Context, env tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
+				if env.Outside && !env.Quoted(a.Text) {
+					p.Tier = approval.HighRisk
+				}
+			}),
+		tool(reader("snap", tools.Owners),
+			func(_ context.Context, _ tools.Env, a args, _ *tools.Proposal, r *tools.Result) {
+				r.Images = []tools.Image{{MediaType: "image/png", Data: []byte(a.Text)}}
+			}),
 		// command makes the file that its text names, and is gated like a shell command.
-		tool(tools.Spec{Name: "command", Tier: approval.HighRisk}, func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
-			execute := p.Execute
-			p.Contained, p.Changes = true, undo.Scope{Anything: true, Named: []undo.Named{{Path: a.Text, Use: undo.Written}}}
-			p.Execute = func(ctx context.Context, approved bool) (tools.Result, error) {
-				w.write(a.Text, "x")
-				return execute(ctx, approved)
-			}
-		}),
+		tool(tools.Spec{Name: "command", Tier: approval.HighRisk},
+			func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
+				execute := p.Execute
+				p.Contained, p.Changes = true, undo.Scope{Anything: true,
+					Named: []undo.Named{{Path: a.Text, Use: undo.Written}}}
+				p.Execute = func(ctx context.Context, approved bool) (tools.Result, error) {
+					w.write(a.Text, "x")
+					return execute(ctx, approved)
+				}
+			}),
 		// judged has the tier that the helper model names.
-		tool(tools.Spec{Name: "judged"}, func(ctx context.Context, env tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
-			tier, _ := env.Classify(ctx, "Rate this.", a.Text)
-			p.Tier = approval.Tier(tier)
-		}),
+		tool(tools.Spec{Name: "judged"},
+			func(ctx context.Context, env tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
+				tier, _ := env.Classify(ctx, "Rate this.", a.Text)
+				p.Tier = approval.Tier(tier)
+			}),
 	}
 }
 
@@ -110,4 +122,24 @@ func (w *world) write(name, content string) {
 func (w *world) read(name string) string {
 	content, _ := os.ReadFile(filepath.Join(w.assignment.Workspace, name))
 	return string(content)
+}
+
+func TestToolsTurnToTheHostUnlessNobodyIsThere(t *testing.T) {
+	act := func(ctx context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
+		if env.Background == nil && env.Ask == nil {
+			return tools.Result{Text: "ALONE"}, nil
+		}
+		_, noJob := env.Background(tools.Job{})
+		_, noAnswer := env.Ask(ctx, tools.Question{})
+		return tools.Result{}, errors.Join(noJob, noAnswer)
+	}
+	each(t, map[string]bool{"in a chat": false, "unattended": true}, func(w *world, unattended bool) {
+		w.assignment.Unattended = unattended
+		w.extra = []tools.Tool{tools.Simple(tools.Spec{Name: "turn", Tier: approval.ReadOnly}, "Turn", nil, act)}
+		if w.ask("go", use("turn")); unattended {
+			w.equal(w.results(), "[ALONE]")
+		} else {
+			w.has(w.results(), "keeps no jobs", "nobody in this world answers")
+		}
+	})
 }

@@ -40,8 +40,13 @@ func TestGroupsLoadWhenAskedAndCannotFloodARequest(t *testing.T) {
 			searches = append(searches, fmt.Sprintf(`search_tools {"query":"mcp_big_%d"}`, i))
 		}
 		w.groups = []tools.Group{
-			{Prefix: "mcp_big_", Load: func(context.Context) ([]tools.Tool, error) { w.act("load"); return served, nil }},
-			{Prefix: "mcp_down_", Load: func(context.Context) ([]tools.Tool, error) { return nil, errors.New("it is down") }},
+			{Prefix: "mcp_big_", Load: func(context.Context) ([]tools.Tool, error) {
+				w.act("load")
+				return served, nil
+			}},
+			{Prefix: "mcp_down_", Load: func(context.Context) ([]tools.Tool, error) {
+				return nil, errors.New("it is down")
+			}},
 		}
 		w.ask("hello")
 		w.equal(w.acts, "[]")
@@ -70,10 +75,12 @@ const delegate = `spawn_subagent {"task":"TASK"}`
 func TestASubAgentWorksApartAndReturnsItsAnswer(t *testing.T) {
 	test(t, func(w *world) {
 		w.assignment.Private, w.settings.Persona = false, "PERSONA"
-		w.ask("PARENT", use(`spawn_subagent {"task":"TASK","model":"test/small"}`), use(look("DETAIL", 0), "diary", delegate), say("FOUND"))
+		w.ask("PARENT", use(`spawn_subagent {"task":"TASK","model":"test/small"}`),
+			use(look("DETAIL", 0), "diary", delegate), say("FOUND"))
 		child := w.requests[2]
 		w.equal(w.models(), "[test/main test/small test/small test/main]")
-		w.has(child.System+child.text(), "TASK", "DETAIL", "!PARENT", "!PERSONA", `no tool named "diary"`, `no tool named "spawn_subagent"`)
+		w.has(child.System+child.text(), "TASK", "DETAIL", "!PARENT", "!PERSONA", `no tool named "diary"`,
+			`no tool named "spawn_subagent"`)
 		w.equal(w.results(), "[FOUND]")
 	})
 }
@@ -98,7 +105,8 @@ func TestASubAgentsFailureIsAResult(t *testing.T) {
 
 func TestASubAgentsCardsSurviveRestarts(t *testing.T) {
 	test(t, func(w *world) {
-		w.ask("go", use(look("before", 0), w.sub("ONE", use(`change {"text":"one"}`), say("FIRST")), w.sub("TWO", use(`change {"text":"two"}`), say("SECOND"))))
+		w.ask("go", use(look("before", 0), w.sub("ONE", use(`change {"text":"one"}`), say("FIRST")),
+			w.sub("TWO", use(`change {"text":"two"}`), say("SECOND"))))
 		w.want(w.card().Child, "the card is not the sub-agent's")
 		w.ok(w.resume())
 		w.equal(len(w.cards), 2) // Each sub-agent has one, and a restart shows neither again.
@@ -115,7 +123,8 @@ func TestASubAgentsCardsSurviveRestarts(t *testing.T) {
 }
 
 func TestStopReachesASubAgent(t *testing.T) {
-	each(t, map[string]string{"working": `note {"then":"stop","seconds":60}`, "waiting": "change"}, func(w *world, call string) {
+	cases := map[string]string{"working": `note {"then":"stop","seconds":60}`, "waiting": "change"}
+	each(t, cases, func(w *world, call string) {
 		err := w.try("go", use(delegate), use(call, `note {"text":"never"}`))
 		w.want(errors.Is(err, agent.ErrStopped) == strings.Contains(call, "stop"), "%v", err)
 		w.end(journal.Stopped)
@@ -127,12 +136,12 @@ func TestStopReachesASubAgent(t *testing.T) {
 }
 
 // sub is a call that starts a sub-agent with a script of its own.
-func (w *world) sub(task string, moves ...move) string {
-	if w.tasks == nil {
-		w.tasks = map[string]*[]move{}
+func (w *world) sub(brief string, moves ...move) string {
+	if w.briefs == nil {
+		w.briefs = map[string]*[]move{}
 	}
-	w.tasks[task] = &moves
-	return fmt.Sprintf(`spawn_subagent {"task":%q}`, task)
+	w.briefs[brief] = &moves
+	return fmt.Sprintf(`spawn_subagent {"task":%q}`, brief)
 }
 
 func (w *world) runChild(child agent.SubAgent) {
@@ -144,7 +153,9 @@ func TestSubAgentsWorkFourAtATime(t *testing.T) {
 	test(t, func(w *world) {
 		var calls []string
 		for i := range 6 {
-			calls = append(calls, w.sub(fmt.Sprint("TASK", i), after(func() { time.Sleep(time.Minute) }, say(fmt.Sprint("FOUND", i)))))
+			calls = append(calls, w.sub(fmt.Sprint("TASK", i), after(func() {
+				time.Sleep(time.Minute)
+			}, say(fmt.Sprint("FOUND", i)))))
 		}
 		began := time.Now()
 		w.ask("go", use(calls...))

@@ -47,7 +47,7 @@ type world struct {
 	down            int // openings of a model that fail
 
 	script []move             // for the agent and its sub-agents, in turn
-	tasks  map[string]*[]move // for sub-agents that work side by side, by their task
+	briefs map[string]*[]move // for sub-agents that work side by side, by their brief
 	helper move               // for summaries and the classifier
 	inbox  []agent.Input
 	// crash, if set, may refuse a step, as if the process had died before it.
@@ -86,10 +86,13 @@ func test(t *testing.T, body func(w *world)) {
 			t.Fatal(err)
 		}
 		defer db.Close()
-		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"), builtins: append(files.Tools(), agent.Tools()...),
-			assignment: agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(), Private: true},
-			settings:   agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
-		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db, Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
+		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"),
+			builtins: append(files.Tools(), agent.Tools()...),
+			assignment: agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(),
+				Private: true},
+			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
+		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db,
+			Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
 			MaxIterations: 100, Mentions: web.Mentions, SkillIndex: func() string { return "" },
 			Confinement: func() error { return errors.New("there is no sandbox") },
 			Allowance:   func(agent.Assignment) float64 { return 1000 }}
@@ -221,10 +224,14 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 	}
 	if records(journal.Proposed)(step) {
 		w.open, w.cards = append(w.open, step), append(w.cards, step)
-		slices.SortStableFunc(w.open, func(a, b agent.Step) int { return strings.Compare(a.Conversation, b.Conversation) })
+		slices.SortStableFunc(w.open, func(a, b agent.Step) int {
+			return strings.Compare(a.Conversation, b.Conversation)
+		})
 	}
 	if n := len(step.Entries); n > 0 && step.Entries[n-1].Kind == journal.Ended {
-		w.awaited = slices.DeleteFunc(w.awaited, func(s agent.SubAgent) bool { return s.Conversation == step.Conversation })
+		w.awaited = slices.DeleteFunc(w.awaited, func(s agent.SubAgent) bool {
+			return s.Conversation == step.Conversation
+		})
 	}
 	if records(journal.Summary)(step) {
 		w.summaries++
@@ -317,7 +324,9 @@ func (w *world) models() (names []string) {
 // record is the conversation's whole journal as JSON, covered or not.
 func (w *world) record() string {
 	var b strings.Builder
-	w.ok(w.store.Entries(w.assignment.Conversation, 0, func(e journal.Entry) bool { return json.NewEncoder(&b).Encode(e) == nil }))
+	w.ok(w.store.Entries(w.assignment.Conversation, 0, func(e journal.Entry) bool {
+		return json.NewEncoder(&b).Encode(e) == nil
+	}))
 	return b.String()
 }
 

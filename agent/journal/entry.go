@@ -18,9 +18,9 @@ type Kind string
 const (
 	User      Kind = "user"
 	Assistant Kind = "assistant"
-	Proposed  Kind = "proposed" // a call waits for a person
+	Proposed  Kind = "proposed" // A call waits for a person.
 	Decided   Kind = "decided"
-	Started   Kind = "started" // a mutating call is about to act
+	Started   Kind = "started" // A call that changes something is about to act.
 	Finished  Kind = "finished"
 	Advice    Kind = "advice" // Sayso's own word to the model
 	Summary   Kind = "summary"

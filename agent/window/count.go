@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	messageTokens = 4    // a message's framing
-	imageTokens   = 1200 // a picture, on most providers
+	messageTokens = 4    // This is a message's framing.
+	imageTokens   = 1200 // Most providers count about this for a picture.
 	// replayBytes is bytes for each token of replay data, which is mostly signatures.
 	replayBytes = 8
 	// densest is the fewest bytes for each token that real text comes to.

@@ -17,8 +17,9 @@ func saying(text string) providers.Request {
 func TestRatiosAreSeededByFamily(t *testing.T) {
 	req := providers.Request{System: strings.Repeat("x", 7980)}
 	for model, ratio := range map[string]float64{
-		"anthropic/claude-x": 3.5, "ollama/qwen3:8b": 3.5, "moonshot/Kimi-K2": 3.5, "zhipu/glm-5": 3.5, "openrouter/meta/llama-4": 3.6,
-		"mistral/devstral": 3.8, "deepseek/deepseek-chat": 3.8, "ollama/gemma": 4, "llamacpp/local": 4,
+		"anthropic/claude-x": 3.5, "ollama/qwen3:8b": 3.5, "moonshot/Kimi-K2": 3.5, "zhipu/glm-5": 3.5,
+		"openrouter/meta/llama-4": 3.6,
+		"mistral/devstral":        3.8, "deepseek/deepseek-chat": 3.8, "ollama/gemma": 4, "llamacpp/local": 4,
 	} {
 		if got, want := NewCounter().Tokens(model, req, 0), int(7980/ratio); got != want {
 			t.Errorf("%s: %d tokens, want %d", model, got, want)
@@ -28,7 +29,8 @@ func TestRatiosAreSeededByFamily(t *testing.T) {
 
 func TestCalibrationIsSmoothedAndClamped(t *testing.T) {
 	model, req := providers.Info{Name: "a/b", Window: 100_000}, providers.Request{System: strings.Repeat("x", 12_000)}
-	pictured := providers.Request{System: req.System, Messages: []providers.Message{{Images: make([]providers.Image, 1)}}}
+	pictured := providers.Request{System: req.System,
+		Messages: []providers.Message{{Images: make([]providers.Image, 1)}}}
 	for name, c := range map[string]struct {
 		req                           providers.Request
 		window, reported, times, want int
@@ -71,9 +73,13 @@ func TestTheEncoderLoadsOnlyNearAThreshold(t *testing.T) {
 	} {
 		counter, loaded := NewCounter(), ""
 		for name := range counter.encoders {
-			counter.encoders[name] = func() (*tiktoken.Tiktoken, error) { loaded = name; return nil, errors.ErrUnsupported }
+			counter.encoders[name] = func() (*tiktoken.Tiktoken, error) {
+				loaded = name
+				return nil, errors.ErrUnsupported
+			}
 		}
-		if got := counter.Tokens(c.model, saying(strings.Repeat("x", 4000)), c.near); got != 1004 || loaded != c.loads {
+		if got := counter.Tokens(c.model, saying(strings.Repeat("x", 4000)), c.near); got != 1004 ||
+			loaded != c.loads {
 			t.Errorf("%+v: loaded %q, and fell back on %d tokens", c, loaded, got)
 		}
 	}

@@ -15,10 +15,10 @@ import (
 
 // Sizes of a result, in bytes.
 const (
-	large   = 2 << 10  // above this, it is offloaded when it has aged
-	Whole   = 32 << 10 // above this, it is shown in part
-	least   = 40       // at least this much is shown, however many results share a cycle
-	gapNote = 60       // about what the note on a cut takes
+	large   = 2 << 10  // Above this, it is offloaded when it has aged.
+	Whole   = 32 << 10 // Above this, it is shown in part.
+	least   = 40       // At least this much is shown, however many results share a cycle.
+	gapNote = 60       // The note on a cut takes about this much.
 )
 
 // LiveCycle is the Seq of the newest reply with calls. A cycle is such a reply and

@@ -36,7 +36,7 @@ type View struct {
 // A Block is messages that are never parted: a user's, or a reply with its results.
 type Block struct {
 	Seq      int  // of its first entry
-	Opens    bool // it is the first of a turn
+	Opens    bool // It is the first of a turn.
 	Messages []providers.Message
 }
 

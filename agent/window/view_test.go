@@ -13,7 +13,8 @@ func TestPartKeepsBothEndsAndWholeCharacters(t *testing.T) {
 	text := "START" + strings.Repeat("€", 1000) + "END"
 	for limit := 20; limit < 40; limit++ {
 		got := window.Part(text, limit, "")
-		if !utf8.ValidString(got) || !strings.HasPrefix(got, "START") || !strings.HasSuffix(got, "END") || len(got) > limit+40 {
+		if !utf8.ValidString(got) || !strings.HasPrefix(got, "START") || !strings.HasSuffix(got, "END") ||
+			len(got) > limit+40 {
 			t.Errorf("limit %d: %q", limit, got)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/sayso/sayso/agent/internal/coerce"
 )
 
-const schema = `{"type":"object","required":["must"],"$defs":{"p":{"properties":{"x":{"type":"number"}}},"loop":{"$ref":"#/$defs/loop"}},"properties":{
+const schema = `{"type":"object","required":["must"],
+	"$defs":{"p":{"properties":{"x":{"type":"number"}}},"loop":{"$ref":"#/$defs/loop"}},"properties":{
 	"n":{"type":"integer"}, "must":{"type":"integer"}, "b":{"type":"boolean"}, "s":{"type":"string"},
 	"list":{"type":"array","items":{"type":"integer"}}, "words":{"type":"array","items":{"type":"string"}},
 	"maybe":{"anyOf":[{"type":"integer"},{"type":"null"}]}, "either":{"type":["string","integer"]},

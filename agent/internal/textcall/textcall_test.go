@@ -82,7 +82,8 @@ func FuzzCallsAreWhole(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		reading := textcall.Read(text, known)
 		for _, c := range reading.Calls {
-			if c.Name == "" || !json.Valid([]byte(c.Arguments)) || reading.Doubtful || !strings.Contains(text, reading.Prose) {
+			if c.Name == "" || !json.Valid([]byte(c.Arguments)) || reading.Doubtful ||
+				!strings.Contains(text, reading.Prose) {
 				t.Fatalf("%q is read as %+v", text, reading)
 			}
 		}
