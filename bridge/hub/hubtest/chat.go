@@ -19,6 +19,7 @@ type Chat struct {
 	Discord  discordtest.Chat
 }
 
+// Act does whichever of two acts suits the world's platform.
 func (c Chat) Act(onTelegram, onDiscord func()) {
 	c.World.Helper()
 	c.World.Pass(time.Millisecond)
@@ -78,6 +79,7 @@ func (c Chat) Mention(text string) string {
 	return c.Post("<@" + discordtest.BotID + "> " + text)
 }
 
+// Edit changes a message that Post or Mention wrote.
 func (c Chat) Edit(id, text string) {
 	number, _ := strconv.ParseInt(id, 10, 64)
 	c.Act(func() { c.Telegram.Edit(number, text) }, func() { c.Discord.Edit(id, text) })
@@ -98,16 +100,19 @@ func Picture() string {
 	return file.String()
 }
 
+// Reply writes a reply to one of the bot's messages.
 func (c Chat) Reply(to Message, text string) {
 	c.Act(func() { c.Telegram.Post(telegramtest.Fields{"text": text, "reply_to_message": to.Telegram.Fields()}) },
 		func() { c.Discord.Post(discordtest.Post{Text: text, ReplyTo: to.Discord.ID}) })
 }
 
+// Forwarded marks a Telegram message as forwarded from Kim.
 func Forwarded(fields telegramtest.Fields) telegramtest.Fields {
 	fields["forward_origin"] = telegramtest.Fields{"type": "hidden_user", "date": 1, "sender_user_name": "Kim"}
 	return fields
 }
 
+// Forward passes on a message that somebody else wrote.
 func (c Chat) Forward(text string) {
 	c.Act(func() { c.Telegram.Post(Forwarded(telegramtest.Fields{"text": text})) }, func() { c.Discord.Post(discordtest.Post{Text: text, Forward: true}) })
 }

@@ -15,6 +15,7 @@ func (w *World) Must(err error) {
 	}
 }
 
+// Equal fails the test unless got is want.
 func Equal[T comparable](w *World, what string, got, want T) {
 	w.Helper()
 	if got != want {
@@ -22,6 +23,7 @@ func Equal[T comparable](w *World, what string, got, want T) {
 	}
 }
 
+// Has fails the test for each wanted string that text lacks.
 func (w *World) Has(text string, wanted ...string) {
 	w.Helper()
 	for _, want := range wanted {
@@ -31,6 +33,7 @@ func (w *World) Has(text string, wanted ...string) {
 	}
 }
 
+// Lacks fails the test for each unwanted string that text holds.
 func (w *World) Lacks(text string, unwanted ...string) {
 	w.Helper()
 	for _, s := range unwanted {
@@ -40,6 +43,7 @@ func (w *World) Lacks(text string, unwanted ...string) {
 	}
 }
 
+// Within fails the test if an act takes longer than limit on the simulated clock.
 func (w *World) Within(limit time.Duration, what string, act func()) {
 	w.Helper()
 	began := time.Now()

@@ -22,12 +22,15 @@ const Club = -100
 // TelegramChat wraps any chat of the Telegram stand-in.
 func (w *World) TelegramChat(c telegramtest.Chat) Chat { return Chat{World: w, Telegram: c} }
 
+// Private is a person's private chat on Telegram.
 func (w *World) Private(user int64) Chat { return Chat{World: w, Telegram: w.Telegram.Private(user)} }
 
+// Group is a topic of the Club in a person's hands. Topic 0 is General.
 func (w *World) Group(topic, user int64) Chat {
 	return Chat{World: w, Telegram: w.Telegram.Group(Club, topic, user)}
 }
 
+// DiscordChat wraps any chat of the Discord stand-in.
 func (w *World) DiscordChat(c discordtest.Chat) Chat { return Chat{World: w, Discord: c} }
 
 // ChatOf is a person's private chat, on either platform.

@@ -14,6 +14,7 @@ func (w *World) WithProfiles() {
 	w.Restart()
 }
 
+// RanAsReader checks whether the request that ends in cue had the profile "reader".
 func (w *World) RanAsReader(cue string, want bool) {
 	w.Helper()
 	req := w.RequestFor(cue)

@@ -23,6 +23,7 @@ type Message struct {
 
 func (m Message) String() string { return fmt.Sprintf("\n%.300q %q %s", m.Text, m.Labels, m.FileName) }
 
+// Messages returns what the bot has in the chat now, oldest first.
 func (c Chat) Messages() (all []Message) {
 	if c.World.Telegram != nil {
 		for _, m := range c.Telegram.Messages() {
@@ -59,8 +60,10 @@ func (c Chat) Text() string {
 	return text.String()
 }
 
+// Count says how often the chat shows text.
 func (c Chat) Count(text string) int { return strings.Count(c.Text(), text) }
 
+// Until lets time pass until ok, and ends the test if two minutes are not enough.
 func (c Chat) Until(what string, ok func() bool) {
 	c.World.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !ok(); c.World.Pass(100 * time.Millisecond) {
@@ -80,6 +83,7 @@ func (c Chat) Find(match func(Message) bool) (Message, bool) {
 	return Message{}, false
 }
 
+// Await waits for a message that matches, and returns the newest.
 func (c Chat) Await(what string, match func(Message) bool) (found Message) {
 	c.World.Helper()
 	c.Until(what, func() (ok bool) {
@@ -89,17 +93,20 @@ func (c Chat) Await(what string, match func(Message) bool) (found Message) {
 	return found
 }
 
+// Sees waits for a message that holds text. An earlier one will do; see Ask.
 func (c Chat) Sees(text string) Message {
 	c.World.Helper()
 	return c.Await(fmt.Sprintf("%q", text), func(m Message) bool { return strings.Contains(m.Text, text) })
 }
 
+// Offering matches the messages that have a button whose label holds label.
 func Offering(label string) func(Message) bool {
 	return func(m Message) bool {
 		return slices.ContainsFunc(m.Labels, func(l string) bool { return strings.Contains(l, label) })
 	}
 }
 
+// Offered waits for a message with such a button.
 func (c Chat) Offered(label string) Message {
 	c.World.Helper()
 	return c.Await("the button "+label, Offering(label))
@@ -111,6 +118,7 @@ func (c Chat) CardWith(text string) Message {
 	return c.Await("a card with "+text, func(m Message) bool { return Offering("Approve")(m) && strings.Contains(m.Text, text) })
 }
 
+// Receives waits for a file whose name holds fileName.
 func (c Chat) Receives(fileName string) Message {
 	c.World.Helper()
 	return c.Await("the file "+fileName, func(m Message) bool { return strings.Contains(m.FileName, fileName) })
@@ -127,4 +135,5 @@ func (c Chat) Rests() {
 	}
 }
 
+// AllowTask is the button that approves the rest of a task.
 const AllowTask = "Allow for this task"

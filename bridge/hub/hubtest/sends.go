@@ -21,6 +21,7 @@ func (h sendHook) Send(ctx context.Context, to bridge.Address, m bridge.Message)
 	return h.Platform.Send(ctx, to, m)
 }
 
+// BeforeSend restarts with a function that sees each message first, and may delay or fail it.
 func (w *World) BeforeSend(before func(context.Context, bridge.Message) error) {
 	w.Wrap = func(p bridge.Platform) bridge.Platform { return sendHook{p, before} }
 	w.Restart()
@@ -36,4 +37,5 @@ func Delayed(d time.Duration, match func(bridge.Message) bool) func(context.Cont
 	}
 }
 
+// IsFile matches the messages that carry a file.
 func IsFile(m bridge.Message) bool { return m.File != nil }

@@ -38,6 +38,7 @@ type launchArgs struct {
 	Seconds int `json:"seconds"`
 }
 
+// Tool returns the tool.
 func (l *Launcher) Tool() tools.Tool {
 	return tools.Simple(tools.Spec{Name: "launch", Tier: approval.LowRisk}, "Launch", nil, func(_ context.Context, env tools.Env, args launchArgs) (tools.Result, error) {
 		id, err := env.Background(tools.Job{Command: "make all", Run: func(ctx context.Context, out io.Writer) (string, error) {
@@ -53,6 +54,7 @@ func (l *Launcher) Tool() tools.Tool {
 	})
 }
 
+// WithLauncher restarts with a new Launcher.
 func (w *World) WithLauncher() *Launcher {
 	l := &Launcher{}
 	w.WithTools(l.Tool())

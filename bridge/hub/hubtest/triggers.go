@@ -11,6 +11,7 @@ import (
 	"github.com/sayso/sayso/bridge/hub/hubtest/model"
 )
 
+// CITrigger is the arguments of create_trigger that most tests use.
 const CITrigger = `{"name":"ci","prompt":"explain the build"}`
 
 // NewTrigger has a trigger made and approved, and returns its address.
@@ -22,6 +23,7 @@ func (w *World) NewTrigger(arguments string) string {
 	return HookAddress(w.Me.Sees("/hooks/"))
 }
 
+// HookAddress returns the trigger's address that a message holds.
 func HookAddress(m Message) string {
 	return regexp.MustCompile(`https://bot.example/hooks/\w+`).FindString(m.Text)
 }

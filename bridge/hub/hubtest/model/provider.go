@@ -13,7 +13,7 @@ import (
 	"github.com/sayso/sayso/providers"
 )
 
-// Provider is one provider, "acme", whose models all follow the same scripts.
+// A Provider is "acme", whose models all follow the same scripts.
 type Provider struct {
 	t *testing.T
 
@@ -24,6 +24,7 @@ type Provider struct {
 	hanging  string
 }
 
+// New returns a provider with two models: acme/large, and acme/blind, which is local and sees no pictures.
 func New(t *testing.T) *Provider {
 	return &Provider{t: t, scripts: map[string][]Turn{}, list: []providers.Info{
 		{Name: "acme/large", Window: 200_000, Tools: true, Vision: true, Reasons: true, Listed: true, Price: &providers.Price{Input: 3, Output: 15}},
@@ -71,6 +72,7 @@ func (m *Provider) next(req providers.Request) Turn {
 	return Says("echo: " + strings.ReplaceAll(last[max(len(last)-200, 0):], "<", ""))
 }
 
+// Stream plays the next turn, and fails the test on a history that a real provider would refuse.
 func (m *Provider) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
 	open := 0
 	for _, message := range req.Messages {
@@ -113,14 +115,17 @@ func (m *Provider) Open(ctx context.Context, name string) (providers.Model, prov
 	return nil, providers.Info{}, errors.New("no such model")
 }
 
+// Providers lists the one provider.
 func (*Provider) Providers(context.Context) []string { return []string{"acme"} }
 
+// Models lists its models.
 func (m *Provider) Models(context.Context, string) ([]providers.Info, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.list), nil
 }
 
+// Relist changes the list of models.
 func (m *Provider) Relist(change func([]providers.Info) []providers.Info) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -136,6 +141,7 @@ func (m *Provider) Transcriber(ctx context.Context, named, chatModel string) (pr
 	return providers.Info{Name: "acme/ear", Unpriced: true}, err
 }
 
+// Transcribe hears the text that follows "OggS" in a recording. It never finishes with "OggSendless".
 func (*Provider) Transcribe(ctx context.Context, _, _ string, recording io.Reader, _ int64) (string, error) {
 	audio, err := io.ReadAll(recording)
 	if string(audio) == "OggSendless" {

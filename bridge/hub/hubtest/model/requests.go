@@ -7,12 +7,14 @@ import (
 	"github.com/sayso/sayso/providers"
 )
 
+// Asked returns all requests so far, oldest first.
 func (m *Provider) Asked() []providers.Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.requests)
 }
 
+// LastRequest returns the newest request.
 func (m *Provider) LastRequest() providers.Request {
 	all := m.Asked()
 	return all[len(all)-1]
@@ -41,6 +43,7 @@ func (m *Provider) RequestFor(cue string) (found providers.Request) {
 // Heard is all the text of the newest request.
 func (m *Provider) Heard() string { return Prompt(m.LastRequest()) }
 
+// Prompt is all the text of a request.
 func Prompt(req providers.Request) string {
 	text := req.System
 	for _, m := range req.Messages {

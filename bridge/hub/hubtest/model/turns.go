@@ -15,6 +15,7 @@ import (
 // A Turn is one reply of a script.
 type Turn func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error)
 
+// Says answers in words.
 func Says(text string) Turn {
 	return func(context.Context, func(providers.Event)) (providers.Reply, error) {
 		return providers.Reply{Text: text}, nil
@@ -31,13 +32,16 @@ func Calls(pairs ...string) Turn {
 	}
 }
 
+// Pays calls the tool "pay".
 func Pays() Turn { return Calls("pay", "{}") }
 
+// Writes calls write_file.
 func Writes(path, content string) Turn {
 	arguments, _ := json.Marshal(map[string]string{"path": path, "content": content})
 	return Calls("write_file", string(arguments))
 }
 
+// WritesThree writes A to a.txt, B to b.txt and C to c.txt, in one reply.
 func WritesThree() Turn {
 	return Calls("write_file", `{"path":"a.txt","content":"A"}`, "write_file", `{"path":"b.txt","content":"B"}`, "write_file", `{"path":"c.txt","content":"C"}`)
 }
@@ -51,21 +55,25 @@ func Spawns(tasks ...string) Turn {
 	return Calls(pairs...)
 }
 
+// Launches starts a job of this length through a hubtest.Launcher.
 func Launches(d time.Duration) Turn {
 	return Calls("launch", fmt.Sprintf(`{"seconds":%.0f}`, d.Seconds()))
 }
 
+// Runs runs a command through hubtest.ShTool.
 func Runs(command string) Turn {
 	arguments, _ := json.Marshal(map[string]string{"command": command})
 	return Calls("sh", string(arguments))
 }
 
+// Fails is an error of the provider.
 func Fails(kind providers.Kind) Turn {
 	return func(context.Context, func(providers.Event)) (providers.Reply, error) {
 		return providers.Reply{}, &providers.Error{Kind: kind, Message: "no luck"}
 	}
 }
 
+// After waits, and then plays a turn.
 func After(d time.Duration, then Turn) Turn {
 	return func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error) {
 		if err := wait.Sleep(ctx, d); err != nil {
