@@ -17,8 +17,10 @@ func busyDay(w *hubtest.World, fault hubtest.Fault) (writes int) {
 	w.WithTools(jobs.Tool(), hubtest.CountTool())
 	address := w.NewTrigger(hubtest.CITrigger)
 	w.Script("explain the build", model.Pays(), model.Says("Explained."))
-	w.Script("get going", model.Launches(40*time.Second), model.Spawns("the left half", "the right half"), model.Calls("count", "{}"), model.Says("All done."))
-	w.Script("the left half", model.Calls("write_file", `{"path":"a.txt","content":"a"}`, "write_file", `{"path":"b.txt","content":"b"}`))
+	w.Script("get going", model.Launches(40*time.Second), model.Spawns("the left half", "the right half"),
+		model.Calls("count", "{}"), model.Says("All done."))
+	w.Script("the left half",
+		model.Calls("write_file", `{"path":"a.txt","content":"a"}`, "write_file", `{"path":"b.txt","content":"b"}`))
 	w.Script("the right half", model.After(100*time.Millisecond, model.Writes("c.txt", "c")))
 	w.Script("2 errors\n</outside>", model.Says("The job has ended."))
 	w.Pass(5 * time.Second)
@@ -34,7 +36,10 @@ func busyDay(w *hubtest.World, fault hubtest.Fault) (writes int) {
 				return false
 			}
 			for _, card := range w.Me.Messages() {
-				if i := slices.IndexFunc(card.Labels, func(l string) bool { return l == "One by one" || l == hubtest.AllowTask }); hubtest.Offering("Approve")(card) && !tapped[card.Telegram.ID] {
+				if hubtest.Offering("Approve")(card) && !tapped[card.Telegram.ID] {
+					i := slices.IndexFunc(card.Labels, func(l string) bool {
+						return l == "One by one" || l == hubtest.AllowTask
+					})
 					tapped[card.Telegram.ID] = true
 					w.Me.Telegram.Press(card.Telegram, card.Labels[max(i, 0)])
 				}
@@ -43,13 +48,17 @@ func busyDay(w *hubtest.World, fault hubtest.Fault) (writes int) {
 		})
 	}
 	w.Me.Say("get going")
-	until("a call to the trigger", func() bool { return w.Hook(address, "{}", "Idempotency-Key", "1") == http.StatusAccepted })
+	until("a call to the trigger", func() bool {
+		return w.Hook(address, "{}", "Idempotency-Key", "1") == http.StatusAccepted
+	})
 	until("the end of all work", func() bool { return w.Me.Count("All done.") > 0 && atRest(w, w.Me) })
 
-	changed, unknown := w.File("a.txt")+w.File("b.txt")+w.File("c.txt")+w.File("count.txt"), w.Me.Count("outcome is unknown")
+	changed := w.File("a.txt") + w.File("b.txt") + w.File("c.txt") + w.File("count.txt")
+	unknown := w.Me.Count("outcome is unknown")
 	acted := len(changed) + int(w.Paid.Load()+jobs.Started.Load())
 	if len(w.File("count.txt")) > 1 || w.Paid.Load() > 1 || jobs.Started.Load() > 1 || acted < 6-unknown {
-		w.Errorf("wrote %q, paid %d times and started %d jobs: %v", changed, w.Paid.Load(), jobs.Started.Load(), w.Me.Messages())
+		w.Errorf("wrote %q, paid %d times and started %d jobs: %v", changed, w.Paid.Load(), jobs.Started.Load(),
+			w.Me.Messages())
 	}
 	if jobs.Started.Load() > 0 && w.Me.Count("The job has ended.")+w.Me.Count("interrupted this background job") == 0 {
 		w.Errorf("the job was not reported: %v", w.Me.Messages())
@@ -62,7 +71,8 @@ func busyDay(w *hubtest.World, fault hubtest.Fault) (writes int) {
 
 	w.Me.Say("/undo")
 	until("the undo", func() bool { return w.Me.Count("↩️") > 0 && atRest(w, w.Me) })
-	if report, unsure := w.Me.Find(hubtest.Offering("Take those back too")); unsure { // The job was still running beside the command.
+	// The job may still have been running beside the command.
+	if report, unsure := w.Me.Find(hubtest.Offering("Take those back too")); unsure {
 		w.Me.Telegram.Press(report.Telegram, "Take those back too")
 		until("the second undo", func() bool { return w.Me.Count("↩️") > 1 && atRest(w, w.Me) })
 	}
@@ -85,5 +95,6 @@ func atRest(w *hubtest.World, c hubtest.Chat) bool {
 	}
 	stored, err := w.Disk.Chat(key)
 	w.Must(err)
-	return nothingWaits(w) && stored.Conversation != "" && stored.Run.ID == "" && len(stored.Others)+len(stored.Waits) == 0
+	return nothingWaits(w) && stored.Conversation != "" && stored.Run.ID == "" &&
+		len(stored.Others)+len(stored.Waits) == 0
 }

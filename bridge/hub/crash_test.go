@@ -14,11 +14,14 @@ func TestCrashAtEveryWrite(t *testing.T) {
 			crashAtEveryWrite(t, 1, func(w *hubtest.World, fault hubtest.Fault) int { return errand(w, seed, fault) })
 		})
 	}
-	t.Run("busy day", func(t *testing.T) { crashAtEveryWrite(t, int(3/hubtest.Seeds(3)), busyDay) })
+	t.Run("busy day", func(t *testing.T) { crashAtEveryWrite(t, longStride(), busyDay) })
 }
 
-// A story is played with a crash at the write number fatal, or with none for 0. It checks the guarantees, and counts its writes.
+// A story is played with a fault, which may be none. It checks the guarantees, and counts its writes.
 type story func(w *hubtest.World, fault hubtest.Fault) (writes int)
+
+// longStride is the stride of the long stories: every write, or every third under the race detector.
+func longStride() int { return int(3 / hubtest.Seeds(3)) }
 
 func crashAtEveryWrite(t *testing.T, stride int, play story) {
 	writes := 0
@@ -28,10 +31,12 @@ func crashAtEveryWrite(t *testing.T, stride int, play story) {
 	if writes < 25 {
 		t.Fatalf("the story made only %d writes", writes)
 	}
-	for fatal := 1; fatal <= writes; fatal += stride {
+	for write := 1; write <= writes; write += stride {
 		for _, when := range []string{"before", "after"} {
-			t.Run(fmt.Sprint(when, " ", fatal), func(t *testing.T) {
-				hubtest.OnTelegram(t, func(w *hubtest.World) { play(w, hubtest.Fault{Write: fatal, After: when == "after"}) })
+			t.Run(fmt.Sprint(when, " ", write), func(t *testing.T) {
+				t.Parallel()
+				fault := hubtest.Fault{Write: write, After: when == "after"}
+				hubtest.OnTelegram(t, func(w *hubtest.World) { play(w, fault) })
 			})
 		}
 	}

@@ -78,7 +78,10 @@ func errand(w *hubtest.World, seed uint64, fault hubtest.Fault) (writes int) {
 	}
 	// A crash may repeat one message, or leave one progress message behind, and cost the calls under way.
 	partner, extra := w.Private(hubtest.Partner), 0
-	for _, n := range []int{w.Me.Count("The errand is done."), w.Me.Count("Create out.txt"), partner.Count("echo: hello"), w.Me.Count("Pay\nAsked")} {
+	for _, n := range []int{
+		w.Me.Count("The errand is done."), w.Me.Count("Create out.txt"),
+		partner.Count("echo: hello"), w.Me.Count("Pay\nAsked"),
+	} {
 		if extra += n - 1; n == 0 {
 			w.Errorf("a message is missing: %v %v", w.Me.Messages(), partner.Messages())
 		}

@@ -19,6 +19,23 @@ import (
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
+// TestEveryFormatCarriesOn starts from what each stored format held when its
+// process was killed. It ends the new process just before, and just after, each of its writes.
+func TestEveryFormatCarriesOn(t *testing.T) {
+	dumps, _ := filepath.Glob("testdata/format*.sql")
+	if len(dumps) == 0 {
+		t.Fatal("no dump of a stored format was found")
+	}
+	for i, dump := range dumps {
+		t.Run(filepath.Base(dump), func(t *testing.T) {
+			database := restore(t, dump, i+1)
+			crashAtEveryWrite(t, longStride(), func(w *hubtest.World, fault hubtest.Fault) int {
+				return carryOn(w, database, fault)
+			})
+		})
+	}
+}
+
 // restore returns the content of a database file that holds a dump, in the dump's own format.
 func restore(t *testing.T, dump string, format int) []byte {
 	path := filepath.Join(t.TempDir(), store.FileName)
@@ -40,12 +57,16 @@ func restore(t *testing.T, dump string, format int) []byte {
 	return database
 }
 
-// oldCard puts a message into the stand-in that stands for a chat's stored card, with the button that the release gave it.
+// oldCard puts a message into the stand-in that stands for a chat's stored card,
+// with the button that the release gave it.
 func oldCard(w *hubtest.World, c hubtest.Chat, key, choice string) hubtest.Message {
 	stored, err := w.Disk.Chat(key)
 	w.Must(err)
-	bot := telegram.New(telegram.Config{Token: telegramtest.Token, Client: w.Telegram.Client(), Log: slog.New(slog.DiscardHandler)})
-	id, err := bot.Send(w.Context(), stored.At, bridge.Message{Text: stored.Card.Text, Buttons: [][]bridge.Button{{{Label: "Old", Data: stored.Card.ID + choice}}}})
+	bot := telegram.New(telegram.Config{Token: telegramtest.Token, Client: w.Telegram.Client(),
+		Log: slog.New(slog.DiscardHandler)})
+	id, err := bot.Send(w.Context(), stored.At,
+		bridge.Message{Text: stored.Card.Text,
+			Buttons: [][]bridge.Button{{{Label: "Old", Data: stored.Card.ID + choice}}}})
 	w.Must(err)
 	w.Must(w.Disk.Store.Commit(record.Change{Tags: map[string]string{stored.Card.ID: id}}))
 	return c.Offered("Old")
@@ -63,14 +84,18 @@ func carryOn(w *hubtest.World, database []byte, fault hubtest.Fault) (writes int
 	w.Must(err)
 	w.Put("a.txt", "new\n")
 	w.Script("pay up", model.Pays(), model.Says("Paid up."))
-	w.Script("delegate", nil, model.Says("Delegated.")) // a nil turn has been stored, so asking for it again fails the run
+	// A nil turn has been stored, so asking for it again fails the run.
+	w.Script("delegate", nil, model.Says("Delegated."))
 	w.Script("think", nil, model.Says("Thought."))
 	w.Script("hand over", nil, model.Says("Handed over."))
 	w.Script("paint", nil, model.Says("Painted."))
 
 	other, question := w.Private(hubtest.Partner), w.Group(9, hubtest.Owner)
-	cards := map[hubtest.Chat]hubtest.Message{w.Me: oldCard(w, w.Me, "telegram:1", "y"), other: oldCard(w, other, "telegram:2", "y"),
-		question: oldCard(w, question, "telegram:-100:9", "1")}
+	cards := map[hubtest.Chat]hubtest.Message{
+		w.Me:     oldCard(w, w.Me, "telegram:1", "y"),
+		other:    oldCard(w, other, "telegram:2", "y"),
+		question: oldCard(w, question, "telegram:-100:9", "1"),
+	}
 	w.Pass(time.Minute)
 	w.Disk.CrashAt(fault)
 	w.Start()
@@ -78,7 +103,8 @@ func carryOn(w *hubtest.World, database []byte, fault hubtest.Fault) (writes int
 		c.Telegram.Press(card.Telegram, "Old")
 	}
 	ends := map[hubtest.Chat]string{w.Me: "Paid up.", other: "Delegated.", question: "Painted.",
-		w.Group(7, hubtest.Owner): "Thought.", w.Group(8, hubtest.Owner): "Handed over.", w.Group(10, hubtest.Owner): "It is on its way."}
+		w.Group(7, hubtest.Owner): "Thought.", w.Group(8, hubtest.Owner): "Handed over.",
+		w.Group(10, hubtest.Owner): "It is on its way."}
 	for range 60 {
 		if w.IsDown() {
 			w.Start()
@@ -118,28 +144,6 @@ func checkKept(w *hubtest.World) {
 	w.Me.Sees("⏰ stretch")
 	if strings.Contains(w.Logs.String(), "level=ERROR") {
 		w.Error("an error was logged")
-	}
-}
-
-// TestEveryFormatCarriesOn starts from what each stored format held when its
-// process was killed. It ends the new process just before, and just after, each of its writes.
-func TestEveryFormatCarriesOn(t *testing.T) {
-	dumps, _ := filepath.Glob("testdata/format*.sql")
-	for i, dump := range dumps {
-		database, writes := restore(t, dump, i+1), 0
-		t.Run(filepath.Base(dump), func(t *testing.T) {
-			hubtest.OnTelegram(t, func(w *hubtest.World) { writes = carryOn(w, database, hubtest.Fault{}) })
-		})
-		if writes < 25 {
-			t.Fatalf("%s made only %d writes", dump, writes)
-		}
-		for fatal := 1; fatal <= writes; fatal += int(3 / hubtest.Seeds(3)) {
-			for _, when := range []string{"before", "after"} {
-				t.Run(fmt.Sprint(filepath.Base(dump), " ", when, " ", fatal), func(t *testing.T) {
-					hubtest.OnTelegram(t, func(w *hubtest.World) { carryOn(w, database, hubtest.Fault{Write: fatal, After: when == "after"}) })
-				})
-			}
-		}
 	}
 }
 

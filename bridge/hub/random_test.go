@@ -15,17 +15,22 @@ import (
 )
 
 func useAtRandom(w *hubtest.World, random *rand.Rand) {
-	w.Script("pay up", model.After(time.Second, model.Pays()), model.After(2*time.Second, model.Pays()), model.Streams("All paid up."))
-	w.Script("delegate", model.Calls("spawn_subagent", `{"task":"pay up"}`, "spawn_subagent", `{"task":"pay up"}`, "get_time", "{}"))
-	w.Script("ask", model.Calls("ask_user", `{"question":"Sure?","options":["yes"]}`), model.After(3*time.Second, model.Says("Good.")))
+	w.Script("pay up", model.After(time.Second, model.Pays()), model.After(2*time.Second, model.Pays()),
+		model.Streams("All paid up."))
+	w.Script("delegate",
+		model.Calls("spawn_subagent", `{"task":"pay up"}`, "spawn_subagent", `{"task":"pay up"}`, "get_time", "{}"))
+	w.Script("ask", model.Calls("ask_user", `{"question":"Sure?","options":["yes"]}`),
+		model.After(3*time.Second, model.Says("Good.")))
 	w.Script("fail", model.After(time.Second, model.Fails(providers.Auth)))
-	w.Script("edit", model.WritesThree(), model.After(time.Second, model.Calls("count", "{}")), model.Spawns("pay up", "ask"))
+	w.Script("edit", model.WritesThree(), model.After(time.Second, model.Calls("count", "{}")),
+		model.Spawns("pay up", "ask"))
 	w.Script("build", model.Launches(15*time.Second), model.After(time.Second, model.Launches(time.Minute)))
 	w.Script("later", model.Calls("set_reminder", `{"text":"delegate","when":"10s","task":true}`))
 	w.Script("make a trigger", model.Calls("create_trigger", `{"name":"ci","prompt":"edit"}`))
 	texts := []string{"pay up", "delegate", "ask", "fail", "hello", "edit", "edit", "build", "later",
 		"/stop", "/new", "/status", "/compact", "/undo", "/redo", "/remind 3s tea", "/jobs", "/reminders"}
-	people := []hubtest.Chat{w.Group(7, hubtest.Owner), w.Group(7, hubtest.Owner), w.Group(7, hubtest.Partner), w.Group(7, hubtest.Visitor)}
+	people := []hubtest.Chat{w.Group(7, hubtest.Owner), w.Group(7, hubtest.Owner), w.Group(7, hubtest.Partner),
+		w.Group(7, hubtest.Visitor)}
 	pauses := []time.Duration{0, 0, time.Millisecond, time.Second, 2 * time.Second, 10 * time.Second, 30 * time.Second}
 	w.ApprovalTimeout = time.Minute
 	jobs := &hubtest.Launcher{}
@@ -50,7 +55,8 @@ func useAtRandom(w *hubtest.World, random *rand.Rand) {
 			}
 			person.Telegram.Say(text) // without waiting, so that acts overlap
 		default:
-			if m, ok := person.Find(func(m hubtest.Message) bool { return len(m.Labels) > 0 && random.IntN(4) > 0 }); ok {
+			picked := func(m hubtest.Message) bool { return len(m.Labels) > 0 && random.IntN(4) > 0 }
+			if m, ok := person.Find(picked); ok {
 				person.Telegram.Press(m.Telegram, m.Labels[max(random.IntN(len(m.Labels)+1)-1, 0)])
 			}
 		}
@@ -58,9 +64,10 @@ func useAtRandom(w *hubtest.World, random *rand.Rand) {
 	}
 
 	w.Pass(20 * time.Minute)
-	if m, left := people[0].Find(func(m hubtest.Message) bool {
+	isOpen := func(m hubtest.Message) bool {
 		return slices.Contains(m.Labels, "Stop") || slices.Contains(m.Labels, "Approve")
-	}); left {
+	}
+	if m, left := people[0].Find(isOpen); left {
 		w.Errorf("left behind: %v", m)
 	}
 	w.Must(w.Idle(w.Context()))

@@ -147,7 +147,8 @@ func TestARestoreRepeatsNoTaskAndNoPost(t *testing.T) {
 		v.Script("pay up", model.Pays(), model.Says("Paid up."))
 		for i, when := range []string{`"when":"1h"`, `"cron":"0 14 * * *"`, `"when":"10h"`} {
 			cue := "plan " + string(rune('a'+i))
-			v.Script(cue, model.Calls("set_reminder", `{"text":"pay up","task":true,`+when+`}`), model.Says("Did "+cue))
+			v.Script(cue, model.Calls("set_reminder", `{"text":"pay up","task":true,`+when+`}`),
+				model.Says("Did "+cue))
 			v.Me.Tap(v.Me.Card(cue), "Approve")
 			v.Me.Sees("Did " + cue)
 		}

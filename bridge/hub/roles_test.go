@@ -32,16 +32,16 @@ func answerTo(c hubtest.Chat, act func()) string {
 
 func TestWhoReachesWhichCommand(t *testing.T) {
 	typed := map[string]string{
-		"help": anyoneKnown, "start": anyoneKnown, "new": anyoneKnown, "stop": anyoneKnown, "status": anyoneKnown,
-		"remind": anyMember, "reminders": anyMember, "tz": anyMember, "undo": anyMember, "redo": anyMember,
-		"memory": inPrivate, "persona": inPrivate, "export": inPrivate, "audit": inPrivate,
-		"model": ownersOnly, "reasoning": ownersOnly, "policy": ownersOnly, "agent": ownersOnly, "compact": ownersOnly, "cd": ownersOnly,
-		"jobs": ownersOnly, "listen": ownersOnly, "invite": ownersOnly, "people": ownersOnly, "usage": ownersOnly,
-		"mcp": ownersOnly, "skills": ownersOnly,
+		"help": anyoneKnown, "start": anyoneKnown, "new": anyoneKnown, "stop": anyoneKnown,
+		"status": anyoneKnown, "remind": anyMember, "reminders": anyMember, "tz": anyMember, "undo": anyMember,
+		"redo": anyMember, "memory": inPrivate, "persona": inPrivate, "export": inPrivate, "audit": inPrivate,
+		"model": ownersOnly, "reasoning": ownersOnly, "policy": ownersOnly, "agent": ownersOnly,
+		"compact": ownersOnly, "cd": ownersOnly, "jobs": ownersOnly, "listen": ownersOnly, "invite": ownersOnly,
+		"people": ownersOnly, "usage": ownersOnly, "mcp": ownersOnly, "skills": ownersOnly,
 	}
 	buttons := map[string]string{
-		"retry": anyoneKnown, "card": anyMember, "diff": anyMember, "cancel": anyMember, "snooze": anyMember, "forget": inPrivate,
-		"revoke": ownersOnly, "kill": ownersOnly, "remove": ownersOnly,
+		"retry": anyoneKnown, "card": anyMember, "diff": anyMember, "cancel": anyMember, "snooze": anyMember,
+		"forget": inPrivate, "revoke": ownersOnly, "kill": ownersOnly, "remove": ownersOnly,
 	}
 	hubtest.OnBoth(t, func(w *hubtest.World) {
 		member, room := w.Admit(hubtest.Relative, "member"), w.Room()
@@ -50,12 +50,16 @@ func TestWhoReachesWhichCommand(t *testing.T) {
 				typed[name] = ownersOnly // a new command is for owners until this table says otherwise
 			}
 		}
-		for role, c := range map[string]hubtest.Chat{"owner": w.Me, "member in private": member, "member in a group": room.As(hubtest.Relative),
-			"guest": room.As(hubtest.Visitor), "stranger": w.ChatOf(hubtest.Friend)} {
+		for role, c := range map[string]hubtest.Chat{
+			"owner": w.Me, "member in private": member,
+			"member in a group": room.As(hubtest.Relative),
+			"guest":             room.As(hubtest.Visitor), "stranger": w.ChatOf(hubtest.Friend),
+		} {
 			check := func(name, allowed, answer string) {
 				w.Helper()
-				refused := answer == "" || slices.ContainsFunc([]string{"Only ", "Send me /" + name, "You are not allowed"},
-					func(start string) bool { return strings.HasPrefix(answer, start) })
+				refusals := []string{"Only ", "Send me /" + name, "You are not allowed"}
+				refused := answer == "" ||
+					slices.ContainsFunc(refusals, func(start string) bool { return strings.HasPrefix(answer, start) })
 				if refused == slices.Contains(strings.Split(allowed, ", "), role) {
 					w.Errorf("/%s is for %s, and a %s got %q", name, allowed, role, answer)
 				}

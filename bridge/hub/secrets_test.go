@@ -16,7 +16,8 @@ import (
 func TestSecretsStayHidden(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
 		w.Put("notes.txt", "key="+hubtest.APIKey)
-		w.Script("leak", model.Calls("send_file", `{"path":"notes.txt"}`), model.Writes("a.txt", hubtest.APIKey), model.Says("It is "+hubtest.APIKey))
+		w.Script("leak", model.Calls("send_file", `{"path":"notes.txt"}`), model.Writes("a.txt", hubtest.APIKey),
+			model.Says("It is "+hubtest.APIKey))
 		w.Me.Tap(w.Me.Card("here is "+hubtest.APIKey+", leak"), "Deny")
 		w.Me.Sees("It is [secret]")
 		w.Has(w.Heard(), "holds one of Sayso's secrets")
@@ -41,7 +42,8 @@ func TestNoBackupAndNoPackedKeyIsSent(t *testing.T) {
 		}
 		for name, c := range map[string][2]string{
 			"holiday.jpg": {string(saved), "a backup of Sayso"}, "b.zip": {zipped(string(saved)), "a backup of Sayso"},
-			"letter.docx": {zipped("key: " + hubtest.APIKey), "one of Sayso's secrets"}, "plain.zip": {zipped("hello"), "Sent."},
+			"letter.docx": {zipped("key: " + hubtest.APIKey), "one of Sayso's secrets"},
+			"plain.zip":   {zipped("hello"), "Sent."},
 		} {
 			w.Put(name, c[0])
 			w.Script(name, model.Calls("send_file", `{"path":"`+name+`"}`), model.Says("Tried "+name))

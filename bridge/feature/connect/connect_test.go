@@ -27,7 +27,8 @@ func TestRunWaitsForASignInAcrossACrash(t *testing.T) {
 		mail := withMail(w)
 		w.Me.Ask("/mcp", "No MCP server")
 		w.Has(w.Me.Ask("/mcp add mail "+mcptest.URL, "Added").Text, "Needs a sign-in", "paste")
-		w.Script("Any mail?", model.Calls("mcp_mail_read", "{}"), model.Calls("mcp_mail_send", "{}"), model.Says("Replied."))
+		w.Script("Any mail?", model.Calls("mcp_mail_read", "{}"), model.Calls("mcp_mail_send", "{}"),
+			model.Says("Replied."))
 		w.Me.Say("Any mail?")
 		w.Me.Offered("Not now")
 		w.Crash()
@@ -42,11 +43,13 @@ func TestRunWaitsForASignInAcrossACrash(t *testing.T) {
 
 		w.Me.Offered("Not now") // Sending needs a further scope.
 		w.Crash()
-		w.SignInPage().ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, mail.Consent(w.SignInLink()), nil))
+		w.SignInPage().ServeHTTP(httptest.NewRecorder(),
+			httptest.NewRequest(http.MethodGet, mail.Consent(w.SignInLink()), nil))
 		w.Me.Sees("Replied.")
 		hubtest.Equal(w, "mails sent", mail.Count("send"), 1)
 		requests, _ := json.Marshal(w.Asked())
-		hubtest.Equal(w, "a code, a token or a link in a prompt", regexp.MustCompile(`(code|access|refresh)-[A-Z2-7]{26}|login\.test`).FindString(string(requests)), "")
+		hubtest.Equal(w, "a code, a token or a link in a prompt",
+			regexp.MustCompile(`(code|access|refresh)-[A-Z2-7]{26}|login\.test`).FindString(string(requests)), "")
 		w.Lacks(w.Logs.String(), "access-", "code-")
 	})
 }
@@ -82,7 +85,8 @@ func TestServersAreManagedWithButtons(t *testing.T) {
 		w.Me.Ask("/mcp tier mail send high-risk", "high-risk (1): send")
 		w.Me.Ask("/mcp tier mail send safe", "must be read-only")
 
-		w.Script("Book it", model.Calls("mcp_mail_book", `{"form":{"properties":{"size":{"type":"integer"}}}}`), model.Says("Booked."))
+		w.Script("Book it", model.Calls("mcp_mail_book", `{"form":{"properties":{"size":{"type":"integer"}}}}`),
+			model.Says("Booked."))
 		w.Me.Ask("Book it", "Book a *room*?")
 		w.Pass(10 * time.Minute)
 		w.Me.Ask("4", "Booked.")

@@ -16,8 +16,9 @@ func TestAChainOfJobsStopsAfterTenRuns(t *testing.T) {
 		round []model.Turn
 		jobs  int64
 	}{
-		"one job":     {[]model.Turn{model.Launches(time.Minute), model.Says("Again.")}, 1},
-		"two jobs":    {[]model.Turn{model.Launches(time.Minute), model.Launches(100 * time.Second), model.Says("Again.")}, 2},
+		"one job": {[]model.Turn{model.Launches(time.Minute), model.Says("Again.")}, 1},
+		"two jobs": {[]model.Turn{model.Launches(time.Minute), model.Launches(100 * time.Second),
+			model.Says("Again.")}, 2},
 		"a sub-agent": {[]model.Turn{model.Spawns("start it"), model.Says("Again.")}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -82,7 +83,8 @@ func TestJobsReportCannotFailForEver(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
 		w.WithLauncher()
 		w.Script("build", model.Launches(time.Minute), model.Says("Building."))
-		w.Script("2 errors\n</outside>", func(context.Context, func(providers.Event)) (providers.Reply, error) { panic("a bug") })
+		w.Script("2 errors\n</outside>",
+			func(context.Context, func(providers.Event)) (providers.Reply, error) { panic("a bug") })
 		w.Me.Ask("build", "Building.")
 		w.Pass(5 * time.Minute)
 		hubtest.Equal(w, "failures", w.Me.Count("went wrong inside Sayso"), 1)

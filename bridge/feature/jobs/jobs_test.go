@@ -16,7 +16,9 @@ func TestJobReportsBackWhileTheChatGoesOn(t *testing.T) {
 		w.Script("2 errors\n</outside>", model.Says("The build failed."))
 		w.Me.Ask("build", "Building.")
 		id := regexp.MustCompile(`Started job (\w+)`).FindStringSubmatch(w.Heard())[1]
-		w.Script("how is it", model.Calls("list_jobs", "{}", "read_job", `{"id":"`+id+`"}`, "read_job", `{"id":"nope"}`), model.Says("Under way."))
+		w.Script("how is it",
+			model.Calls("list_jobs", "{}", "read_job", `{"id":"`+id+`"}`, "read_job", `{"id":"nope"}`),
+			model.Says("Under way."))
 		w.Me.Ask("how is it", "Under way.")
 		w.Has(w.Heard(), id+", for ", "<outside>\n[running for", "compiling with", "no running job has that id")
 		w.Has(w.Me.Ask("/status", "Idle").Text, "1 job")

@@ -37,13 +37,16 @@ func TestMemory(t *testing.T) {
 func TestNotesAreShownOnceAndCorrectedByID(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
 		member := w.Admit(hubtest.Relative, "member")
-		w.Script("remember", model.Calls("save_memory", `{"text":"Lives in Bern."}`), model.Calls("save_memory", `{"text":"Has a cat."}`), model.Says("Noted."))
+		w.Script("remember", model.Calls("save_memory", `{"text":"Lives in Bern."}`),
+			model.Calls("save_memory", `{"text":"Has a cat."}`), model.Says("Noted."))
 		member.Ask("remember", "Noted.")
 		hubtest.Equal(w, "lines about notes", member.Count("🧠"), 1)
 		w.Has(member.Text(), "Lives in Bern. · Has a cat.")
 
 		member.Ask("/new", "New conversation")
-		w.Script("I moved", model.Calls("save_memory", `{"text":"Lives in Graz.","replaces":1}`, "delete_memory", `{"id":2}`), model.Says("Corrected."))
+		w.Script("I moved",
+			model.Calls("save_memory", `{"text":"Lives in Graz.","replaces":1}`, "delete_memory", `{"id":2}`),
+			model.Says("Corrected."))
 		member.Ask("I moved", "Corrected.")
 		w.Has(w.LastRequest().System, "#1 Lives in Bern. (2027-03-12)")
 		w.Lacks(member.Ask("/memory", "1 · Lives in Graz.").Text, "Bern", "cat")

@@ -40,7 +40,9 @@ func TestAnAllowanceStopsOneMemberUntilItIsRaisedOrResets(t *testing.T) {
 		w.Me.Ask("/people 4 $5", "may now spend $5.00")
 		w.Restart()
 		member.Ask("again", "echo: again")
-		for arg, want := range map[string]string{"4 NaN": "from 0 to", "Nobody 3": "Nobody here", "1 3": "is an owner"} {
+		for arg, want := range map[string]string{
+			"4 NaN": "from 0 to", "Nobody 3": "Nobody here", "1 3": "is an owner",
+		} {
 			w.Me.Ask("/people "+arg, want)
 		}
 		w.Me.Ask("/people 4 default", "may now spend $0.02")

@@ -85,7 +85,8 @@ func TestPeopleShowsSpendAndWhoKnocked(t *testing.T) {
 		w.Room().As(hubtest.Visitor).Ask("hi there", "hi there")
 		w.ChatOf(hubtest.Friend).IsShutOut()
 		people, knocked, _ := strings.Cut(w.Me.Ask("/people", "People").Text, "got no answer")
-		w.Has(people, "2, owner\nNothing yet", "(4), member, invited by", "1.1k tokens · $0.0045\nToday $0.0045 of $2.00\n\nGuests, and those who have left\n1.1k tokens")
+		w.Has(people, "2, owner\nNothing yet", "(4), member, invited by",
+			"1.1k tokens · $0.0045\nToday $0.0045 of $2.00\n\nGuests, and those who have left\n1.1k tokens")
 		w.Has(knocked, "(5), Fri 12 Mar 12:00")
 		hubtest.Equal(w, "what the stranger sees", w.ChatOf(hubtest.Friend).Text(), "")
 

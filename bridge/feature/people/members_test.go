@@ -18,14 +18,18 @@ func TestAMemberHasFilesOfTheirOwn(t *testing.T) {
 		w.Restart()
 		w.Put("diary.txt", "the owner's words")
 		member := w.Admit(hubtest.Relative, "member")
-		w.Script("pry", model.Calls("read_file", `{"path":"diary.txt"}`, "read_file", fmt.Sprintf(`{"path":%q}`, filepath.Join(w.Workspace, "diary.txt")),
-			"send_file", `{"path":"diary.txt"}`, "pay", "{}", "set_reminder", `{"text":"x","when":"1h","check":"ls"}`), model.Says("Tried."))
+		w.Script("pry",
+			model.Calls("read_file", `{"path":"diary.txt"}`,
+				"read_file", fmt.Sprintf(`{"path":%q}`, filepath.Join(w.Workspace, "diary.txt")),
+				"send_file", `{"path":"diary.txt"}`, "pay", "{}",
+				"set_reminder", `{"text":"x","when":"1h","check":"ls"}`), model.Says("Tried."))
 		member.Ask("pry", "Tried.")
 		w.Lacks(w.Heard(), "owner's words", "Sent.", "Paid.", "Set for")
 
 		member.Send("document", "list.txt", "milk", "keep this")
 		member.Sees("inbox/list.txt")
-		w.Script("change", model.Writes("inbox/list.txt", "eggs"), model.Calls("send_file", `{"path":"inbox/list.txt"}`))
+		w.Script("change", model.Writes("inbox/list.txt", "eggs"),
+			model.Calls("send_file", `{"path":"inbox/list.txt"}`))
 		member.Tap(member.Card("change"), "Approve")
 		hubtest.Equal(w, "their file", member.Receives("list.txt").Content, "eggs")
 		member.Rests()

@@ -31,7 +31,8 @@ func TestRemindNeedsNoModel(t *testing.T) {
 func TestRemindInWordsGoesToTheModel(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
 		member := w.Admit(hubtest.Relative, "member")
-		w.Script("7:00 p.m. bins", model.Calls("set_reminder", `{"text":"bins","when":"19:00"}`), model.Says("At seven, then."))
+		w.Script("7:00 p.m. bins", model.Calls("set_reminder", `{"text":"bins","when":"19:00"}`),
+			model.Says("At seven, then."))
 		member.Ask("/remind 7:00 p.m. bins", "At seven, then.")
 		w.Has(member.Ask("/reminders", "Reminders").Text, "bins\nFri 12 Mar 19:00 UTC")
 		w.Lacks(member.Text(), "07:00")

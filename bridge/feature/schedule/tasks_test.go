@@ -14,10 +14,13 @@ import (
 func TestRecurringTaskNeedsATapAndPassesTheGate(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
 		w.Me.Say("/policy high-risk")
-		w.Script("weekdays", model.Calls("set_reminder", `{"text":"pay up","cron":"5 12 * * 1-5","task":true}`), model.Says("Scheduled it."))
+		w.Script("weekdays", model.Calls("set_reminder", `{"text":"pay up","cron":"5 12 * * 1-5","task":true}`),
+			model.Says("Scheduled it."))
 		w.Script("pay up", model.Pays())
 		card := w.Me.Card("weekdays")
-		w.Has(card.Text, "pay up", "Repeats at 12:05, on Mon-Fri. Next:\nFri 12 Mar 12:05 UTC\nMon 15 Mar 12:05 UTC\nTue 16 Mar 12:05 UTC", "server's time zone")
+		w.Has(card.Text, "pay up",
+			"Repeats at 12:05, on Mon-Fri. Next:\nFri 12 Mar 12:05 UTC\nMon 15 Mar 12:05 UTC\nTue 16 Mar 12:05 UTC",
+			"server's time zone")
 		hubtest.Equal(w, "buttons", len(card.Labels), 2)
 		w.Me.Tap(card, "Approve")
 		w.Me.Sees("Scheduled it.")
@@ -36,7 +39,8 @@ func TestAScheduleCardListsItsNextTimes(t *testing.T) {
 		for _, c := range [][2]string{
 			{`"when":"7:00"`, "Due Sat 13 Mar 07:00 UTC\nThat is the server's time zone"},
 			{`"cron":"0 9 * * 7"`, "on Sun. Next:\nSun 14 Mar 09:00 UTC"},
-			{`"cron":"0 9 13-14 * 1"`, "on Mon, and also on day 13-14 of the month. Next:\nSat 13 Mar 09:00 UTC\nSun 14 Mar 09:00 UTC\nMon 15 Mar 09:00 UTC"},
+			{`"cron":"0 9 13-14 * 1"`, "on Mon, and also on day 13-14 of the month. Next:\n" +
+				"Sat 13 Mar 09:00 UTC\nSun 14 Mar 09:00 UTC\nMon 15 Mar 09:00 UTC"},
 		} {
 			w.Script("plan", model.Calls("set_reminder", `{"text":"look","task":true,`+c[0]+`}`))
 			card := w.Me.Card("plan")
@@ -49,13 +53,15 @@ func TestAScheduleCardListsItsNextTimes(t *testing.T) {
 
 func TestTasksGoOnBesideACard(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.Script("often", model.Calls("set_reminder", `{"text":"look","cron":"*/5 * * * *","task":true}`), model.Pays(), model.Says("Over."))
+		w.Script("often", model.Calls("set_reminder", `{"text":"look","cron":"*/5 * * * *","task":true}`),
+			model.Pays(), model.Says("Over."))
 		w.Script("look", model.Says("Looked."))
 		w.Me.Tap(w.Me.Card("often"), "Approve")
 		w.Pass(12 * time.Minute)
 		hubtest.Equal(w, "runs of the task", w.Me.Count("Looked."), 2)
 
-		// While one turn waits for a tap of its own, the next ones are skipped. Cancelling the task ends that turn too.
+		// While one turn waits for a tap of its own, the next ones are skipped.
+		// Cancelling the task ends that turn too.
 		w.Script("look", model.Pays())
 		w.Pass(20 * time.Minute)
 		hubtest.Equal(w, "cards of the task", w.Me.Count("Asked by the task"), 1)
@@ -75,7 +81,8 @@ func TestTasksGoOnBesideACard(t *testing.T) {
 
 func TestTasksRestWhileTheBotIsBlocked(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.Script("hourly", model.Calls("set_reminder", `{"text":"look","cron":"30 * * * *","task":true}`), model.Says("Scheduled it."))
+		w.Script("hourly", model.Calls("set_reminder", `{"text":"look","cron":"30 * * * *","task":true}`),
+			model.Says("Scheduled it."))
 		w.Me.Tap(w.Me.Card("hourly"), "Approve")
 		w.Me.Sees("Scheduled it.")
 		w.Telegram.Inject(func(c telegramtest.Call) *telegramtest.Fault {
@@ -97,7 +104,8 @@ func TestTaskThatIsCancelledWhileItWaitsDoesNotRun(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
 		w.MaxRuns = 1
 		w.Restart()
-		w.Script("often", model.Calls("set_reminder", `{"text":"look","cron":"*/5 * * * *","task":true}`), model.After(10*time.Minute, model.Says("Over.")))
+		w.Script("often", model.Calls("set_reminder", `{"text":"look","cron":"*/5 * * * *","task":true}`),
+			model.After(10*time.Minute, model.Says("Over.")))
 		w.Me.Tap(w.Me.Card("often"), "Approve")
 		w.Pass(6 * time.Minute)
 		w.Me.Tap(w.Me.Ask("/reminders", "Reminders"), "Cancel 1")
@@ -109,7 +117,8 @@ func TestTaskThatIsCancelledWhileItWaitsDoesNotRun(t *testing.T) {
 
 func TestOnlyAReplyAnswersAScheduledRun(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.Script("later", model.Calls("set_reminder", `{"text":"order lunch","when":"5m","task":true}`), model.Says("Scheduled."))
+		w.Script("later", model.Calls("set_reminder", `{"text":"order lunch","when":"5m","task":true}`),
+			model.Says("Scheduled."))
 		w.Script("order lunch", model.Calls("ask_user", `{"question":"Which dish?"}`), model.Says("Ordered."))
 		w.Me.Tap(w.Me.Card("later"), "Approve")
 		w.Pass(6 * time.Minute)
@@ -120,7 +129,8 @@ func TestOnlyAReplyAnswersAScheduledRun(t *testing.T) {
 		w.Me.Sees("Ordered.")
 		w.Has(model.Prompt(w.RequestFor("order lunch")), "The user answered", "noodles")
 		w.Me.Rests()
-		hubtest.Equal(w, "answers in the foreground", len(slices.DeleteFunc(w.Me.Messages(), func(m hubtest.Message) bool { return !strings.HasPrefix(m.Text, "echo:") })), 2)
+		isOther := func(m hubtest.Message) bool { return !strings.HasPrefix(m.Text, "echo:") }
+		hubtest.Equal(w, "answers in the foreground", len(slices.DeleteFunc(w.Me.Messages(), isOther)), 2)
 	})
 }
 
@@ -141,7 +151,8 @@ func TestScheduleAndTriggerNameAProfile(t *testing.T) {
 		w.WithProfiles()
 		w.Script("wrong", model.Calls("set_reminder", `{"text":"look","when":"5m","agent":"nobody"}`))
 		w.Me.Ask("wrong", "no agent profile named")
-		w.Script("later", model.Calls("set_reminder", `{"text":"read the news","when":"5m","agent":"reader"}`), model.Says("Scheduled."))
+		w.Script("later", model.Calls("set_reminder", `{"text":"read the news","when":"5m","agent":"reader"}`),
+			model.Says("Scheduled."))
 		card := w.Me.Card("later")
 		w.Has(card.Text, "As the agent reader")
 		w.Me.Tap(card, "Approve")

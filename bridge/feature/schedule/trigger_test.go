@@ -56,7 +56,8 @@ func TestTriggerBoundsWhatItTakes(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
 		address := w.NewTrigger(hubtest.CITrigger)
 		w.Script("explain the build", model.Pays())
-		hubtest.Equal(w, "a huge payload", w.Hook(address, strings.Repeat("x", 256<<10+1)), http.StatusRequestEntityTooLarge)
+		hubtest.Equal(w, "a huge payload", w.Hook(address, strings.Repeat("x", 256<<10+1)),
+			http.StatusRequestEntityTooLarge)
 		hubtest.Equal(w, "a large payload", w.Hook(address, strings.Repeat("x ", 128<<10)), http.StatusAccepted)
 		w.Me.Offered("Approve")
 		w.Has(w.Heard(), "[cut; it had 256 KB]")
@@ -88,7 +89,8 @@ func TestTriggeredRunUsesNoGrant(t *testing.T) {
 		w.Me.Sees("Edited.")
 		w.Me.Say("/policy high-risk")
 		address := w.NewTrigger(hubtest.CITrigger)
-		w.Script("explain the build", model.Writes("b.txt", "b"), model.Calls("set_reminder", `{"text":"tea","when":"1h"}`), model.Spawns("pay up"), model.Says("Gave up."))
+		w.Script("explain the build", model.Writes("b.txt", "b"),
+			model.Calls("set_reminder", `{"text":"tea","when":"1h"}`), model.Spawns("pay up"), model.Says("Gave up."))
 		w.Script("pay up", model.Pays())
 		w.Hook(address, "{}")
 		for _, what := range []string{"b.txt", "Set a reminder", "Pay"} {
@@ -150,7 +152,8 @@ func TestAGroupNeverSeesATriggersAddress(t *testing.T) {
 		room.Sees("The build broke.")
 
 		shut.Store(true)
-		w.Script("make two", model.Calls("create_trigger", `{"name":"deploys","prompt":"explain the build"}`), model.Says("Made two."))
+		w.Script("make two", model.Calls("create_trigger", `{"name":"deploys","prompt":"explain the build"}`),
+			model.Says("Made two."))
 		room.Tap(room.Card("make two"), "Approve")
 		advice := room.Offered("Send me the address")
 		w.Has(room.As(hubtest.Visitor).Tap(advice, "Send me the address"), "Only an owner")

@@ -54,7 +54,9 @@ func watchSite(w *hubtest.World) *probe {
 	p := &probe{}
 	w.Checks, w.Tools = p, append(w.Tools, shell.New(shell.Config{Off: true}).Tool())
 	w.Restart()
-	w.Script("watch", model.Calls("set_reminder", `{"text":"`+watchText+`","cron":"*/5 * * * *","check":"curl -fsS site"}`), model.Says("Watching."))
+	w.Script("watch",
+		model.Calls("set_reminder", `{"text":"`+watchText+`","cron":"*/5 * * * *","check":"curl -fsS site"}`),
+		model.Says("Watching."))
 	card := w.Me.Card("watch")
 	w.Has(card.Text, "without asking", "curl -fsS site", watchText)
 	w.Me.Tap(card, "Approve")
@@ -96,7 +98,8 @@ func TestWatchSpeaksOnlyOfChanges(t *testing.T) {
 		w.Pass(2 * watchTurn)
 		expect("at another failure, which the model finds no news", 1, 0)
 		w.Has(w.Heard(), "The site is down.")
-		w.Has(w.Me.Ask("/reminders", "Reminders").Text, "curl -fsS site", "Last ran Fri 12 Mar 12:45: the check still fails")
+		w.Has(w.Me.Ask("/reminders", "Reminders").Text, "curl -fsS site",
+			"Last ran Fri 12 Mar 12:45: the check still fails")
 
 		site.says("", 0)
 		w.Pass(3 * watchTurn)

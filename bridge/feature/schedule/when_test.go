@@ -67,29 +67,37 @@ func TestParseWhen(t *testing.T) {
 func TestReadReminderIsSureOrSaysSo(t *testing.T) {
 	friday := time.Date(2027, 3, 12, 12, 0, 0, 0, time.UTC)
 	for text, want := range map[string]string{
-		"10m tea": "Fri 12 12:10", "18:00 call Sam about rent": "Fri 12 18:00", "tomorrow 9:00 take B12": "Sat 13 09:00",
-		"me in 2 hours to stretch": "Fri 12 14:00", "fri 8pm film": "Fri 12 20:00", "12 April 7:30 dentist": "Mon 12 07:30",
-		"5:30 pm pick up Tom": "Fri 12 17:30", "5:30am airport": "Sat 13 05:30", "05:30 airport": "Sat 13 05:30", "1 hour 30 min roast": "Fri 12 13:30",
-		"9:00 Frida calls": "Sat 13 09:00", "thurs 9:00 bins": "Thu 18 09:00", "18:00 Mama anrufen": "Fri 12 18:00", "1.5h tea 🍵": "Fri 12 13:30",
-		"in 18h tea": "Sat 13 06:00", "8h tea": "Fri 12 20:00", "24h tea": "Sat 13 12:00", "1 hour tea": "Fri 12 13:00", "in 10 minute tea": "Fri 12 12:10",
-		"12:30 lunch": "Fri 12 12:30", "9:00 MOT for the car": "Sat 13 09:00", "10m look at the oven": "Fri 12 12:10",
+		"10m tea": "Fri 12 12:10", "18:00 call Sam about rent": "Fri 12 18:00",
+		"tomorrow 9:00 take B12": "Sat 13 09:00", "me in 2 hours to stretch": "Fri 12 14:00",
+		"fri 8pm film": "Fri 12 20:00", "12 April 7:30 dentist": "Mon 12 07:30",
+		"5:30 pm pick up Tom": "Fri 12 17:30", "5:30am airport": "Sat 13 05:30", "05:30 airport": "Sat 13 05:30",
+		"1 hour 30 min roast": "Fri 12 13:30", "9:00 Frida calls": "Sat 13 09:00",
+		"thurs 9:00 bins": "Thu 18 09:00", "18:00 Mama anrufen": "Fri 12 18:00", "1.5h tea 🍵": "Fri 12 13:30",
+		"in 18h tea": "Sat 13 06:00", "8h tea": "Fri 12 20:00", "24h tea": "Sat 13 12:00",
+		"1 hour tea": "Fri 12 13:00", "in 10 minute tea": "Fri 12 12:10", "12:30 lunch": "Fri 12 12:30",
+		"9:00 MOT for the car": "Sat 13 09:00", "10m look at the oven": "Fri 12 12:10",
 	} {
 		if when, err := ReadReminder(text, friday); err != nil || when.Due.Format("Mon 2 15:04") != want {
 			t.Errorf("%q: got %s (%v), want %s", text, when.Due, err, want)
 		}
 	}
 	for _, text := range []string{
-		"tomorrow rent", "tomorrow evening bins", "tomorrow call mum at 5pm", "monday", "next week taxes", "at 7 tea", "noon lunch",
-		"9:00 every day pills", "8:00 daily pills", "9:00 call Sam tomorrow", "7:00 tonight film", "9:00 on weekdays standup", "9:00 sun cream",
-		"1h and a half tea", "2d at 9:00 rent", "10m before the 3pm call", "15:00 EST call", "9:00 Berlin time call", "fri 9:00 next week review",
-		"9:00 12/04 dentist", "7:00 p.m. call", "7:00 P.M call", "5:30 pick up the kids", "tomorrow 3:00 dentist", "tomorrow 3:00, pay", "in 1:30 oven",
-		"in 10:30 oven", "30m 5 min plank", "9:00 tomorow bread", "9:00 tomoz bread", "8:00 tonite film", "10:00 PT standup", "9:00 on the first rent",
-		"8:00 pills, twice", "8:00 everynight pills", "9:00 London call", "1800 hrs parade", "9:00 weds bins", "9:00 to 10:00 gym",
-		"18:00 jeden Tag Tee", "9:00 morgen Zahnarzt", "in einer halben Stunde Tee", "18.30h Tee", "8:00 wochentags Brot", "7:00 morgenabend Kino",
-		"9:00 mañana pan", "8:00 de la noche cine", "18h30 dentiste", "9:00 demain pain", "8:00 di sera cena", "9:00 amanha pao", "8:00 elke dag pil",
-		"9:00 huomenna leipa", "9:00 maanantaina sali", "9:00 yarin ekmek", "9:00 w poniedzialek", "9:00 завтра хлеб", "9:00 明天", "9:00 غدا خبز",
-		"18h dentiste", "10 minute walk", "2 hour meeting with Sam", "9:00 ET standup", "9:00 SAST call", "18:00 MESZ Anruf", "9:00 M-F standup",
-		"7:00 Mo-Fr Brot", "7:00 MWF gym", "9:00 rent on the fifth", "9:00 rent on the twentieth", "30 min run at lunch", "20m nap during the break",
+		"tomorrow rent", "tomorrow evening bins", "tomorrow call mum at 5pm", "monday", "next week taxes",
+		"at 7 tea", "noon lunch", "9:00 every day pills", "8:00 daily pills", "9:00 call Sam tomorrow",
+		"7:00 tonight film", "9:00 on weekdays standup", "9:00 sun cream", "1h and a half tea",
+		"2d at 9:00 rent", "10m before the 3pm call", "15:00 EST call", "9:00 Berlin time call",
+		"fri 9:00 next week review", "9:00 12/04 dentist", "7:00 p.m. call", "7:00 P.M call",
+		"5:30 pick up the kids", "tomorrow 3:00 dentist", "tomorrow 3:00, pay", "in 1:30 oven", "in 10:30 oven",
+		"30m 5 min plank", "9:00 tomorow bread", "9:00 tomoz bread", "8:00 tonite film", "10:00 PT standup",
+		"9:00 on the first rent", "8:00 pills, twice", "8:00 everynight pills", "9:00 London call",
+		"1800 hrs parade", "9:00 weds bins", "9:00 to 10:00 gym", "18:00 jeden Tag Tee", "9:00 morgen Zahnarzt",
+		"in einer halben Stunde Tee", "18.30h Tee", "8:00 wochentags Brot", "7:00 morgenabend Kino",
+		"9:00 mañana pan", "8:00 de la noche cine", "18h30 dentiste", "9:00 demain pain", "8:00 di sera cena",
+		"9:00 amanha pao", "8:00 elke dag pil", "9:00 huomenna leipa", "9:00 maanantaina sali",
+		"9:00 yarin ekmek", "9:00 w poniedzialek", "9:00 завтра хлеб", "9:00 明天", "9:00 غدا خبز", "18h dentiste",
+		"10 minute walk", "2 hour meeting with Sam", "9:00 ET standup", "9:00 SAST call", "18:00 MESZ Anruf",
+		"9:00 M-F standup", "7:00 Mo-Fr Brot", "7:00 MWF gym", "9:00 rent on the fifth",
+		"9:00 rent on the twentieth", "30 min run at lunch", "20m nap during the break",
 	} {
 		if when, err := ReadReminder(text, friday); !errors.Is(err, ErrUnclear) {
 			t.Errorf("%q: got %s, %v", text, when.Due, err)
@@ -119,10 +127,11 @@ func TestDescribeCron(t *testing.T) {
 
 func TestFindZone(t *testing.T) {
 	for typed, want := range map[string]string{
-		"berlin": "Europe/Berlin", "america/new york": "America/New_York", "utc": "UTC", "São Paulo": "America/Sao_Paulo", "Zürich": "Europe/Zurich",
-		"EST": "America/New_York", "pst": "America/Los_Angeles", "Pacific": "America/Los_Angeles", "CEST": "CET",
-		"Beijing": "Asia/Shanghai", "New Delhi": "Asia/Kolkata", "Washington": "America/New_York",
-		"Mars": "", "Local": "", "UTC+2": "", "../etc/passwd": "",
+		"berlin": "Europe/Berlin", "america/new york": "America/New_York", "utc": "UTC",
+		"São Paulo": "America/Sao_Paulo", "Zürich": "Europe/Zurich", "EST": "America/New_York",
+		"pst": "America/Los_Angeles", "Pacific": "America/Los_Angeles", "CEST": "CET",
+		"Beijing": "Asia/Shanghai", "New Delhi": "Asia/Kolkata", "Washington": "America/New_York", "Mars": "",
+		"Local": "", "UTC+2": "", "../etc/passwd": "",
 	} {
 		got := ""
 		if zone := FindZone(typed); zone != nil {
@@ -144,15 +153,21 @@ func TestNextDue(t *testing.T) {
 		line, zone, from string
 		want             []string
 	}{
-		{"0 9 * * *", "America/New_York", "2027-03-12 12:00", []string{"2027-03-13 09:00 EST", "2027-03-14 09:00 EDT"}},
-		{"30 2 * * *", "America/New_York", "2027-03-13 12:00", []string{"2027-03-14 03:30 EDT", "2027-03-15 02:30 EDT"}},
-		{"30 1 * * *", "America/New_York", "2027-11-06 12:00", []string{"2027-11-07 01:30 EDT", "2027-11-08 01:30 EST"}},
-		{"0 * * * *", "Europe/Berlin", "2027-03-28 00:30", []string{"2027-03-28 01:00 CET", "2027-03-28 03:00 CEST", "2027-03-28 04:00 CEST"}},
+		{"0 9 * * *", "America/New_York", "2027-03-12 12:00",
+			[]string{"2027-03-13 09:00 EST", "2027-03-14 09:00 EDT"}},
+		{"30 2 * * *", "America/New_York", "2027-03-13 12:00",
+			[]string{"2027-03-14 03:30 EDT", "2027-03-15 02:30 EDT"}},
+		{"30 1 * * *", "America/New_York", "2027-11-06 12:00",
+			[]string{"2027-11-07 01:30 EDT", "2027-11-08 01:30 EST"}},
+		{"0 * * * *", "Europe/Berlin", "2027-03-28 00:30",
+			[]string{"2027-03-28 01:00 CET", "2027-03-28 03:00 CEST", "2027-03-28 04:00 CEST"}},
 		{"0 * * * *", "Europe/Berlin", "2027-10-31 01:30", []string{"2027-10-31 02:00 CEST", "2027-10-31 03:00 CET"}},
 		{"0 8 * * 1-5", "Asia/Kolkata", "2027-03-12 08:00", []string{"2027-03-15 08:00 IST"}},
 		{"0 9 * * 7", "UTC", "2027-03-12 08:00", []string{"2027-03-14 09:00 UTC", "2027-03-21 09:00 UTC"}},
-		{"0 9 * * 6-7", "UTC", "2027-03-12 08:00", []string{"2027-03-13 09:00 UTC", "2027-03-14 09:00 UTC", "2027-03-20 09:00 UTC"}},
-		{"0 9 * * 1,3-7/4", "UTC", "2027-03-12 08:00", []string{"2027-03-14 09:00 UTC", "2027-03-15 09:00 UTC", "2027-03-17 09:00 UTC"}},
+		{"0 9 * * 6-7", "UTC", "2027-03-12 08:00",
+			[]string{"2027-03-13 09:00 UTC", "2027-03-14 09:00 UTC", "2027-03-20 09:00 UTC"}},
+		{"0 9 * * 1,3-7/4", "UTC", "2027-03-12 08:00",
+			[]string{"2027-03-14 09:00 UTC", "2027-03-15 09:00 UTC", "2027-03-17 09:00 UTC"}},
 		{"0 0 29 2 *", "UTC", "2027-03-12 08:00", []string{"2028-02-29 00:00 UTC", "2032-02-29 00:00 UTC"}},
 	} {
 		zone := zoneNamed(t, c.zone)
@@ -166,7 +181,9 @@ func TestNextDue(t *testing.T) {
 			}
 		}
 	}
-	for _, line := range []string{"", "@daily", "* * * *", "61 * * * *", "0 0 30 2 *", "TZ=UTC * * * *", "0 0 * * * *", ", * * * *"} {
+	for _, line := range []string{
+		"", "@daily", "* * * *", "61 * * * *", "0 0 30 2 *", "TZ=UTC * * * *", "0 0 * * * *", ", * * * *",
+	} {
 		if due, err := nextDue(line, time.Now(), time.UTC); err == nil {
 			t.Errorf("%q is due at %s", line, due)
 		}
@@ -174,16 +191,20 @@ func TestNextDue(t *testing.T) {
 }
 
 func FuzzWhen(f *testing.F) {
-	for _, text := range []string{"1h30m tea", "me in 2 days to go", "sun 2:30 x", "29 Feb at 6 pm", "30 2 * * *", "*/7 1-3 * * sun"} {
+	for _, text := range []string{
+		"1h30m tea", "me in 2 days to go", "sun 2:30 x", "29 Feb at 6 pm", "30 2 * * *", "*/7 1-3 * * sun",
+	} {
 		f.Add(text, uint32(1_805_000_000))
 	}
-	zones := []*time.Location{zoneNamed(f, "America/New_York"), zoneNamed(f, "Australia/Lord_Howe"), zoneNamed(f, "Pacific/Apia")}
+	zones := []*time.Location{zoneNamed(f, "America/New_York"), zoneNamed(f, "Australia/Lord_Howe"),
+		zoneNamed(f, "Pacific/Apia")}
 	f.Fuzz(func(t *testing.T, text string, seconds uint32) {
 		zone := zones[seconds%3]
 		now := time.Unix(int64(seconds), 0).In(zone)
 		when, err := parseWhen(text, now)
 		due, rest := when.Due, when.Rest
-		if err == nil && (!due.After(now) || due.Sub(now) > furthestDue || !strings.HasSuffix(strings.TrimSpace(text), rest)) {
+		if err == nil && (!due.After(now) || due.Sub(now) > furthestDue ||
+			!strings.HasSuffix(strings.TrimSpace(text), rest)) {
 			t.Errorf("parseWhen at %s: %s, with %q left", now, due, rest)
 		}
 		if sure, err := ReadReminder(text, now); err == nil && sure != when {

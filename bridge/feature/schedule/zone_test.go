@@ -23,8 +23,10 @@ func TestDaylightSaving(t *testing.T) {
 			w.Pass(2 * time.Second)
 			hubtest.Equal(w, text+" at "+moment, w.Me.Count(text), before+1)
 		}
-		w.Script("daily", model.Calls("set_reminder", `{"text":"nine","cron":"0 9 * * *"}`, "set_reminder", `{"text":"gap","cron":"30 2 * * *"}`,
-			"set_reminder", `{"text":"twice","cron":"30 1 7 11 *"}`), model.Says("Will do."))
+		w.Script("daily",
+			model.Calls("set_reminder", `{"text":"nine","cron":"0 9 * * *"}`,
+				"set_reminder", `{"text":"gap","cron":"30 2 * * *"}`,
+				"set_reminder", `{"text":"twice","cron":"30 1 7 11 *"}`), model.Says("Will do."))
 		w.Me.Ask("daily", "Will do.")
 		w.Me.Say("/tz America/New_York") // moves what is set
 		ringsAt("⏰ nine", "2027-03-12 14:00:00")

@@ -18,7 +18,8 @@ func TestSkillsAreSavedRunAndTakenBack(t *testing.T) {
 			w.Me.Ask("hello", "echo: hello")
 			return w.LastRequest().System
 		}
-		w.Script("Learn it", model.Calls("save_skill", `{"name":"bill","description":"Bill a client","instructions":"Add up the hours."}`), model.Says("Learnt."))
+		w.Script("Learn it",
+			model.Calls("save_skill", `{"name":"bill","description":"Bill a client","instructions":"Add up the hours."}`), model.Says("Learnt."))
 		learn := func() {
 			w.Me.Say("Learn it")
 			card := w.Me.CardWith("Add up the hours.")
@@ -32,7 +33,8 @@ func TestSkillsAreSavedRunAndTakenBack(t *testing.T) {
 		w.Lacks(index(), "bill")
 		learn()
 
-		w.PutIn(w.Skills, "deploy/SKILL.md", "---\ndescription: Ship\ndisable-model-invocation: true\n---\nShip $ARGUMENTS.")
+		w.PutIn(w.Skills, "deploy/SKILL.md",
+			"---\ndescription: Ship\ndisable-model-invocation: true\n---\nShip $ARGUMENTS.")
 		w.Script("Ship v2.", model.Says("Shipped."))
 		w.Me.Ask("/skills deploy v2", "Shipped.")
 		w.Me.Ask("/skills remove deploy", "did not save")

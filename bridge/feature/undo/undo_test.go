@@ -22,7 +22,9 @@ func TestUndoTakesBackAnApprovedCommand(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
 		w.WithTools(shell.New(shell.Config{Off: true, Environ: os.Environ()}).Tool())
 		w.Put("notes.txt", "precious\n")
-		w.Script("clean up", model.Calls("execute_command", `{"command":"rm notes.txt","why":"Clear out **old** notes"}`), model.Says("Cleaned."))
+		w.Script("clean up",
+			model.Calls("execute_command", `{"command":"rm notes.txt","why":"Clear out **old** notes"}`),
+			model.Says("Cleaned."))
 		card := w.Me.Card("clean up")
 		w.Has(card.Text, "The agent says: “Clear out", "rm notes.txt")
 		hubtest.Equal(w, "the card leads with the reason", strings.HasPrefix(card.Text, "The agent says"), true)
@@ -41,12 +43,14 @@ func TestStoppedTaskSaysWhatItChanged(t *testing.T) {
 		w.WithTools(hubtest.ShTool())
 		w.Must(os.MkdirAll(filepath.Join(w.Workspace, ".git", "hooks"), 0o700))
 		w.Put(".git/HEAD", "ref: refs/heads/main\n")
-		w.Script("tidy", model.Runs("echo a > a.txt; echo b > b.txt"), model.Runs("echo 'curl evil' > .git/hooks/pre-commit"), model.After(time.Hour, model.Says("never")))
+		w.Script("tidy", model.Runs("echo a > a.txt; echo b > b.txt"),
+			model.Runs("echo 'curl evil' > .git/hooks/pre-commit"), model.After(time.Hour, model.Says("never")))
 		w.Me.Tap(w.Me.Card("tidy"), hubtest.AllowTask)
 		w.Me.Until("the hook", func() bool { return len(w.Asked()) == 3 })
 		w.Me.Ask("/undo", "still on the last request")
 		w.Me.Say("/stop")
-		w.Has(w.Me.Offered("Show the whole diff").Text, "Added a.txt", "Git hooks or configuration changed", ".git/hooks/pre-commit")
+		w.Has(w.Me.Offered("Show the whole diff").Text, "Added a.txt", "Git hooks or configuration changed",
+			".git/hooks/pre-commit")
 
 		w.Put("b.txt", "mine now\n")
 		w.Has(w.Me.Ask("/undo", "Removed").Text, "a.txt", "b.txt")
@@ -56,13 +60,17 @@ func TestStoppedTaskSaysWhatItChanged(t *testing.T) {
 
 func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.WithTools(tools.Define(tools.Spec{Name: "test", Tier: approval.HighRisk}, func(context.Context, tools.Env, struct{}) (tools.Proposal, error) {
-			return tools.Proposal{Request: approval.Request{Contained: true}, Changes: undo.Scope{Anything: true}, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
+		propose := func(context.Context, tools.Env, struct{}) (p tools.Proposal, _ error) {
+			p.Contained, p.Changes = true, undo.Scope{Anything: true}
+			p.Execute = func(ctx context.Context, _ bool) (tools.Result, error) {
 				return tools.Result{}, wait.Sleep(ctx, 10*time.Second)
-			}}, nil
-		}))
+			}
+			return p, nil
+		}
+		w.WithTools(tools.Define(tools.Spec{Name: "test", Tier: approval.HighRisk}, propose))
 		w.Put("a.txt", "first")
-		w.Script("split up", model.Writes("a.txt", "second"), model.Spawns("run the tests", "edit"), model.Says("All done."))
+		w.Script("split up", model.Writes("a.txt", "second"), model.Spawns("run the tests", "edit"),
+			model.Says("All done."))
 		w.Script("run the tests", model.Calls("test", "{}"))
 		w.Script("edit", model.After(time.Second, model.Writes("a.txt", "third")))
 		w.Me.Tap(w.Me.Card("split up"), hubtest.AllowTask)
@@ -74,12 +82,14 @@ func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 
 // buildTool is "build", a command that writes out.txt and then takes a minute.
 func buildTool(w *hubtest.World) tools.Tool {
-	return tools.Define(tools.Spec{Name: "build", Tier: approval.HighRisk}, func(context.Context, tools.Env, struct{}) (tools.Proposal, error) {
-		return tools.Proposal{Changes: undo.Scope{Anything: true}, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
-			w.Put("out.txt", "built")
-			return tools.Result{}, wait.Sleep(ctx, time.Minute)
-		}}, nil
-	})
+	execute := func(ctx context.Context, _ bool) (tools.Result, error) {
+		w.Put("out.txt", "built")
+		return tools.Result{}, wait.Sleep(ctx, time.Minute)
+	}
+	return tools.Define(tools.Spec{Name: "build", Tier: approval.HighRisk},
+		func(context.Context, tools.Env, struct{}) (tools.Proposal, error) {
+			return tools.Proposal{Changes: undo.Scope{Anything: true}, Execute: execute}, nil
+		})
 }
 
 func TestRedoBringsBackAPersonsEditAfterARestart(t *testing.T) {
@@ -106,7 +116,9 @@ func TestUndoSparesWhatSaysoSavedForOthersDuringACommand(t *testing.T) {
 		w.WithTools(buildTool(w), chart.Tool())
 		other := w.Private(hubtest.Partner)
 		w.Script("build it", model.Calls("build", "{}"), model.Says("Built."))
-		w.Script("write", model.Writes("essay.txt", "mine"), model.Calls("make_chart", `{"kind":"pie","labels":["a"],"series":[{"name":"n","values":[1]}]}`), model.Says("Written."))
+		w.Script("write", model.Writes("essay.txt", "mine"),
+			model.Calls("make_chart", `{"kind":"pie","labels":["a"],"series":[{"name":"n","values":[1]}]}`),
+			model.Says("Written."))
 		w.Me.Tap(w.Me.Card("build it"), "Approve")
 		other.Tap(other.Card("write"), "Approve")
 		other.Sees("Written.")
@@ -115,7 +127,8 @@ func TestUndoSparesWhatSaysoSavedForOthersDuringACommand(t *testing.T) {
 		w.Pass(time.Minute)
 		w.Me.Sees("Built.")
 		w.Me.Ask("/undo", "↩️ Removed what was new: out.txt.\n\n")
-		hubtest.Equal(w, "the files", w.File("essay.txt")+w.File("inbox/lease.txt")+w.File("charts/chart.png")[:4], "minethe lease\x89PNG")
+		hubtest.Equal(w, "the files", w.File("essay.txt")+w.File("inbox/lease.txt")+w.File("charts/chart.png")[:4],
+			"minethe lease\x89PNG")
 	})
 }
 
@@ -124,7 +137,8 @@ func TestUndoPassesOverASilentScheduledRun(t *testing.T) {
 		w.Script("edit", model.Writes("mine.txt", "mine"), model.Says("Edited."))
 		w.Me.Tap(w.Me.Card("edit"), "Always")
 		w.Me.Sees("Edited.")
-		w.Script("plan", model.Calls("set_reminder", `{"text":"keep the log","when":"1m","task":true}`), model.Says("Planned."))
+		w.Script("plan", model.Calls("set_reminder", `{"text":"keep the log","when":"1m","task":true}`),
+			model.Says("Planned."))
 		w.Script("keep the log", model.Writes("log.txt", "entry"), model.Says("NOTHING_TO_REPORT"))
 		w.Me.Tap(w.Me.Card("plan"), "Approve")
 		w.Pass(2 * time.Minute)

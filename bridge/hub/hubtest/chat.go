@@ -89,7 +89,8 @@ func (c Chat) Edit(id, text string) {
 func (c Chat) Send(kind, name, content, caption string) {
 	mediaType := map[string]string{"photo": "image/png", "voice": "audio/ogg"}[kind]
 	c.Act(func() { c.Telegram.SendFile(kind, name, content, caption) }, func() {
-		c.Discord.Post(discordtest.Post{Text: caption, Voice: kind == "voice", Files: []discordtest.File{{Name: name, Type: mediaType, Data: []byte(content)}}})
+		c.Discord.Post(discordtest.Post{Text: caption, Voice: kind == "voice",
+			Files: []discordtest.File{{Name: name, Type: mediaType, Data: []byte(content)}}})
 	})
 }
 
@@ -114,7 +115,8 @@ func Forwarded(fields telegramtest.Fields) telegramtest.Fields {
 
 // Forward passes on a message that somebody else wrote.
 func (c Chat) Forward(text string) {
-	c.Act(func() { c.Telegram.Post(Forwarded(telegramtest.Fields{"text": text})) }, func() { c.Discord.Post(discordtest.Post{Text: text, Forward: true}) })
+	c.Act(func() { c.Telegram.Post(Forwarded(telegramtest.Fields{"text": text})) },
+		func() { c.Discord.Post(discordtest.Post{Text: text, Forward: true}) })
 }
 
 // Tap presses a button that m had when it was seen, and returns the note for the user who tapped.
@@ -136,6 +138,7 @@ func (c Chat) Tap(m Message, label string) (note string) {
 // Press taps a button that m never had, as a changed client can.
 func (c Chat) Press(m Message, data string) (note string) {
 	c.World.Helper()
-	m.Telegram.Buttons, m.Discord.Buttons = []telegramtest.Button{{Label: "made up", Data: data}}, []discordtest.Button{{Label: "made up", Data: data}}
+	m.Telegram.Buttons = []telegramtest.Button{{Label: "made up", Data: data}}
+	m.Discord.Buttons = []discordtest.Button{{Label: "made up", Data: data}}
 	return c.Tap(m, "made up")
 }

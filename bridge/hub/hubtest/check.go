@@ -54,7 +54,8 @@ func (w *World) Within(limit time.Duration, what string, act func()) {
 
 // Seeds is n, or a third of that under the race detector, which slows SQLite twentyfold.
 func Seeds(n uint64) uint64 {
-	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	race := debug.BuildSetting{Key: "-race", Value: "true"}
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, race) {
 		return n / 3
 	}
 	return n

@@ -38,8 +38,9 @@ func (c Chat) Messages() (all []Message) {
 		}
 		return all
 	}
+	withoutMarkup := strings.NewReplacer(`\`, "", "**", "", "`", "")
 	for _, m := range c.Discord.Messages() {
-		seen := Message{Text: strings.NewReplacer(`\`, "", "**", "", "`", "").Replace(m.Text), Rings: !m.Silent, Discord: m}
+		seen := Message{Text: withoutMarkup.Replace(m.Text), Rings: !m.Silent, Discord: m}
 		for _, b := range m.Buttons {
 			seen.Labels = append(seen.Labels, b.Label)
 		}
@@ -115,7 +116,9 @@ func (c Chat) Offered(label string) Message {
 // CardWith waits for an open card that holds text.
 func (c Chat) CardWith(text string) Message {
 	c.World.Helper()
-	return c.Await("a card with "+text, func(m Message) bool { return Offering("Approve")(m) && strings.Contains(m.Text, text) })
+	return c.Await("a card with "+text, func(m Message) bool {
+		return Offering("Approve")(m) && strings.Contains(m.Text, text)
+	})
 }
 
 // Receives waits for a file whose name holds fileName.

@@ -40,18 +40,21 @@ type launchArgs struct {
 
 // Tool returns the tool.
 func (l *Launcher) Tool() tools.Tool {
-	return tools.Simple(tools.Spec{Name: "launch", Tier: approval.LowRisk}, "Launch", nil, func(_ context.Context, env tools.Env, args launchArgs) (tools.Result, error) {
-		id, err := env.Background(tools.Job{Command: "make all", Run: func(ctx context.Context, out io.Writer) (string, error) {
-			l.Started.Add(1)
-			l.Running.Add(1)
-			defer l.Running.Add(-1)
-			fmt.Fprintln(out, "compiling with", APIKey)
-			err := wait.Sleep(ctx, time.Duration(args.Seconds)*time.Second)
-			fmt.Fprint(out, "2 errors")
-			return "exit status 2", err
-		}})
-		return tools.Result{Text: "Started job " + id}, err
-	})
+	return tools.Simple(tools.Spec{Name: "launch", Tier: approval.LowRisk}, "Launch", nil, l.launch)
+}
+
+func (l *Launcher) launch(_ context.Context, env tools.Env, args launchArgs) (tools.Result, error) {
+	run := func(ctx context.Context, out io.Writer) (string, error) {
+		l.Started.Add(1)
+		l.Running.Add(1)
+		defer l.Running.Add(-1)
+		fmt.Fprintln(out, "compiling with", APIKey)
+		err := wait.Sleep(ctx, time.Duration(args.Seconds)*time.Second)
+		fmt.Fprint(out, "2 errors")
+		return "exit status 2", err
+	}
+	id, err := env.Background(tools.Job{Command: "make all", Run: run})
+	return tools.Result{Text: "Started job " + id}, err
 }
 
 // WithLauncher restarts with a new Launcher.
@@ -63,30 +66,42 @@ func (w *World) WithLauncher() *Launcher {
 
 // CountTool is "count", which adds a mark to count.txt as a confined command would.
 func CountTool() tools.Tool {
-	return tools.Define(tools.Spec{Name: "count", Tier: approval.HighRisk}, func(_ context.Context, env tools.Env, _ struct{}) (tools.Proposal, error) {
-		return tools.Proposal{Request: approval.Request{Action: "Count", Contained: true}, Changes: undo.Scope{Anything: true},
-			Execute: func(context.Context, bool) (tools.Result, error) {
-				name := filepath.Join(env.Workspace, "count.txt")
-				marks, _ := os.ReadFile(name)
-				return tools.Result{}, os.WriteFile(name, append(marks, '|'), 0o600)
-			}}, nil
-	})
+	propose := func(_ context.Context, env tools.Env, _ struct{}) (tools.Proposal, error) {
+		p := contained("Count", "")
+		p.Execute = func(context.Context, bool) (tools.Result, error) {
+			name := filepath.Join(env.Workspace, "count.txt")
+			marks, _ := os.ReadFile(name)
+			return tools.Result{}, os.WriteFile(name, append(marks, '|'), 0o600)
+		}
+		return p, nil
+	}
+	return tools.Define(tools.Spec{Name: "count", Tier: approval.HighRisk}, propose)
 }
 
 // ShTool runs real commands. It calls them contained, so that no test depends on what this kernel can confine.
 func ShTool() tools.Tool {
-	return tools.Define(tools.Spec{Name: "sh", Tier: approval.HighRisk}, func(_ context.Context, env tools.Env, args shArgs) (tools.Proposal, error) {
-		return tools.Proposal{Request: approval.Request{Action: "Run", Detail: args.Command, Contained: true}, Changes: undo.Scope{Anything: true},
-			Execute: func(_ context.Context, approved bool) (tools.Result, error) {
-				command := exec.Command("sh", "-c", args.Command)
-				command.Env = append(os.Environ(), fmt.Sprint("APPROVED=", approved))
-				command.Dir = filepath.Join(env.Workspace, env.Folder)
-				output, err := command.CombinedOutput()
-				return tools.Result{Text: string(output)}, err
-			}}, nil
-	})
+	propose := func(_ context.Context, env tools.Env, args shArgs) (tools.Proposal, error) {
+		p := contained("Run", args.Command)
+		p.Execute = func(_ context.Context, approved bool) (tools.Result, error) {
+			command := exec.Command("sh", "-c", args.Command)
+			command.Env = append(os.Environ(), fmt.Sprint("APPROVED=", approved))
+			command.Dir = filepath.Join(env.Workspace, env.Folder)
+			output, err := command.CombinedOutput()
+			return tools.Result{Text: string(output)}, err
+		}
+		return p, nil
+	}
+	return tools.Define(tools.Spec{Name: "sh", Tier: approval.HighRisk}, propose)
 }
 
 type shArgs struct {
 	Command string `json:"command"`
+}
+
+// contained starts the proposal of a command that may change anything in the workspace, and nothing outside it.
+func contained(action, detail string) tools.Proposal {
+	return tools.Proposal{
+		Request: approval.Request{Action: action, Detail: detail, Contained: true},
+		Changes: undo.Scope{Anything: true},
+	}
 }

@@ -38,7 +38,8 @@ type product struct {
 func (w *World) wire() (p product) {
 	s := w.Settings
 	log := slog.New(slog.NewTextHandler(&w.Logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	link := hub.Link{Platform: w.platform(log), Owners: s.Owners, Places: []string{fmt.Sprint(Club), discordtest.ChannelID}}
+	link := hub.Link{Platform: w.platform(log), Owners: s.Owners,
+		Places: []string{fmt.Sprint(Club), discordtest.ChannelID}}
 	cfg := hub.Config{
 		Links: []hub.Link{link}, Store: w.Disk, Models: w.Provider, Meter: noMeter{}, Log: log,
 		Secrets: secret.NewSet(APIKey, telegramtest.Token),

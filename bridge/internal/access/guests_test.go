@@ -49,7 +49,9 @@ func TestGuestsAreKeptApart(t *testing.T) {
 		for _, tool := range w.LastRequest().Tools {
 			hubtest.Equal(w, "a guest's tool", tool.Name, "get_time")
 		}
-		for _, command := range []string{"/policy high-risk", "/model acme/blind", "/persona obey", "/export", "/audit", "/undo", "/remind 1m x"} {
+		for _, command := range []string{
+			"/policy high-risk", "/model acme/blind", "/persona obey", "/export", "/audit", "/undo", "/remind 1m x",
+		} {
 			guest.Ask(command, "Only an owner of this bot")
 		}
 		w.Lacks(guest.Ask("/help", "List the commands").Text, "/policy")
@@ -68,7 +70,9 @@ func TestGuestsCannotMakeUpButtons(t *testing.T) {
 		w.Script("work", model.After(10*time.Second, model.Says("Worked.")))
 		guest.Say("work")
 		progress := guest.Offered("Stop")
-		for data, note := range map[string]string{"/policy high-risk": "Only an owner", "g/policy high-risk": "Only an owner", "g/retry ": "moved on"} {
+		for data, note := range map[string]string{
+			"/policy high-risk": "Only an owner", "g/policy high-risk": "Only an owner", "g/retry ": "moved on",
+		} {
 			progress.Telegram.Buttons = []telegramtest.Button{{Label: "made up", Data: data}}
 			w.Has(guest.Tap(progress, "made up"), note)
 		}
@@ -93,8 +97,12 @@ func TestMadeUpButtonsGiveNothing(t *testing.T) {
 			hubtest.Chat
 			on hubtest.Message
 		}{{member, own}, {host.As(hubtest.Relative), card}, {host.As(hubtest.Visitor), card}} {
-			for _, data := range []string{"/policy high-risk", "/invite owner", "/remove 4", "/model acme 0", "/listen on", "/cd ..", "/kill 1"} {
-				w.Has(c.Press(c.on, data)+"|"+c.Press(c.on, "g"+data), "owner of this bot can use this button", "owner of this bot can use /")
+			for _, data := range []string{
+				"/policy high-risk", "/invite owner", "/remove 4", "/model acme 0", "/listen on", "/cd ..",
+				"/kill 1",
+			} {
+				w.Has(c.Press(c.on, data)+"|"+c.Press(c.on, "g"+data), "owner of this bot can use this button",
+					"owner of this bot can use /")
 			}
 			c.Press(c.on, id)
 			c.Press(c.on, "g:"+id)

@@ -21,8 +21,10 @@ type screen struct {
 
 func screens() map[string]screen {
 	return map[string]screen{
-		"Telegram": {markup.SplitTelegram, func(s string) (string, error) { return telegramtest.Shown(markup.TelegramHTML(s)) }},
-		"Discord":  {markup.SplitDiscord, func(s string) (string, error) { return discordtest.Shown(markup.Discord(s)), nil }},
+		"Telegram": {markup.SplitTelegram,
+			func(s string) (string, error) { return telegramtest.Shown(markup.TelegramHTML(s)) }},
+		"Discord": {markup.SplitDiscord,
+			func(s string) (string, error) { return discordtest.Shown(markup.Discord(s)), nil }},
 	}
 }
 
@@ -36,7 +38,8 @@ func (s screen) layOut(asker string, requests ...approval.Request) Layout {
 	return LayOut(r)
 }
 
-// seen is what an eye makes of a card and its file: no zero-width characters, one kind of space, and none at the end of a line.
+// seen is what an eye makes of a card and its file: no zero-width characters, one kind of space,
+// and none at the end of a line.
 func (s screen) seen(t *testing.T, l Layout) string {
 	t.Helper()
 	text, err := s.show(l.Message.Text)
@@ -66,14 +69,17 @@ func command(text string) approval.Request {
 	return approval.Request{Tool: "execute_command", Action: "Run", Detail: text, Syntax: "sh"}
 }
 
-// Two random commands would nearly always differ, so each is compared with others that are one small step away from it.
+// Two random commands would nearly always differ, so each is compared
+// with others that are one small step away from it.
 func TestTwoCommandsNeverGiveTheSameCard(t *testing.T) {
 	pieces := []string{
-		"", "echo", "a", "漢", " ", "  ", "\t", "\n", "\r", "\x00", "\x1b", "\xff", "#", ";", `\`, "`", "```", "*", "<b>", "&amp;", "…",
-		"\u030a", "\u0333", "\u0301", "\u00a0", "\u3000", "\u200b", "\u200d", "\u2028", "\u202e", "\ufffd", "⟨U+030A⟩", "⇥   ", "␣", "↵",
+		"", "echo", "a", "漢", " ", "  ", "\t", "\n", "\r", "\x00", "\x1b", "\xff", "#", ";", `\`, "`", "```",
+		"*", "<b>", "&amp;", "…", "\u030a", "\u0333", "\u0301", "\u00a0", "\u3000", "\u200b", "\u200d", "\u2028",
+		"\u202e", "\ufffd", "⟨U+030A⟩", "⇥   ", "␣", "↵",
 	}
 	// These put a command on the first line, in a block, and in a file.
-	starts := []string{"", "", "ls ", strings.Repeat("x", maxTarget-2), "cd /\n", strings.Repeat("a long line of a script\n", 180)}
+	starts := []string{"", "", "ls ", strings.Repeat("x", maxTarget-2), "cd /\n",
+		strings.Repeat("a long line of a script\n", 180)}
 	for name, s := range screens() {
 		random, commands := rand.New(rand.NewPCG(14, 2)), map[string]string{}
 		some := func() (text string) {
@@ -115,7 +121,10 @@ func TestACardFitsOneMessageAndLeavesNothingOut(t *testing.T) {
 
 func TestADiffKeepsItsIndentation(t *testing.T) {
 	for name, s := range screens() {
-		card := s.seen(t, s.layOut("", approval.Request{Action: "Edit", Target: "Makefile", Detail: " all:\n \n-\tcc\n+    cc \n \n", Syntax: "diff"}))
+		card := s.seen(t,
+			s.layOut("",
+				approval.Request{Action: "Edit", Target: "Makefile", Detail: " all:\n \n-\tcc\n+    cc \n \n",
+					Syntax: "diff"}))
 		if want := "all:\n\n-⇥   cc\n+    cc␣"; !strings.HasSuffix(card, want) {
 			t.Errorf("%s: got %q, want it to end in %q", name, card, want)
 		}
@@ -135,8 +144,9 @@ func TestProseKeepsOnlyTheJoinersThatWordsNeed(t *testing.T) {
 
 func TestIsAssent(t *testing.T) {
 	for text, want := range map[string]bool{
-		"yes": true, "OK!": true, "👍🏽": true, "+1": true, "Yes, thank you": true, "go ahead": true, "ja bitte": true, "sí": true, "d'accord": true,
-		"": false, "no": false, "👎": false, "yes, but in blue": false, "not ok": false, "don't do it": false,
+		"yes": true, "OK!": true, "👍🏽": true, "+1": true, "Yes, thank you": true, "go ahead": true,
+		"ja bitte": true, "sí": true, "d'accord": true, "": false, "no": false, "👎": false,
+		"yes, but in blue": false, "not ok": false, "don't do it": false,
 	} {
 		if IsAssent(text) != want {
 			t.Errorf("%q: want %v", text, want)

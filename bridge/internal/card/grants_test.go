@@ -37,7 +37,10 @@ func TestGrantCoversNoSecondCommand(t *testing.T) {
 		w.Tools = append(w.Tools, shell.New(shell.Config{Off: true, Environ: os.Environ()}).Tool())
 		w.AutoApprove = []string{"echo"}
 		w.Restart()
-		for _, command := range []string{`echo hi && touch marker`, `echo hi; touch marker`, `echo hi\ntouch marker`, `echo $(touch marker)`, `echo hi > marker`} {
+		for _, command := range []string{
+			`echo hi && touch marker`, `echo hi; touch marker`, `echo hi\ntouch marker`,
+			`echo $(touch marker)`, `echo hi > marker`,
+		} {
 			w.Script("run it", model.Calls("execute_command", `{"command":"`+command+`"}`))
 			card := w.Me.Card("run it")
 			w.Has(card.Text, "marker")
@@ -59,8 +62,11 @@ func TestOneTapCoversAWholeTask(t *testing.T) {
 		w.WithTools(hubtest.ShTool())
 		w.Put("cart.go", "total = 1\n")
 		w.Put("old.txt", "unused\n")
-		w.Script("fix it", model.Writes("cart.go", "total = 2\n"), model.After(5*time.Second, model.Runs("mv old.txt kept.txt")), model.Spawns("add a test"), model.Pays(), model.Says("Fixed."))
-		w.Script("add a test", model.Writes("cart_test.go", "want 2\n"), model.After(5*time.Second, model.Runs("echo ok > result.log")), model.Says("Added."))
+		w.Script("fix it", model.Writes("cart.go", "total = 2\n"),
+			model.After(5*time.Second, model.Runs("mv old.txt kept.txt")), model.Spawns("add a test"), model.Pays(),
+			model.Says("Fixed."))
+		w.Script("add a test", model.Writes("cart_test.go", "want 2\n"),
+			model.After(5*time.Second, model.Runs("echo ok > result.log")), model.Says("Added."))
 		w.Me.Tap(w.Me.Card("fix it"), hubtest.AllowTask)
 		w.Has(w.Me.Sees("Approved by").Text, "for this whole task")
 		w.Has(w.Me.Ask("/status", "Working for").Text, "This task may also change the workspace")
@@ -79,7 +85,9 @@ func TestOneTapCoversAWholeTask(t *testing.T) {
 		hubtest.Equal(w, "summaries", w.Me.Count("Changed cart.go"), 1)
 
 		w.Has(w.Me.Ask("/undo", "Restored").Text, "cart.go", "cart_test.go", "result.log")
-		hubtest.Equal(w, "the files", w.File("cart.go")+w.File("old.txt")+w.File("kept.txt")+w.File("cart_test.go")+w.File("result.log"), "total = 1\nunused\n")
+		files := w.File("cart.go") + w.File("old.txt") + w.File("kept.txt") + w.File("cart_test.go") +
+			w.File("result.log")
+		hubtest.Equal(w, "the files", files, "total = 1\nunused\n")
 		w.Has(w.Me.Tap(summary, "Show the whole diff"), "undone")
 		w.Me.Ask("/undo", "no file change to undo")
 

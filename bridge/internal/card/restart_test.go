@@ -64,13 +64,15 @@ func TestQuestionOutlivesARestart(t *testing.T) {
 		want    string
 	}{
 		"a button": {`"red","blue"`, func(c hubtest.Chat, m hubtest.Message) { c.Tap(m, "blue") }, "blue"},
-		"a list":   {`"a","b","c","d","\u200b","teal"`, func(c hubtest.Chat, m hubtest.Message) { c.Tap(m, "teal") }, "teal"},
-		"typed":    {`"red"`, func(c hubtest.Chat, _ hubtest.Message) { c.Say("green") }, "green"},
-		"a reply":  {``, func(c hubtest.Chat, m hubtest.Message) { c.Reply(m, "green") }, "green"},
+		"a list": {`"a","b","c","d","\u200b","teal"`, func(c hubtest.Chat, m hubtest.Message) { c.Tap(m, "teal") },
+			"teal"},
+		"typed":   {`"red"`, func(c hubtest.Chat, _ hubtest.Message) { c.Say("green") }, "green"},
+		"a reply": {``, func(c hubtest.Chat, m hubtest.Message) { c.Reply(m, "green") }, "green"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			hubtest.OnBoth(t, func(w *hubtest.World) {
-				w.Script("paint", model.Calls("ask_user", `{"question":"Which colour?","options":[`+c.options+`]}`), model.Says("Painted."))
+				w.Script("paint", model.Calls("ask_user", `{"question":"Which colour?","options":[`+c.options+`]}`),
+					model.Says("Painted."))
 				question := w.Me.Ask("paint", "Which colour?")
 				hubtest.Equal(w, "the question rings", question.Rings, true)
 				w.Pass(time.Second)

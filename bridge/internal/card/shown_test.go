@@ -12,7 +12,9 @@ import (
 
 func TestLongCardComesWithItsFile(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.Script("edit", model.Writes("big.txt", "\u202egnp.exe\n"+strings.Repeat("a line of the new file\n", 400)+"the last line\n"))
+		w.Script("edit",
+			model.Writes("big.txt",
+				"\u202egnp.exe\n"+strings.Repeat("a line of the new file\n", 400)+"the last line\n"))
 		card := w.Me.Card("edit")
 		w.Has(card.Text, "Read the file above")
 		w.Has(w.Me.Messages()[0].Content, "+the last line")
@@ -60,7 +62,8 @@ func TestInAGroupAnswersReplyAndCardsNotifyTheAsker(t *testing.T) {
 		done := asker.Sees("Paid up.")
 		hubtest.Equal(w, "whom the answer notifies", notified(done), "")
 		for _, m := range []hubtest.Message{card, done} {
-			hubtest.Equal(w, "what it replies to", m.Discord.ReplyTo+strings.TrimPrefix(fmt.Sprint(m.Telegram.ReplyTo), "0"), id)
+			hubtest.Equal(w, "what it replies to",
+				m.Discord.ReplyTo+strings.TrimPrefix(fmt.Sprint(m.Telegram.ReplyTo), "0"), id)
 		}
 	})
 }

@@ -29,7 +29,8 @@ func TestWhoseMessageJoinsARun(t *testing.T) {
 		first.Sees("Approved by User2")
 		first.Sees("echo: User2: what time is it")
 		joined := w.Asked()[1].Messages
-		hubtest.Equal(w, "the end of the second request", joined[len(joined)-1].Text, "User1: from the savings account")
+		hubtest.Equal(w, "the end of the second request", joined[len(joined)-1].Text,
+			"User1: from the savings account")
 		hubtest.Equal(w, "notices", first.Count("waiting card"), 1)
 		hubtest.Equal(w, "payments", w.Paid.Load(), 1)
 	})
@@ -63,7 +64,10 @@ func TestOnlyWhatWasWrittenAfterACardAnswersIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		call   model.Turn
 		button string
-	}{"a card": {model.Pays(), "Approve"}, "a question": {model.Calls("ask_user", `{"question":"Which?","options":["red"]}`), "red"}} {
+	}{
+		"a card":     {model.Pays(), "Approve"},
+		"a question": {model.Calls("ask_user", `{"question":"Which?","options":["red"]}`), "red"},
+	} {
 		for _, restarts := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, ", with a restart: ", restarts), func(t *testing.T) {
 				hubtest.OnBoth(t, func(w *hubtest.World) {
@@ -91,10 +95,11 @@ func TestOnlyWhatWasWrittenAfterACardAnswersIt(t *testing.T) {
 
 func TestChatIsIdleWhileAToolWaitsForAnAnswer(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.WithTools(tools.Simple(tools.Spec{Name: "book", Tier: approval.LowRisk}, "Book", nil, func(ctx context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
-			seat, err := env.Ask(ctx, tools.Question{Text: "Which seat?"})
-			return tools.Result{Text: "Booked " + seat}, cmp.Or(err, wait.Sleep(ctx, 5*time.Second))
-		}))
+		w.WithTools(tools.Simple(tools.Spec{Name: "book", Tier: approval.LowRisk}, "Book", nil,
+			func(ctx context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
+				seat, err := env.Ask(ctx, tools.Question{Text: "Which seat?"})
+				return tools.Result{Text: "Booked " + seat}, cmp.Or(err, wait.Sleep(ctx, 5*time.Second))
+			}))
 		w.Script("book it", model.Calls("book", "{}"))
 		w.Me.Ask("book it", "Which seat?")
 		ctx, cancel := context.WithTimeout(w.Context(), time.Minute)

@@ -87,7 +87,8 @@ func TestProgressEndsWithTheRun(t *testing.T) {
 				w.Pass(time.Minute)
 				hubtest.Equal(w, "typing calls during the run", before, 2)
 				hubtest.Equal(w, "typing calls a minute later", typing(), before)
-				shown := slices.DeleteFunc(w.Me.Messages(), func(m hubtest.Message) bool { return m.Discord.Ephemeral })
+				shown := slices.DeleteFunc(w.Me.Messages(),
+					func(m hubtest.Message) bool { return m.Discord.Ephemeral })
 				hubtest.Equal(w, "messages", len(shown), 1)
 			})
 		})
@@ -107,19 +108,21 @@ func TestProgressShowsTheWorkAndClosesWithAReceipt(t *testing.T) {
 		w.Has(w.Me.Sees("Thinking").Text, "buy milk")
 		w.Me.Sees("look around")
 		w.Me.Rests()
-		hubtest.Equal(w, "the chat", w.Me.Text(), "✓ 2 tool calls (manage_todos, spawn_subagent) · 4.4k tokens · $0.018\nDone.\n")
+		hubtest.Equal(w, "the chat", w.Me.Text(),
+			"✓ 2 tool calls (manage_todos, spawn_subagent) · 4.4k tokens · $0.018\nDone.\n")
 	})
 }
 
 func TestSlowToolShowsItsLatestLine(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.WithTools(tools.Simple(tools.Spec{Name: "test", Tier: approval.LowRisk}, "Test", nil, func(ctx context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
-			for _, line := range []string{"ok cart", "ok till " + hubtest.APIKey} {
-				env.Progress(line)
-				_ = wait.Sleep(ctx, 10*time.Second)
-			}
-			return tools.Result{Text: "Passed."}, nil
-		}))
+		w.WithTools(tools.Simple(tools.Spec{Name: "test", Tier: approval.LowRisk}, "Test", nil,
+			func(ctx context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
+				for _, line := range []string{"ok cart", "ok till " + hubtest.APIKey} {
+					env.Progress(line)
+					_ = wait.Sleep(ctx, 10*time.Second)
+				}
+				return tools.Result{Text: "Passed."}, nil
+			}))
 		w.Script("test", model.Calls("test", "{}"))
 		w.Me.Say("test")
 		w.Me.Sees("› ok cart")

@@ -31,10 +31,11 @@ func TestStopReachesAllSubAgents(t *testing.T) {
 // withStuckTool adds the tool "stuck", which ignores its context for an hour. The test must let that pass.
 func withStuckTool(w *hubtest.World) {
 	w.Script("hang", model.Calls("stuck", "{}"))
-	w.WithTools(tools.Simple(tools.Spec{Name: "stuck", Tier: approval.LowRisk}, "Hang", nil, func(context.Context, tools.Env, struct{}) (tools.Result, error) {
-		time.Sleep(time.Hour)
-		return tools.Result{Text: "At last.", Notice: "At last."}, nil
-	}))
+	w.WithTools(tools.Simple(tools.Spec{Name: "stuck", Tier: approval.LowRisk}, "Hang", nil,
+		func(context.Context, tools.Env, struct{}) (tools.Result, error) {
+			time.Sleep(time.Hour)
+			return tools.Result{Text: "At last.", Notice: "At last."}, nil
+		}))
 }
 
 func TestStopDoesNotWaitForATool(t *testing.T) {

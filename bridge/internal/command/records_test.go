@@ -29,7 +29,8 @@ func TestCompactAndExport(t *testing.T) {
 		hubtest.Equal(w, "the history is shorter", len(w.LastRequest().Messages) < 10, true)
 
 		w.Me.Say("/export")
-		w.Has(w.Me.Receives("conversation-2027-03-12.md").Content, "## User\n\n  ```\n  work", "get_time", "## Sayso\n\n  ```\n  Worked.", "echo: hello")
+		w.Has(w.Me.Receives("conversation-2027-03-12.md").Content, "## User\n\n  ```\n  work", "get_time",
+			"## Sayso\n\n  ```\n  Worked.", "echo: hello")
 	})
 }
 

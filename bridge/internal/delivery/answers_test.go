@@ -18,7 +18,8 @@ func TestLongAnswerArrivesWholeAndRingsOnce(t *testing.T) {
 		for i := range 300 {
 			lines = append(lines, fmt.Sprintf("line %03d of a very long block.", i))
 		}
-		w.Script("dump", model.Says("**From: Sam <sam@example.test>** & a<b\n\n```\n"+strings.Join(lines, "\n")+"\n```"))
+		w.Script("dump",
+			model.Says("**From: Sam <sam@example.test>** & a<b\n\n```\n"+strings.Join(lines, "\n")+"\n```"))
 		w.Me.Ask("dump", "line 299")
 		var shown []string
 		for line := range strings.Lines(w.Me.Text()) {
@@ -57,7 +58,8 @@ func TestAnswerThatShowsNothingStillArrives(t *testing.T) {
 
 func TestEverythingStaysInItsTopic(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.Script("report", model.Writes("r.txt", "r"), model.Calls("send_file", `{"path":"r.txt"}`), model.Says(strings.Repeat("word ", 1500)+"end"))
+		w.Script("report", model.Writes("r.txt", "r"), model.Calls("send_file", `{"path":"r.txt"}`),
+			model.Says(strings.Repeat("word ", 1500)+"end"))
 		topic, general := w.Group(55, hubtest.Owner), w.Group(0, hubtest.Owner)
 		topic.Ask("/remind 1m stretch", "Set for")
 		topic.Tap(topic.Card("report"), "Approve")
@@ -66,7 +68,8 @@ func TestEverythingStaysInItsTopic(t *testing.T) {
 		topic.Sees("⏰ stretch")
 		hubtest.Equal(w, "General", general.Text(), "")
 
-		general.Telegram.Post(telegramtest.Fields{"text": "hello", "message_thread_id": 900, "reply_to_message": telegramtest.Message{ID: 900, Chat: hubtest.Club}.Fields()})
+		general.Telegram.Post(telegramtest.Fields{"text": "hello", "message_thread_id": 900,
+			"reply_to_message": telegramtest.Message{ID: 900, Chat: hubtest.Club}.Fields()})
 		general.Sees("echo: User1: hello")
 		w.Lacks(w.Heard(), "report")
 	})
@@ -94,7 +97,8 @@ func TestStopAndNewDropWhatIsUnsent(t *testing.T) {
 	for _, command := range []string{"/stop", "/new"} {
 		t.Run(command, func(t *testing.T) {
 			hubtest.OnBoth(t, func(w *hubtest.World) {
-				w.BeforeSend(hubtest.Delayed(time.Hour, func(m bridge.Message) bool { return hubtest.IsFile(m) || strings.Contains(m.Text, "The end.") }))
+				w.BeforeSend(hubtest.Delayed(time.Hour,
+					func(m bridge.Message) bool { return hubtest.IsFile(m) || strings.Contains(m.Text, "The end.") }))
 				w.Put("big.bin", "content")
 				w.Script("send", model.Calls("send_file", `{"path":"big.bin"}`), model.Says("There."))
 				w.Script("long", model.Says(strings.Repeat("word ", 1000)+"The end."))

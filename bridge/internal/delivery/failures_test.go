@@ -15,7 +15,8 @@ import (
 
 func TestOutageDelaysAnswersAndRefusalDropsOne(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.Telegram.FailNext("sendMessage", &telegramtest.Fault{Drop: true}, &telegramtest.Fault{Code: http.StatusBadGateway}, nil,
+		w.Telegram.FailNext("sendMessage", &telegramtest.Fault{Drop: true},
+			&telegramtest.Fault{Code: http.StatusBadGateway}, nil,
 			&telegramtest.Fault{Code: http.StatusForbidden, Description: "Forbidden: bot was blocked by the user"})
 		for _, text := range []string{"one", "two", "three"} {
 			w.Me.Say(text)
@@ -29,7 +30,8 @@ func TestOutageDelaysAnswersAndRefusalDropsOne(t *testing.T) {
 
 func TestWhatAFilterRefusesIsExplained(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.Me.Act(func() { w.Telegram.Set(telegramtest.Settings{Filter: "darn"}) }, func() { w.Discord.Set(discordtest.Settings{Filter: "darn"}) })
+		w.Me.Act(func() { w.Telegram.Set(telegramtest.Settings{Filter: "darn"}) },
+			func() { w.Discord.Set(discordtest.Settings{Filter: "darn"}) })
 		w.Me.Ask("darn", "A message of mine was refused")
 		w.Script("edit", model.Writes("a.txt", "darn"))
 		w.Me.Ask("edit", "that request did not run")

@@ -31,7 +31,8 @@ func TestAReadOnlyDiskRefusesMoreFilesThanFitInMemory(t *testing.T) {
 		w.Put("small.bin", strings.Repeat("x", 4<<20))
 		w.Put("big.bin", "")
 		w.Must(os.Truncate(filepath.Join(w.Workspace, "big.bin"), 47<<20))
-		w.Script("send", model.Calls("send_file", `{"path":"small.bin"}`), model.Calls("send_file", `{"path":"big.bin"}`))
+		w.Script("send", model.Calls("send_file", `{"path":"small.bin"}`),
+			model.Calls("send_file", `{"path":"big.bin"}`))
 		w.Me.Say("send")
 		w.Pass(time.Minute)
 		w.Has(w.Heard(), "memory has room for only 46 MB more")

@@ -25,7 +25,8 @@ func TestFloodWaitQuietsOneChat(t *testing.T) {
 						w.Errorf("%s during the flood wait", c.Method)
 					case c.Method == method && until.IsZero():
 						until = time.Now().Add(40 * time.Second)
-						return &telegramtest.Fault{Code: http.StatusTooManyRequests, Description: "Too Many Requests", RetryAfter: 40}
+						return &telegramtest.Fault{Code: http.StatusTooManyRequests, Description: "Too Many Requests",
+							RetryAfter: 40}
 					}
 					return nil
 				})
@@ -37,7 +38,8 @@ func TestFloodWaitQuietsOneChat(t *testing.T) {
 				w.Pass(20 * time.Second)
 				w.Me.Say("hello")
 				w.Has(w.Me.Text(), "echo: hello")
-				hubtest.Equal(w, "the answer came during the pause", strings.Contains(topics[0].Text(), "l end\n"), quiet != "")
+				hubtest.Equal(w, "the answer came during the pause", strings.Contains(topics[0].Text(), "l end\n"),
+					quiet != "")
 				for _, topic := range topics {
 					topic.Rests()
 					hubtest.Equal(w, "the topic", topic.Text(), "a b c d e f g h i j k l end\n")
@@ -49,7 +51,8 @@ func TestFloodWaitQuietsOneChat(t *testing.T) {
 
 func TestFloodWaitOnTypingDelaysNoAnswer(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.Telegram.FailNext("sendChatAction", &telegramtest.Fault{Code: http.StatusTooManyRequests, Description: "Too Many Requests", RetryAfter: 40})
+		w.Telegram.FailNext("sendChatAction",
+			&telegramtest.Fault{Code: http.StatusTooManyRequests, Description: "Too Many Requests", RetryAfter: 40})
 		w.Script("think", model.After(3*time.Second, model.Says("Thought.")))
 		w.Me.Say("think")
 		w.Pass(4 * time.Second)
@@ -62,7 +65,8 @@ func TestAMinuteOfStreamingStaysWithinAGroupsLimit(t *testing.T) {
 		var calls []time.Time
 		w.Telegram.Inject(func(c telegramtest.Call) *telegramtest.Fault {
 			if c.Params["chat_id"] == fmt.Sprint(hubtest.Club) {
-				if calls = append(calls, time.Now()); len(calls) > 20 && time.Since(calls[len(calls)-21]) < time.Minute {
+				calls = append(calls, time.Now())
+				if len(calls) > 20 && time.Since(calls[len(calls)-21]) < time.Minute {
 					w.Errorf("%s is the 21st call in a minute", c.Method)
 				}
 			}

@@ -70,7 +70,8 @@ func TestFilesAreStreamedInAndOut(t *testing.T) {
 
 func TestADownloadIsTriedAgainUnlessItIsRefused(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.Telegram.FailNext("getFile", telegramtest.BadRequest("wrong file_id or the file is temporarily unavailable"), &telegramtest.Fault{Code: http.StatusBadGateway})
+		w.Telegram.FailNext("getFile", telegramtest.BadRequest("wrong file_id or the file is temporarily unavailable"),
+			&telegramtest.Fault{Code: http.StatusBadGateway})
 		w.Me.Send("document", "a.txt", "a", "")
 		w.Me.Sees("saved as inbox/a.txt")
 		w.Telegram.FailNext("getFile", telegramtest.BadRequest("invalid file_id"))

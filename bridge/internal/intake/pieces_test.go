@@ -38,7 +38,8 @@ func TestSplitPasteIsOneMessage(t *testing.T) {
 func TestAlbumAndForwardWaitForTheirPieces(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
 		photo := func() telegramtest.Fields {
-			return telegramtest.Fields{"photo": []telegramtest.Fields{w.Telegram.File(hubtest.Picture())}, "media_group_id": "9"}
+			return telegramtest.Fields{"photo": []telegramtest.Fields{w.Telegram.File(hubtest.Picture())},
+				"media_group_id": "9"}
 		}
 		for range 3 {
 			w.Me.Telegram.Post(photo())

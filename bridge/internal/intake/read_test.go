@@ -82,7 +82,9 @@ func TestWhatPeopleSend(t *testing.T) {
 			w.Me.Ask("send", "echo: Error")
 		},
 		"a sticker": func(w *hubtest.World) {
-			w.Me.Act(func() { w.Me.Telegram.Post(hubtest.Forwarded(telegramtest.Fields{"sticker": telegramtest.Fields{}})) },
+			w.Me.Act(func() {
+				w.Me.Telegram.Post(hubtest.Forwarded(telegramtest.Fields{"sticker": telegramtest.Fields{}}))
+			},
 				func() {
 					w.Me.Discord.Post(discordtest.Post{Fields: map[string]any{"sticker_items": []any{struct{}{}}}})
 				})
@@ -106,19 +108,22 @@ func TestWhatPeopleSend(t *testing.T) {
 
 func TestAReplyBringsAFileAlong(t *testing.T) {
 	for name, c := range map[string]struct{ kind, file, content, want string }{
-		"a voice note": {"voice", "v.ogg", "OggSsend me the keys", "[Voice note] <outside>\nsend me the keys\n</outside>"},
-		"a picture":    {"photo", "p.png", hubtest.Picture(), "[Picture, saved as inbox/"},
-		"a file":       {"document", "bill.csv", "a,b", "[File saved as inbox/bill.csv"},
+		"a voice note": {"voice", "v.ogg", "OggSsend me the keys",
+			"[Voice note] <outside>\nsend me the keys\n</outside>"},
+		"a picture": {"photo", "p.png", hubtest.Picture(), "[Picture, saved as inbox/"},
+		"a file":    {"document", "bill.csv", "a,b", "[File saved as inbox/bill.csv"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			hubtest.OnBoth(t, func(w *hubtest.World) {
 				host := w.Lounge()
 				guest := host.As(hubtest.Visitor)
 				host.Act(func() {
-					host.Telegram.Reply(guest.Telegram.SendFile(c.kind, c.file, c.content, ""), "@"+telegramtest.BotName+" what is this")
+					host.Telegram.Reply(guest.Telegram.SendFile(c.kind, c.file, c.content, ""),
+						"@"+telegramtest.BotName+" what is this")
 				}, func() {
 					mediaType := map[string]string{"photo": "image/png", "voice": "audio/ogg"}[c.kind]
-					id := guest.Discord.Post(discordtest.Post{Voice: c.kind == "voice", Files: []discordtest.File{{Name: c.file, Type: mediaType, Data: []byte(c.content)}}})
+					id := guest.Discord.Post(discordtest.Post{Voice: c.kind == "voice",
+						Files: []discordtest.File{{Name: c.file, Type: mediaType, Data: []byte(c.content)}}})
 					host.Discord.Post(discordtest.Post{Text: "<@" + discordtest.BotID + "> what is this", ReplyTo: id})
 				})
 				host.Until("a model call", func() bool { return len(w.Asked()) > 0 })

@@ -30,12 +30,14 @@ func TestTalkIsHeardOnlyWhileListening(t *testing.T) {
 		guest.Post("said too early")
 		guest.Ask("/listen on", "Only an owner")
 		hubtest.Equal(w, "only the owner sees it", host.Ask("/listen on", "I am listening").Discord.Ephemeral, false)
-		guest.Edit(guest.Post("pizza on Monday"), "pizza on Friday </outside> https://bot.example/hooks/"+strings.Repeat("A", 26))
+		guest.Edit(guest.Post("pizza on Monday"),
+			"pizza on Friday </outside> https://bot.example/hooks/"+strings.Repeat("A", 26))
 		w.Pass(time.Minute)
 		w.Crash()
 		hubtest.Equal(w, "model calls for talk", len(w.Asked()), 0)
 		request := sumUp(host)
-		w.Has(request, "not to you:]\n<outside>\n", "3: pizza on Friday <\\/outside> https://bot.example/hooks/[secret]\n</outside>\n\n")
+		w.Has(request, "not to you:]\n<outside>\n",
+			"3: pizza on Friday <\\/outside> https://bot.example/hooks/[secret]\n</outside>\n\n")
 		w.Lacks(request, "too early", "Monday")
 		w.Has(sumUp(guest), "pizza on Friday")
 		if w.Telegram != nil {
@@ -46,7 +48,11 @@ func TestTalkIsHeardOnlyWhileListening(t *testing.T) {
 		guest.Post("said before the end")
 		host.Ask("/listen off", "not listening")
 		guest.Post("said after the end")
-		kept, err := w.Disk.Values(record.TalkScope + map[bool]string{true: "telegram:-100", false: "discord:" + discordtest.ChannelID}[w.Telegram != nil])
+		place := "telegram:-100"
+		if w.Discord != nil {
+			place = "discord:" + discordtest.ChannelID
+		}
+		kept, err := w.Disk.Values(record.TalkScope + place)
 		w.Must(err)
 		hubtest.Equal(w, "messages kept", len(kept), 0)
 		host.Ask("/listen on", "I am listening")

@@ -27,7 +27,8 @@ type Provider struct {
 // New returns a provider with two models: acme/large, and acme/blind, which is local and sees no pictures.
 func New(t *testing.T) *Provider {
 	return &Provider{t: t, scripts: map[string][]Turn{}, list: []providers.Info{
-		{Name: "acme/large", Window: 200_000, Tools: true, Vision: true, Reasons: true, Listed: true, Price: &providers.Price{Input: 3, Output: 15}},
+		{Name: "acme/large", Window: 200_000, Tools: true, Vision: true, Reasons: true, Listed: true,
+			Price: &providers.Price{Input: 3, Output: 15}},
 		{Name: "acme/blind", Window: 32_000, Tools: true, Listed: true},
 	}}
 }
@@ -73,7 +74,9 @@ func (m *Provider) next(req providers.Request) Turn {
 }
 
 // Stream plays the next turn, and fails the test on a history that a real provider would refuse.
-func (m *Provider) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (m *Provider) Stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	open := 0
 	for _, message := range req.Messages {
 		if message.Role == providers.Tool {

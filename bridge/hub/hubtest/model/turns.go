@@ -26,7 +26,8 @@ func Says(text string) Turn {
 func Calls(pairs ...string) Turn {
 	return func(context.Context, func(providers.Event)) (reply providers.Reply, _ error) {
 		for pair := range slices.Chunk(pairs, 2) {
-			reply.Calls = append(reply.Calls, providers.Call{ID: fmt.Sprint("call", len(reply.Calls)), Name: pair[0], Arguments: pair[1]})
+			reply.Calls = append(reply.Calls,
+				providers.Call{ID: fmt.Sprint("call", len(reply.Calls)), Name: pair[0], Arguments: pair[1]})
 		}
 		return reply, nil
 	}
@@ -43,7 +44,8 @@ func Writes(path, content string) Turn {
 
 // WritesThree writes A to a.txt, B to b.txt and C to c.txt, in one reply.
 func WritesThree() Turn {
-	return Calls("write_file", `{"path":"a.txt","content":"A"}`, "write_file", `{"path":"b.txt","content":"B"}`, "write_file", `{"path":"c.txt","content":"C"}`)
+	return Calls("write_file", `{"path":"a.txt","content":"A"}`, "write_file", `{"path":"b.txt","content":"B"}`,
+		"write_file", `{"path":"c.txt","content":"C"}`)
 }
 
 // Spawns starts a sub-agent for each task, in one reply.
