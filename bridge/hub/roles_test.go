@@ -32,9 +32,9 @@ func answerTo(c hubtest.Chat, act func()) string {
 
 func TestWhoReachesWhichCommand(t *testing.T) {
 	typed := map[string]string{
-		"help": anyoneKnown, "start": anyoneKnown, "new": anyoneKnown, "stop": anyoneKnown,
-		"status": anyoneKnown, "remind": anyMember, "reminders": anyMember, "tz": anyMember, "undo": anyMember,
-		"redo": anyMember, "memory": inPrivate, "persona": inPrivate, "export": inPrivate, "audit": inPrivate,
+		"help": anyoneKnown, "start": anyoneKnown, "new": anyoneKnown, "stop": anyoneKnown, "status": anyoneKnown,
+		"remind": anyMember, "reminders": anyMember, "tz": anyMember, "undo": anyMember, "redo": anyMember,
+		"memory": inPrivate, "persona": inPrivate, "export": inPrivate, "audit": inPrivate,
 		"model": ownersOnly, "reasoning": ownersOnly, "policy": ownersOnly, "agent": ownersOnly,
 		"compact": ownersOnly, "cd": ownersOnly, "jobs": ownersOnly, "listen": ownersOnly, "invite": ownersOnly,
 		"people": ownersOnly, "usage": ownersOnly, "mcp": ownersOnly, "skills": ownersOnly,
@@ -51,9 +51,11 @@ func TestWhoReachesWhichCommand(t *testing.T) {
 			}
 		}
 		for role, c := range map[string]hubtest.Chat{
-			"owner": w.Me, "member in private": member,
+			"owner":             w.Me,
+			"member in private": member,
 			"member in a group": room.As(hubtest.Relative),
-			"guest":             room.As(hubtest.Visitor), "stranger": w.ChatOf(hubtest.Friend),
+			"guest":             room.As(hubtest.Visitor),
+			"stranger":          w.ChatOf(hubtest.Friend),
 		} {
 			check := func(name, allowed, answer string) {
 				w.Helper()

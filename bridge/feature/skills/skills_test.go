@@ -18,8 +18,8 @@ func TestSkillsAreSavedRunAndTakenBack(t *testing.T) {
 			w.Me.Ask("hello", "echo: hello")
 			return w.LastRequest().System
 		}
-		w.Script("Learn it",
-			model.Calls("save_skill", `{"name":"bill","description":"Bill a client","instructions":"Add up the hours."}`), model.Says("Learnt."))
+		const skill = `{"name":"bill","description":"Bill a client","instructions":"Add up the hours."}`
+		w.Script("Learn it", model.Calls("save_skill", skill), model.Says("Learnt."))
 		learn := func() {
 			w.Me.Say("Learn it")
 			card := w.Me.CardWith("Add up the hours.")

@@ -6,7 +6,6 @@ package growth
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"runtime"
 	"strings"
 	"sync"
@@ -17,15 +16,11 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/bridge/hub"
+	"github.com/sayso/sayso/bridge/hub/hubtest"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/store"
-	"github.com/sayso/sayso/cmd/sayso/metrics"
 	"github.com/sayso/sayso/providers"
-	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/files"
 )
 
 // A world is the platform around a running bridge.
@@ -59,9 +54,10 @@ func (w *world) Send(_ context.Context, _ bridge.Address, m bridge.Message) (str
 }
 
 // model answers "write" with a call that needs a card, and all else with a word.
+// Unlike the scripted one it keeps no requests, which would count as growth.
 type model struct{ unused }
 
-type unused interface{ hub.Models }
+type unused interface{ hubtest.Models }
 
 func (m model) Open(_ context.Context, name string) (providers.Model, providers.Info, error) {
 	return m, providers.Info{Name: name, Window: 128_000, Tools: true}, nil
@@ -69,7 +65,8 @@ func (m model) Open(_ context.Context, name string) (providers.Model, providers.
 
 func (model) Stream(_ context.Context, req providers.Request, _ func(providers.Event)) (providers.Reply, error) {
 	if strings.HasPrefix(req.Messages[len(req.Messages)-1].Text, "write") {
-		return providers.Reply{Calls: []providers.Call{{ID: "1", Name: "write_file", Arguments: `{"path":"a","content":"b"}`}}}, nil
+		call := providers.Call{ID: "1", Name: "write_file", Arguments: `{"path":"a","content":"b"}`}
+		return providers.Reply{Calls: []providers.Call{call}}, nil
 	}
 	return providers.Reply{Text: "Done."}, nil
 }
@@ -84,18 +81,9 @@ func ok(b testing.TB, err error) {
 func start(b testing.TB) *world {
 	db, err := store.Open(b.TempDir())
 	ok(b, err)
-	w, workspace, log := &world{store: db, inbox: make(chan bridge.Inbox)}, b.TempDir(), slog.New(slog.DiscardHandler)
-	br, err := hub.New(hub.Config{Links: []hub.Link{{Platform: w, Owners: []string{"u"}}}, Store: db, Models: model{},
-		Meter: metrics.New(), Log: log, Model: "bench/m", Policy: approval.LowRisk, ApprovalTimeout: time.Hour, MaxRuns: 64,
-		Workspace: func(string) string { return workspace }})
-	ok(b, err)
-	registry, err := tools.NewRegistry(files.Tools(), nil, nil)
-	ok(b, err)
-	var running sync.WaitGroup
-	running.Go(func() {
-		_ = br.Run(b.Context(), agent.New(agent.Config{Models: model{}, Store: db, Tools: registry, Log: log, MaxIterations: 10}))
-	})
-	b.Cleanup(func() { running.Wait(); db.Close() })
+	b.Cleanup(func() { db.Close() })
+	w := &world{store: db, inbox: make(chan bridge.Inbox)}
+	hubtest.RunBare(b, db, w, model{})
 	w.accept = (<-w.inbox).Accept
 	return w
 }
@@ -108,7 +96,8 @@ func address(chat int) bridge.Address {
 func (w *world) ask(b testing.TB, from, to int, text string) {
 	var events []bridge.Event
 	for chat := from; chat < to; chat++ {
-		events = append(events, bridge.Event{ID: fmt.Sprint(w.ids.Add(1)), At: address(chat), From: bridge.User{ID: "u"}, Text: text})
+		events = append(events,
+			bridge.Event{ID: fmt.Sprint(w.ids.Add(1)), At: address(chat), From: bridge.User{ID: "1"}, Text: text})
 	}
 	w.rung.Add(len(events))
 	ok(b, w.accept(events...))
@@ -127,7 +116,9 @@ func BenchmarkTurn(b *testing.B) {
 					e.Kind, e.Reply = journal.Assistant, &journal.Reply{Model: "bench/m"}
 				}
 				if entries = append(entries, e); i%100 == 99 && i < messages-1 {
-					entries = append(entries, journal.Entry{Kind: journal.Summary, Text: "A summary.", Memo: &journal.Memo{Through: len(entries)}})
+					entries = append(entries,
+						journal.Entry{Kind: journal.Summary, Text: "A summary.",
+							Memo: &journal.Memo{Through: len(entries)}})
 				}
 			}
 			journal.Log{}.Number(entries)
@@ -158,7 +149,8 @@ func BenchmarkTenThousand(b *testing.B) {
 	}
 }
 
-// schedule gives 200 chats 10,000 daily tasks and triggers in all, and returns the goroutines and bytes of heap that they add.
+// schedule gives 200 chats 10,000 daily tasks and triggers in all,
+// and returns the goroutines and bytes of heap that they add.
 func schedule(b testing.TB) (goroutines int, heap float64) {
 	w := start(b)
 	w.ask(b, -1, 0, "hello")
@@ -166,7 +158,8 @@ func schedule(b testing.TB) (goroutines int, heap float64) {
 	var change record.Change
 	for i := range 10_000 {
 		at := address(i % 200)
-		a := record.Alarm{ID: fmt.Sprint(i), Chat: at.Lane(), At: at, By: bridge.User{ID: "u"}, Text: "look", Prompt: true, Due: time.Now().Add(24 * time.Hour)}
+		a := record.Alarm{ID: fmt.Sprint(i), Chat: at.Lane(), At: at, By: bridge.User{ID: "1"}, Text: "look",
+			Prompt: true, Due: time.Now().Add(24 * time.Hour)}
 		if i < 5000 {
 			a.Cron, a.Check = "0 8 * * *", "true"
 		} else {

@@ -2,12 +2,15 @@ package hubtest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"testing"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/bridge"
@@ -15,6 +18,7 @@ import (
 	"github.com/sayso/sayso/bridge/discord/discordtest"
 	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 	"github.com/sayso/sayso/internal/secret"
@@ -86,6 +90,28 @@ func (p product) run(ctx context.Context) error {
 		defer p.servers.Close()
 	}
 	return p.hub.Run(ctx, p.agent)
+}
+
+// Models is what Sayso needs of its providers.
+type Models interface{ hub.Models }
+
+// RunBare runs Sayso until the test ends, with only the file tools, on a store, platform and model of the caller's.
+// It is for benchmarks, which would otherwise measure a World's stand-ins. Owner is the one owner.
+func RunBare(tb testing.TB, db *store.Store, platform bridge.Platform, models Models) {
+	s, workspace, log := defaults(), tb.TempDir(), slog.New(slog.DiscardHandler)
+	h, err := hub.New(hub.Config{
+		Links: []hub.Link{{Platform: platform, Owners: []string{fmt.Sprint(Owner)}}}, Store: db, Models: models,
+		Meter: noMeter{}, Log: log, Model: s.Model, Policy: s.Policy, ApprovalTimeout: s.ApprovalTimeout, MaxRuns: 64,
+		Workspace: func(string) string { return workspace },
+	})
+	registry, registryErr := tools.NewRegistry(files.Tools(), nil, nil)
+	if err := errors.Join(err, registryErr); err != nil {
+		tb.Fatal(err)
+	}
+	worker := agent.New(agent.Config{Models: models, Store: db, Tools: registry, Log: log, MaxIterations: 10})
+	var running sync.WaitGroup
+	running.Go(func() { _ = h.Run(tb.Context(), worker) })
+	tb.Cleanup(running.Wait)
 }
 
 func (w *World) platform(log *slog.Logger) (p bridge.Platform) {
