@@ -95,7 +95,7 @@ func (b *Bot) Traits() bridge.Traits {
 }
 
 // Split cuts Markdown into parts that each fit one message.
-func (b *Bot) Split(markdown string) []string { return markup.SplitDiscord(markdown) }
+func (b *Bot) Split(markdown string) []string { return Split(markdown) }
 
 // Health fails while the gateway is not connected.
 func (b *Bot) Health() error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"unicode/utf16"
 
 	"github.com/bwmarrin/discordgo"
 
@@ -65,7 +64,7 @@ func (m mentions) MarshalJSON() ([]byte, error) {
 
 // render returns m as an edit. A new message adds flags that cannot change later.
 func render(to bridge.Address, m bridge.Message) payload {
-	p := payload{Content: markup.Discord(m.Text), Components: components(m), Flags: discordgo.MessageFlagsSuppressEmbeds}
+	p := payload{Content: Render(markup.Parse(m.Text)), Components: components(m), Flags: discordgo.MessageFlagsSuppressEmbeds}
 	if !to.Private {
 		p.address(m)
 	}
@@ -85,7 +84,7 @@ func (p *payload) address(m bridge.Message) {
 	if m.Question {
 		content += replyHint
 	}
-	if len(utf16.Encode([]rune(content))) <= maxContent {
+	if markup.Units(content) <= maxContent {
 		p.Content, p.Mentions.user = content, m.Notify.ID
 	}
 }

@@ -44,7 +44,7 @@ func (e emphasis) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.N
 	return d
 }
 
-func asciiAlnum(r rune) bool { return r <= unicode.MaxASCII && isAlnum(byte(r)) }
+func asciiAlnum(r rune) bool { return r <= unicode.MaxASCII && IsAlnum(byte(r)) }
 
 // unspaced reports whether r belongs to a script that sets no space beside its punctuation.
 func unspaced(r rune) bool {

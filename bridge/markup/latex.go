@@ -74,7 +74,7 @@ func (t *latex) next() string {
 		return "{" + t.group() + "}"
 	case r == '^' || r == '_':
 		s := script(t.argument(), r == '^')
-		if s[0] == byte(r) && t.rest != "" && isAlnum(t.rest[0]) { // e^{x}y is not e^xy
+		if s[0] == byte(r) && t.rest != "" && IsAlnum(t.rest[0]) { // e^{x}y is not e^xy
 			s += " "
 		}
 		return s
@@ -155,7 +155,7 @@ func (t *latex) apart(before, s string) string {
 			after = ""
 		}
 	}
-	factorFollows := after != "" && (isAlnum(after[0]) || strings.IndexByte(`(^!\`, after[0]) >= 0)
+	factorFollows := after != "" && (IsAlnum(after[0]) || strings.IndexByte(`(^!\`, after[0]) >= 0)
 	divides := strings.HasSuffix(before, "/") || strings.HasSuffix(before, `\div`)
 	joinsNumber := before != "" && unicode.IsDigit(rune(before[len(before)-1])) && !strings.HasPrefix(s, "√")
 	if factorFollows || divides || joinsNumber {

@@ -13,14 +13,14 @@ const maxSyntax = 32 // bytes in the name of a fence's language
 // so it can stand anywhere, also in a list, a quote or a table.
 func Escape(text string) string {
 	var out strings.Builder
-	marker := blockMarker(text)
+	marker := BlockMarker(text)
 	for i, r := range text {
 		edge := i == 0 || i+utf8.RuneLen(r) == len(text)
 		switch {
 		case r == '\n' || r == '\r' || edge && unicode.IsSpace(r), r == '[': // \[ would start a formula
 			fmt.Fprintf(&out, "&#%d;", r)
 			continue
-		case r == '_' && insideWord(text, i), r == '#' && i > 0 && isAlnum(text[i-1]):
+		case r == '_' && InsideWord(text, i), r == '#' && i > 0 && IsAlnum(text[i-1]):
 		case i == marker, strings.ContainsRune("\\`*_~]<&|#$", r), r == '!' && edge:
 			out.WriteByte('\\')
 		}
@@ -29,9 +29,9 @@ func Escape(text string) string {
 	return out.String()
 }
 
-// blockMarker is the index of the character that would make a line a list, a
+// BlockMarker is the index of the character that would make a line a list, a
 // quote, a rule or a table, or -1.
-func blockMarker(line string) int {
+func BlockMarker(line string) int {
 	rest := strings.TrimLeft(line, "0123456789")
 	switch {
 	case rest == "":
@@ -43,11 +43,13 @@ func blockMarker(line string) int {
 	return -1
 }
 
-func insideWord(s string, i int) bool {
-	return i > 0 && i+1 < len(s) && isAlnum(s[i-1]) && isAlnum(s[i+1])
+// InsideWord reports whether byte i of s stands between letters or digits, where _ is no mark.
+func InsideWord(s string, i int) bool {
+	return i > 0 && i+1 < len(s) && IsAlnum(s[i-1]) && IsAlnum(s[i+1])
 }
 
-func isAlnum(c byte) bool {
+// IsAlnum reports whether c is an ASCII letter or digit.
+func IsAlnum(c byte) bool {
 	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
@@ -58,7 +60,7 @@ func Code(text string) string {
 		if piece == "" {
 			continue
 		}
-		ticks := strings.Repeat("`", longestTicks(piece)+1)
+		ticks := strings.Repeat("`", LongestTicks(piece)+1)
 		// A parser takes one space off each end, unless there is nothing else.
 		padded := piece[0] == ' ' && strings.Trim(piece, " \t\r") != ""
 		if padded || len(ticks) > 1 {
@@ -72,11 +74,12 @@ func Code(text string) string {
 // Fence returns a Markdown code block that shows text as it is. It must stand
 // on lines of its own. A final newline in text ends the last line and adds none.
 func Fence(syntax, text string) string {
-	ticks := strings.Repeat("`", max(3, longestTicks(text)+1))
+	ticks := strings.Repeat("`", max(3, LongestTicks(text)+1))
 	return ticks + syntaxName(syntax) + "\n" + strings.TrimSuffix(text, "\n") + "\n" + ticks
 }
 
-func longestTicks(s string) (longest int) {
+// LongestTicks is the length of the longest run of backticks in s.
+func LongestTicks(s string) (longest int) {
 	run := 0
 	for i := range len(s) {
 		run++
@@ -88,10 +91,10 @@ func longestTicks(s string) (longest int) {
 	return longest
 }
 
-// syntaxName returns name if both platforms take it as a language, or else "".
+// syntaxName returns name if every platform takes it as a language, or else "".
 func syntaxName(name string) string {
 	for i := range len(name) {
-		if i == maxSyntax || !isAlnum(name[i]) && strings.IndexByte("_+-.#", name[i]) < 0 {
+		if i == maxSyntax || !IsAlnum(name[i]) && strings.IndexByte("_+-.#", name[i]) < 0 {
 			return ""
 		}
 	}

@@ -1,4 +1,4 @@
-// Package markup turns Markdown into each platform's text, and cuts it into
+// Package markup reads Markdown for the platforms' dialects, and cuts it into
 // parts that fit one message.
 //
 // Markdown is parsed into a flat run of styled spans, in which lists and tables
@@ -11,38 +11,39 @@ import (
 	"unicode/utf16"
 )
 
-// A span is text with one look. The texts of all spans, joined, are what a reader sees.
-type span struct {
-	text string
-	look
+// A Span is text with one look. The texts of all spans, joined, are what a reader sees.
+type Span struct {
+	Text string
+	Look
 }
 
-type look struct {
-	bold, italic, struck, code bool
-	link                       string
-	block                      *block // nil in ordinary prose, and for the line breaks between blocks
+// A Look is how text is shown.
+type Look struct {
+	Bold, Italic, Struck, Code bool
+	Link                       string
+	block                      *Block // nil in ordinary prose, and for the line breaks between blocks
 }
 
-// plain reports whether l needs no inline marks.
-func (l look) plain() bool { return l == look{block: l.block} }
+// Plain reports whether l needs no inline marks.
+func (l Look) Plain() bool { return l == Look{block: l.block} }
 
-// A block is a quote, a heading or a fence. Blocks do not nest, as Telegram's cannot.
-type block struct {
-	quote   bool
-	heading int
-	fence   bool
-	syntax  string
+// A Block is a quote, a heading or a fence. Blocks do not nest, since not every platform's can.
+type Block struct {
+	Quote   bool
+	Heading int
+	Fence   bool
+	Syntax  string
 }
 
-// blocks yields each run of spans that share a block. Prose has the zero block.
-func blocks(spans []span) iter.Seq2[block, []span] {
-	return func(yield func(block, []span) bool) {
+// Blocks yields each run of spans that share a block. Prose has the zero block.
+func Blocks(spans []Span) iter.Seq2[Block, []Span] {
+	return func(yield func(Block, []Span) bool) {
 		for len(spans) > 0 {
 			n := 1
 			for n < len(spans) && spans[n].block == spans[0].block {
 				n++
 			}
-			var b block
+			var b Block
 			if spans[0].block != nil {
 				b = *spans[0].block
 			}
@@ -55,31 +56,32 @@ func blocks(spans []span) iter.Seq2[block, []span] {
 }
 
 // lines cuts spans at each line break.
-func lines(spans []span) [][]span {
-	all := [][]span{nil}
+func lines(spans []Span) [][]Span {
+	all := [][]Span{nil}
 	for _, s := range spans {
-		for i, text := range strings.Split(s.text, "\n") {
+		for i, text := range strings.Split(s.Text, "\n") {
 			if i > 0 {
 				all = append(all, nil)
 			}
 			if text != "" {
-				all[len(all)-1] = append(all[len(all)-1], span{text, s.look})
+				all[len(all)-1] = append(all[len(all)-1], Span{text, s.Look})
 			}
 		}
 	}
 	return all
 }
 
-func textOf(spans []span) string {
+// TextOf joins the texts of spans.
+func TextOf(spans []Span) string {
 	var out strings.Builder
 	for _, s := range spans {
-		out.WriteString(s.text)
+		out.WriteString(s.Text)
 	}
 	return out.String()
 }
 
-// units is the length of s in UTF-16, in which both platforms count.
-func units(s string) (n int) {
+// Units is the length of s in UTF-16, in which platforms count.
+func Units(s string) (n int) {
 	for _, r := range s {
 		n += utf16.RuneLen(r)
 	}

@@ -15,7 +15,8 @@ const (
 	maxIndent = 6    // levels of a list
 )
 
-func parse(markdown string) []span {
+// Parse reads Markdown as models write it.
+func Parse(markdown string) []Span {
 	source := []byte(strings.ToValidUTF8(strings.ReplaceAll(markdown, "\x00", "\uFFFD"), "\uFFFD"))
 	l := layout{source: source}
 	l.blocks(grammar.Parse(text.NewReader(source)), nil)
@@ -28,50 +29,50 @@ type layout struct {
 	inCell bool
 	depth  int // of lists
 
-	spans  []span
+	spans  []Span
 	text   strings.Builder // of the last span, which is still growing
 	gap    int             // line breaks owed before the next text
 	marker string          // list markers owed before the next text
 }
 
-func (l *layout) write(text string, as look) {
+func (l *layout) write(text string, as Look) {
 	if text == "" {
 		return
 	}
 	if len(l.spans) > 0 && l.gap > 0 {
-		between := look{}
+		between := Look{}
 		if last := l.spans[len(l.spans)-1].block; last == as.block {
 			between.block = last
-		} else if last != nil && last.quote {
+		} else if last != nil && last.Quote {
 			l.gap = 2 // Markdown would take the very next line as more of the quote
 		}
 		l.add("\n\n"[:l.gap], between)
 	}
-	l.add(l.marker, look{block: as.block})
+	l.add(l.marker, Look{block: as.block})
 	l.gap, l.marker = 0, ""
 	l.add(text, as)
 }
 
-func (l *layout) add(text string, as look) {
+func (l *layout) add(text string, as Look) {
 	if text == "" {
 		return
 	}
-	if len(l.spans) == 0 || l.spans[len(l.spans)-1].look != as {
-		l.spans = append(l.finish(), span{look: as})
+	if len(l.spans) == 0 || l.spans[len(l.spans)-1].Look != as {
+		l.spans = append(l.finish(), Span{Look: as})
 		l.text.Reset()
 	}
 	l.text.WriteString(text)
 }
 
-func (l *layout) finish() []span {
+func (l *layout) finish() []Span {
 	if len(l.spans) > 0 {
-		l.spans[len(l.spans)-1].text = l.text.String()
+		l.spans[len(l.spans)-1].Text = l.text.String()
 	}
 	return l.spans
 }
 
 // blocks lays out the children of parent, which stand in quote unless that is nil.
-func (l *layout) blocks(parent ast.Node, quote *block) {
+func (l *layout) blocks(parent ast.Node, quote *Block) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		l.separate(n)
 		switch n := n.(type) {
@@ -82,17 +83,17 @@ func (l *layout) blocks(parent ast.Node, quote *block) {
 		case *ast.Heading:
 			l.heading(n, quote)
 		case *ast.FencedCodeBlock:
-			l.fence(block{syntax: syntaxName(string(n.Language(l.source)))}, string(n.Lines().Value(l.source)), quote)
+			l.fence(Block{Syntax: syntaxName(string(n.Language(l.source)))}, string(n.Lines().Value(l.source)), quote)
 		case *formulaNode:
-			l.write(n.text(l.source), look{block: quote})
+			l.write(n.text(l.source), Look{block: quote})
 		case *ast.CodeBlock:
-			l.fence(block{}, string(n.Lines().Value(l.source)), quote)
+			l.fence(Block{}, string(n.Lines().Value(l.source)), quote)
 		case *ast.ThematicBreak:
-			l.write("――――――――", look{block: quote})
+			l.write("――――――――", Look{block: quote})
 		case *tableNode:
 			l.table(n, quote)
 		default:
-			l.inlines(n, look{block: quote})
+			l.inlines(n, Look{block: quote})
 		}
 	}
 }
@@ -110,7 +111,7 @@ func (l *layout) separate(n ast.Node) {
 	}
 }
 
-func (l *layout) list(list *ast.List, quote *block) {
+func (l *layout) list(list *ast.List, quote *Block) {
 	number := list.Start
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		l.separate(item)
@@ -131,48 +132,48 @@ func (l *layout) list(list *ast.List, quote *block) {
 }
 
 // flushMarker gives a marker that no prose follows, as in the answer "42.", a line of its own.
-func (l *layout) flushMarker(quote *block) {
+func (l *layout) flushMarker(quote *Block) {
 	if marker := l.marker; marker != "" {
 		l.marker = ""
-		l.write(strings.TrimSuffix(marker, " "), look{block: quote})
+		l.write(strings.TrimSuffix(marker, " "), Look{block: quote})
 		l.gap = 1
 	}
 }
 
-func (l *layout) quote(n *ast.Blockquote, quote *block) {
+func (l *layout) quote(n *ast.Blockquote, quote *Block) {
 	if !n.HasChildren() {
-		l.write(">", look{block: quote})
+		l.write(">", Look{block: quote})
 	}
 	if quote == nil {
-		quote = &block{quote: true}
+		quote = &Block{Quote: true}
 	}
 	l.blocks(n, quote)
 }
 
-func (l *layout) heading(n *ast.Heading, quote *block) {
+func (l *layout) heading(n *ast.Heading, quote *Block) {
 	switch {
 	case !n.HasChildren():
-		l.write(strings.Repeat("#", n.Level), look{block: quote})
+		l.write(strings.Repeat("#", n.Level), Look{block: quote})
 	case n.Parent().Kind() == ast.KindDocument:
-		l.inlines(n, look{block: &block{heading: n.Level}})
+		l.inlines(n, Look{block: &Block{Heading: n.Level}})
 	default:
-		l.inlines(n, look{bold: true, block: quote})
+		l.inlines(n, Look{Bold: true, block: quote})
 	}
 }
 
-func (l *layout) fence(b block, code string, quote *block) {
-	b.fence = true
+func (l *layout) fence(b Block, code string, quote *Block) {
+	b.Fence = true
 	l.flushMarker(quote)
-	l.write(strings.TrimSuffix(code, "\n"), look{block: &b})
+	l.write(strings.TrimSuffix(code, "\n"), Look{block: &b})
 }
 
-func (l *layout) inlines(parent ast.Node, as look) {
+func (l *layout) inlines(parent ast.Node, as Look) {
 	pairTags(parent)
 	l.siblings(parent.FirstChild(), nil, as)
 }
 
 // siblings lays out the inline nodes from first up to, but not including, end.
-func (l *layout) siblings(first, end ast.Node, as look) {
+func (l *layout) siblings(first, end ast.Node, as Look) {
 	for node := first; node != end; node = node.NextSibling() {
 		inner := as
 		switch n := node.(type) {
@@ -186,14 +187,14 @@ func (l *layout) siblings(first, end ast.Node, as look) {
 				l.write("\n", as)
 			}
 		case *ast.CodeSpan:
-			inner.code = true
+			inner.Code = true
 			l.write(l.code(n), inner)
 		case *ast.Emphasis:
-			inner.italic = as.italic || n.Level == 1
-			inner.bold = as.bold || n.Level == 2
+			inner.Italic = as.Italic || n.Level == 1
+			inner.Bold = as.Bold || n.Level == 2
 			l.inlines(n, inner)
 		case *struckNode:
-			inner.struck = true
+			inner.Struck = true
 			l.inlines(n, inner)
 		case *ast.Link:
 			l.markdownLink(n, n.Destination, as)
@@ -201,7 +202,7 @@ func (l *layout) siblings(first, end ast.Node, as look) {
 			l.markdownLink(n, n.Destination, as)
 		case *ast.AutoLink:
 			address := string(n.Label(l.source))
-			if !onTheWeb(address) { // <sam@example.test> or <std::vector>
+			if !OnTheWeb(address) { // <sam@example.test> or <std::vector>
 				address = "<" + address + ">"
 			}
 			l.write(address, as)
@@ -225,20 +226,20 @@ func (l *layout) code(n *ast.CodeSpan) string {
 	return code
 }
 
-func (l *layout) markdownLink(n ast.Node, destination []byte, as look) {
+func (l *layout) markdownLink(n ast.Node, destination []byte, as Look) {
 	address := unescape(destination)
 	label, _ := n.FirstChild().(*ast.Text)
 	if !n.HasChildren() || !linkable(address) && n.ChildCount() == 1 && label != nil && unescape(label.Value(l.source)) == address {
 		l.write(address, as)
 		return
 	}
-	l.link(address, as, func(as look) { l.inlines(n, as) })
+	l.link(address, as, func(as Look) { l.inlines(n, as) })
 }
 
 // link lays out label as a link to address. An address that cannot be linked follows it as text.
-func (l *layout) link(address string, as look, label func(look)) {
+func (l *layout) link(address string, as Look, label func(Look)) {
 	if linkable(address) {
-		as.link = encodeLink(address)
+		as.Link = encodeLink(address)
 		label(as)
 		return
 	}
@@ -252,14 +253,15 @@ func (l *layout) link(address string, as look, label func(look)) {
 // nothing in a chat, and has a dot in its host, without which Telegram drops the link in silence.
 func linkable(address string) bool {
 	encoded := encodeLink(address)
-	if !onTheWeb(address) || len(encoded) > maxLink {
+	if !OnTheWeb(address) || len(encoded) > maxLink {
 		return false
 	}
 	parsed, err := url.Parse(encoded)
 	return err == nil && strings.Contains(parsed.Hostname(), ".")
 }
 
-func onTheWeb(s string) bool {
+// OnTheWeb reports whether s starts as a web address does.
+func OnTheWeb(s string) bool {
 	return strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")
 }
 

@@ -7,13 +7,14 @@ import (
 	"github.com/sayso/sayso/internal/clip"
 )
 
-// split cuts markdown into parts that fit, none of which can show more than
+// Split cuts markdown into parts that fit, none of which can show more than
 // limit UTF-16 units. It cuts the spans and writes each part anew, so no cut
 // can fall inside a mark, and styles, quotes and fences carry over.
-func split(markdown string, limit int, fits func([]span) bool) (parts []string) {
-	spans := parse(markdown)
+// Text that shows nothing has no parts.
+func Split(markdown string, limit int, fits func([]Span) bool) (parts []string) {
+	spans := Parse(markdown)
 	reach := 3 * limit // a unit is at most three bytes
-	text := textOf(spans)
+	text := TextOf(spans)
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
@@ -58,35 +59,35 @@ func safePlace(text string) (end, next int) {
 }
 
 // head copies the spans of the first n bytes of text.
-func head(spans []span, n int) (copied []span) {
+func head(spans []Span, n int) (copied []Span) {
 	for i := 0; n > 0; i++ {
 		s := spans[i]
-		s.text = s.text[:min(n, len(s.text))]
+		s.Text = s.Text[:min(n, len(s.Text))]
 		copied = append(copied, s)
-		n -= len(s.text)
+		n -= len(s.Text)
 	}
 	return copied
 }
 
 // skip drops the first n bytes of text, in place.
-func skip(spans []span, n int) []span {
-	for len(spans) > 0 && len(spans[0].text) <= n {
-		n -= len(spans[0].text)
+func skip(spans []Span, n int) []Span {
+	for len(spans) > 0 && len(spans[0].Text) <= n {
+		n -= len(spans[0].Text)
 		spans = spans[1:]
 	}
 	if len(spans) > 0 {
-		spans[0].text = spans[0].text[n:]
+		spans[0].Text = spans[0].Text[n:]
 	}
 	return spans
 }
 
 // trimBreaks drops the line breaks at both ends, in place. Those of code stay.
-func trimBreaks(spans []span) []span {
-	emptied := func(s *span, trim func(string, string) string) bool {
-		if s.block == nil || !s.block.fence {
-			s.text = trim(s.text, "\n")
+func trimBreaks(spans []Span) []Span {
+	emptied := func(s *Span, trim func(string, string) string) bool {
+		if s.block == nil || !s.block.Fence {
+			s.Text = trim(s.Text, "\n")
 		}
-		return s.text == ""
+		return s.Text == ""
 	}
 	for len(spans) > 0 && emptied(&spans[0], strings.TrimLeft) {
 		spans = spans[1:]

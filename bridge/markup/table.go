@@ -14,23 +14,23 @@ const (
 )
 
 // A row is a table's cells in one line.
-type row [][]span
+type row [][]Span
 
 // table lays out a grid if that fits a phone, and else one short block a row.
-func (l *layout) table(table *tableNode, quote *block) {
+func (l *layout) table(table *tableNode, quote *Block) {
 	var rows []row
 	for r := table.FirstChild(); r != nil; r = r.NextSibling() {
 		var cells row
 		for c := r.FirstChild(); c != nil; c = c.NextSibling() {
 			cell := layout{source: l.source, inCell: true}
-			cell.inlines(c, look{block: quote})
+			cell.inlines(c, Look{block: quote})
 			cells = append(cells, cell.finish())
 		}
 		rows = append(rows, cells)
 	}
 	l.gap = 2
 	if text, ok := grid(rows, table.right); ok {
-		l.fence(block{}, text, quote)
+		l.fence(Block{}, text, quote)
 	} else {
 		l.records(rows, quote)
 	}
@@ -43,13 +43,13 @@ func grid(rows []row, right []bool) (text string, ok bool) {
 	var widths []int
 	for _, r := range rows {
 		for i, cell := range r {
-			if slices.ContainsFunc(cell, func(s span) bool { return s.link != "" || strings.Contains(s.text, "\n") }) {
+			if slices.ContainsFunc(cell, func(s Span) bool { return s.Link != "" || strings.Contains(s.Text, "\n") }) {
 				return "", false
 			}
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], columns(textOf(cell)))
+			widths[i] = max(widths[i], columns(TextOf(cell)))
 		}
 	}
 	total := len(gutter) * (len(widths) - 1)
@@ -63,7 +63,7 @@ func grid(rows []row, right []bool) (text string, ok bool) {
 	for n, r := range rows {
 		var line []string
 		for i, cell := range r {
-			text := textOf(cell)
+			text := TextOf(cell)
 			pad := strings.Repeat(" ", widths[i]-columns(text))
 			if i < len(right) && right[i] {
 				line = append(line, pad+text)
@@ -94,9 +94,9 @@ func columns(s string) (n int) {
 }
 
 // records gives each cell a line, "Header: value", with a row's first line in bold.
-func (l *layout) records(rows []row, quote *block) {
+func (l *layout) records(rows []row, quote *Block) {
 	var labels row
-	long := func(cell []span) bool { return len(textOf(cell)) > maxLabel }
+	long := func(cell []Span) bool { return len(TextOf(cell)) > maxLabel }
 	if len(rows) > 1 && !slices.ContainsFunc(rows[0], long) {
 		labels, rows = rows[0], rows[1:]
 	}
@@ -104,11 +104,11 @@ func (l *layout) records(rows []row, quote *block) {
 		l.gap = 2
 		for i, cell := range r {
 			if i < len(labels) && len(labels[i]) > 0 {
-				cell = slices.Concat(labels[i], []span{{": ", look{block: quote}}}, cell)
+				cell = slices.Concat(labels[i], []Span{{": ", Look{block: quote}}}, cell)
 			}
 			for _, s := range cell {
-				s.bold = s.bold || i == 0
-				l.write(s.text, s.look)
+				s.Bold = s.Bold || i == 0
+				l.write(s.Text, s.Look)
 			}
 			l.gap = max(l.gap, 1)
 		}

@@ -65,7 +65,7 @@ func pairTags(parent ast.Node) {
 }
 
 // element lays out tag and what it encloses, and returns the last node that it used.
-func (l *layout) element(tag *tagNode, as look) ast.Node {
+func (l *layout) element(tag *tagNode, as Look) ast.Node {
 	switch {
 	case tag.name == "details": // its end tag is usually paragraphs away
 		return tag
@@ -78,23 +78,23 @@ func (l *layout) element(tag *tagNode, as look) ast.Node {
 		l.write(unescape(tag.Value), as)
 		return tag
 	}
-	content := func(as look) { l.siblings(tag.NextSibling(), tag.end, as) }
+	content := func(as Look) { l.siblings(tag.NextSibling(), tag.end, as) }
 	switch tag.name {
 	case "b", "strong", "mark", "summary":
-		as.bold = true
+		as.Bold = true
 	case "i", "em", "u":
-		as.italic = true
+		as.Italic = true
 	case "s", "del":
-		as.struck = true
+		as.Struck = true
 	case "code", "kbd":
-		as.code = true
+		as.Code = true
 	case "a":
 		l.link(tag.href, as, content)
 		return tag.end
 	case "sub", "sup":
 		inner := layout{source: l.source, inCell: l.inCell}
-		inner.siblings(tag.NextSibling(), tag.end, look{})
-		l.write(script(textOf(inner.finish()), tag.name == "sup"), as)
+		inner.siblings(tag.NextSibling(), tag.end, Look{})
+		l.write(script(TextOf(inner.finish()), tag.name == "sup"), as)
 		return tag.end
 	case "p":
 		l.startLine(as)
@@ -107,7 +107,7 @@ func (l *layout) element(tag *tagNode, as look) ast.Node {
 }
 
 // startLine ends the current line, unless it is empty.
-func (l *layout) startLine(as look) {
+func (l *layout) startLine(as Look) {
 	if len(l.spans) > 0 && l.gap == 0 && !strings.HasSuffix(l.text.String(), "\n") {
 		l.write("\n", as)
 	}

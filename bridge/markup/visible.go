@@ -14,8 +14,8 @@ const (
 	newlineSign = "↵"
 	signs       = "⟨" + tabSign + spaceSign + newlineSign
 
-	// deletedByTelegram are combining marks that Telegram removes, even from code.
-	deletedByTelegram = "\u030A\u0333\u033F"
+	// deleted are combining marks that a platform is known to remove, even from code.
+	deleted = "\u030A\u0333\u033F"
 	// blanks are drawn as empty space, though Unicode counts them as symbols.
 	blanks = "\u2800\uFFFC\U0001D159"
 )
@@ -102,7 +102,7 @@ func misleading(r, previous rune) bool {
 	switch {
 	case r <= unicode.MaxASCII, r == emojiStyle:
 		return false
-	case strings.ContainsRune(signs+deletedByTelegram+blanks, r), unicode.Is(unicode.Zs, r), !unicode.IsGraphic(r):
+	case strings.ContainsRune(signs+deleted+blanks, r), unicode.Is(unicode.Zs, r), !unicode.IsGraphic(r):
 		return true
 	}
 	// Many scripts need their marks, but on ASCII one can change what a shell reads and hardly show.

@@ -23,7 +23,7 @@ var atName = regexp.MustCompile(`\B@\b`)
 // withText makes a call with m's text as HTML in p, and again with plain text if Telegram cannot parse that.
 func withText(p params, to bridge.Address, m bridge.Message, call func() error) error {
 	mention, hint := additions(to, m)
-	p["text"], p["parse_mode"] = mention+markup.TelegramHTML(m.Text)+hint, "HTML"
+	p["text"], p["parse_mode"] = mention+Render(markup.Parse(m.Text))+hint, "HTML"
 	if err := call(); !refused(err).badMarkup() {
 		return err
 	}
@@ -47,7 +47,7 @@ func additions(to bridge.Address, m bridge.Message) (mention, hint string) {
 	if m.Question {
 		hint = replyHint
 	}
-	if len(markup.SplitTelegram(markup.Code(cmp.Or(name, "You"))+"\n\n"+m.Text+hint)) > 1 {
+	if len(Split(markup.Code(cmp.Or(name, "You"))+"\n\n"+m.Text+hint)) > 1 {
 		return "", ""
 	}
 	return mention, hint

@@ -52,7 +52,7 @@ func (b *Bot) Send(ctx context.Context, to bridge.Address, m bridge.Message) (id
 
 // shorter cuts Markdown that was refused as too long. It gives up, with no pieces, on a short text.
 func shorter(markdown string) []string {
-	if pieces := markup.SplitTelegram(markdown); len(pieces) > 1 {
+	if pieces := Split(markdown); len(pieces) > 1 {
 		return pieces
 	}
 	text := strings.TrimSpace(markup.Plain(markdown))

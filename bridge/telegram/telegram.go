@@ -97,7 +97,7 @@ func (*Bot) Traits() bridge.Traits {
 }
 
 // Split cuts Markdown into parts that each fit one message.
-func (*Bot) Split(markdown string) []string { return markup.SplitTelegram(markdown) }
+func (*Bot) Split(markdown string) []string { return Split(markdown) }
 
 // Health gives the failure of the last poll, or of the last look at the webhook.
 func (b *Bot) Health() error {

@@ -1,75 +1,76 @@
-package markup
+package telegram
 
 import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/sayso/sayso/bridge/markup"
 )
 
 // Telegram's limits for one message. Those on entities keep a margin, since
 // Telegram adds entities of its own for the addresses that it finds.
 const (
-	telegramUnits       = 4096
-	telegramBytes       = 32768
-	telegramEntities    = 90
-	telegramEntityBytes = 8000
-	entityOverhead      = 24 // bytes that an entity takes, beside its address
+	maxUnits       = 4096
+	maxBytes       = 32768
+	maxEntities    = 90
+	maxEntityBytes = 8000
+	entityOverhead = 24 // bytes that an entity takes, beside its address
 )
 
-// TelegramHTML renders Markdown for Telegram's HTML parse mode.
-func TelegramHTML(markdown string) string { return renderHTML(parse(markdown)).String() }
+// Render writes spans for Telegram's HTML parse mode.
+func Render(spans []markup.Span) string { return renderHTML(spans).String() }
 
-// SplitTelegram cuts Markdown into Markdown parts whose TelegramHTML each fits
-// one message. Text that shows nothing has no parts.
-func SplitTelegram(markdown string) []string {
-	return split(markdown, telegramUnits, func(spans []span) bool {
+// Split cuts Markdown into Markdown parts that each fit one message once they are rendered.
+func Split(markdown string) []string {
+	return markup.Split(markdown, maxUnits, func(spans []markup.Span) bool {
 		h := renderHTML(spans)
-		return h.units <= telegramUnits && h.Len() <= telegramBytes &&
-			h.entities <= telegramEntities && h.entities*entityOverhead+h.linkBytes <= telegramEntityBytes
+		return h.units <= maxUnits && h.Len() <= maxBytes &&
+			h.entities <= maxEntities && h.entities*entityOverhead+h.linkBytes <= maxEntityBytes
 	})
 }
 
-// html is a message being written, and what it takes of each limit.
-type html struct {
+// htmlText is a message being written, and what it takes of each limit.
+type htmlText struct {
 	strings.Builder
 	units, entities, linkBytes int
 }
 
-func renderHTML(spans []span) *html {
-	h := &html{}
-	for b, spans := range blocks(spans) {
+func renderHTML(spans []markup.Span) *htmlText {
+	h := &htmlText{}
+	for b, spans := range markup.Blocks(spans) {
 		switch {
-		case b.fence && b.syntax != "":
-			h.tagged(`<pre><code class="language-`+b.syntax+`">`, textOf(spans), "</code></pre>")
-		case b.fence:
-			h.tagged("<pre>", textOf(spans), "</pre>")
-		case b.quote:
+		case b.Fence && b.Syntax != "":
+			h.tagged(`<pre><code class="language-`+b.Syntax+`">`, markup.TextOf(spans), "</code></pre>")
+		case b.Fence:
+			h.tagged("<pre>", markup.TextOf(spans), "</pre>")
+		case b.Quote:
 			h.open("<blockquote>")
 			h.inlines(spans, false)
 			h.WriteString("</blockquote>")
 		default:
-			h.inlines(spans, b.heading > 0)
+			h.inlines(spans, b.Heading > 0)
 		}
 	}
 	return h
 }
 
-func (h *html) inlines(spans []span, heading bool) {
+func (h *htmlText) inlines(spans []markup.Span, heading bool) {
 	for _, s := range spans {
-		s.bold = s.bold || heading
+		s.Bold = s.Bold || heading
 		switch {
-		case s.link != "": // code cannot stand in a link
-			h.open(`<a href="` + strings.ReplaceAll(s.link, "&", "&amp;") + `">`)
-			h.linkBytes += len(s.link)
-			h.styled(s.text, s.look)
+		case s.Link != "": // code cannot stand in a link
+			h.open(`<a href="` + strings.ReplaceAll(s.Link, "&", "&amp;") + `">`)
+			h.linkBytes += len(s.Link)
+			h.styled(s.Text, s.Look)
 			h.WriteString("</a>")
-		case s.code: // nor in any style
-			h.tagged("<code>", s.text, "</code>")
+		case s.Code: // nor in any style
+			h.tagged("<code>", s.Text, "</code>")
 		default:
 			// Outside code, Telegram pings whoever is named, and links main.py as a site in Paraguay.
-			for rest := s.text; rest != ""; {
+			for rest := s.Text; rest != ""; {
 				from, to := findName(rest)
-				h.styled(rest[:from], s.look)
+				h.styled(rest[:from], s.Look)
 				h.tagged("<code>", rest[from:to], "</code>")
 				rest = rest[to:]
 			}
@@ -80,7 +81,7 @@ func (h *html) inlines(spans []span, heading bool) {
 // findName finds the first @name or file name in s. Without one, both ends are len(s).
 func findName(s string) (from, to int) {
 	for from = 0; from < len(s); from = max(to, from+1) {
-		if s[from] == '@' && (from == 0 || !isAlnum(s[from-1])) {
+		if s[from] == '@' && (from == 0 || !markup.IsAlnum(s[from-1])) {
 			to = skipWord(s, from+1, "_")
 			if to > from+1 {
 				return from, to
@@ -98,7 +99,7 @@ func findName(s string) (from, to int) {
 
 // skipWord returns the index after the letters, digits and others that start at from.
 func skipWord(s string, from int, others string) int {
-	for from < len(s) && (isAlnum(s[from]) || strings.IndexByte(others, s[from]) >= 0) {
+	for from < len(s) && (markup.IsAlnum(s[from]) || strings.IndexByte(others, s[from]) >= 0) {
 		from++
 	}
 	return from
@@ -112,7 +113,7 @@ func isFileName(word string) bool {
 	return !webAddress && slices.Contains([]string{".py", ".sh", ".md", ".rs", ".pl", ".pm", ".cc", ".so", ".tf", ".ml", ".mk", ".ps", ".zip", ".mov", ".java"}, path.Ext(word))
 }
 
-func (h *html) styled(text string, as look) {
+func (h *htmlText) styled(text string, as markup.Look) {
 	if text == "" {
 		return
 	}
@@ -120,7 +121,7 @@ func (h *html) styled(text string, as look) {
 	for _, style := range []struct {
 		on  bool
 		tag string
-	}{{as.bold, "b"}, {as.italic, "i"}, {as.struck, "s"}} {
+	}{{as.Bold, "b"}, {as.Italic, "i"}, {as.Struck, "s"}} {
 		if style.on {
 			h.open("<" + style.tag + ">")
 			closing = "</" + style.tag + ">" + closing
@@ -130,7 +131,7 @@ func (h *html) styled(text string, as look) {
 	h.WriteString(closing)
 }
 
-func (h *html) tagged(opening, text, closing string) {
+func (h *htmlText) tagged(opening, text, closing string) {
 	if text != "" {
 		h.open(opening)
 		h.text(text)
@@ -138,14 +139,14 @@ func (h *html) tagged(opening, text, closing string) {
 	}
 }
 
-func (h *html) open(tag string) {
+func (h *htmlText) open(tag string) {
 	h.entities++
 	h.WriteString(tag)
 }
 
-func (h *html) text(s string) {
+func (h *htmlText) text(s string) {
 	s = strings.ReplaceAll(s, "\t", "    ") // Telegram would make it one space
-	h.units += units(s)
+	h.units += markup.Units(s)
 	for i := range len(s) {
 		switch s[i] {
 		case '<':
