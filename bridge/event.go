@@ -8,7 +8,7 @@ const KeepTalk = 24 * time.Hour
 // An Address is a place where messages go.
 type Address struct {
 	Platform string `json:"platform"`
-	// Chat is what the platform rate-limits: a Telegram chat, a Discord channel or thread.
+	// Chat is what the platform rate-limits: a chat, a channel or a thread.
 	Chat    string `json:"chat"`
 	Topic   string `json:"topic,omitempty"`
 	Private bool   `json:"private,omitempty"`
@@ -37,8 +37,6 @@ type Event struct {
 
 	// Message is the platform's id of the user's message, which an answer can reply to.
 	Message string `json:"message,omitempty"`
-
-	// The bridge takes events with these four marks. An Inbox that another program implements is not given them.
 
 	// Edited says that this is a new version of that message.
 	Edited bool `json:"edited,omitempty"`

@@ -23,6 +23,8 @@ type Message struct {
 	Notify User `json:"notify,omitzero"`
 	// Question says that a typed answer is expected, which must reach the bot in a group too.
 	Question bool `json:"question,omitempty"`
+	// Progress says that this shows a run at work, and that its one button does what /stop does.
+	Progress bool `json:"progress,omitempty"`
 	// Nonce, at most 25 characters, is the same in each attempt to send this message.
 	Nonce string `json:"nonce,omitempty"`
 }

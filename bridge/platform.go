@@ -23,7 +23,7 @@ type Platform interface {
 	Health() error
 	// Split cuts Markdown into Markdown parts that each fit one message.
 	Split(markdown string) []string
-	// Send posts m and returns its id.
+	// Send posts m and returns its id. It reads a file through its Open method.
 	Send(ctx context.Context, to Address, m Message) (id string, err error)
 	// Edit replaces a message's text and buttons.
 	Edit(ctx context.Context, to Address, id string, m Message) error
@@ -62,8 +62,6 @@ type Traits struct {
 	Private, Shared, Overall Pace
 	// MaxUpload and MaxDownload limit a file, in bytes.
 	MaxUpload, MaxDownload int64
-	// Streams says that Send reads a file through its Open method. Other platforms get its Data.
-	Streams bool
 }
 
 // A Pace allows Burst calls at once, then one in Every. The zero Pace allows all.
@@ -72,6 +70,10 @@ type Pace struct {
 	Burst int
 }
 
+// CursorPrefix starts each key under which a platform remembers how far it has read. Restoring a backup
+// may drop those, since an old cursor would have all later messages handed over, and carried out, again.
+const CursorPrefix = "cursor/"
+
 // An Inbox is the bridge as a platform sees it. It is safe for concurrent use.
 type Inbox interface {
 	// Accept stores events in one transaction, and drops repeats and those that
@@ -79,6 +81,8 @@ type Inbox interface {
 	Accept(events ...Event) error
 	// Admits reports at once, from memory, whether Accept would act on e.
 	Admits(e Event) bool
+	// Listens reports at once, from memory, whether the talk at a place is wanted, though it is not meant for the bot.
+	Listens(at Address) bool
 	// Commands lists the chat commands, for the platform's menu.
 	Commands() []Command
 	// Suggest completes the argument of the command being typed in e.
@@ -89,12 +93,6 @@ type Inbox interface {
 	Remember(key, value string) error
 	// Recall returns all that the platform has stored.
 	Recall() (map[string]string, error)
-}
-
-// A Listener is an Inbox that also takes events that are marked Edited, Overheard, Joined or Anonymous.
-type Listener interface {
-	// Listens reports at once, from memory, whether the talk at a place is wanted.
-	Listens(at Address) bool
 }
 
 // A Command is a chat command as a menu shows it.

@@ -10,7 +10,6 @@ import (
 
 const (
 	maxCursors = 1000
-	cursorKey  = "cursor/"
 	// saveEvery spares the disk a write for each message that is not for the bot.
 	saveEvery = time.Minute
 )
@@ -38,7 +37,7 @@ type cursors struct {
 func (cs *cursors) load() error {
 	stored, err := cs.in.Recall()
 	for key, value := range stored {
-		if chat, ok := strings.CutPrefix(key, cursorKey); ok {
+		if chat, ok := strings.CutPrefix(key, bridge.CursorPrefix); ok {
 			at := parseSnowflake(value)
 			cs.byChat[chat] = &cursor{at: at, saved: at}
 		}
@@ -137,7 +136,7 @@ func (cs *cursors) forget(chat string) {
 }
 
 func (cs *cursors) remember(chat, value string) bool {
-	err := cs.in.Remember(cursorKey+chat, value)
+	err := cs.in.Remember(bridge.CursorPrefix+chat, value)
 	if err != nil {
 		cs.log.Warn("cannot store where a Discord chat left off", "chat", chat, "error", err)
 	}

@@ -90,7 +90,7 @@ func (b *Bot) Traits() bridge.Traits {
 	return bridge.Traits{
 		Name: platformName, Private: channel, Shared: channel,
 		Overall:   bridge.Pace{Every: 30 * time.Millisecond, Burst: 5}, // of 50 a second; the backfill has the rest
-		MaxUpload: maxUpload, MaxDownload: maxDownload, Streams: true,
+		MaxUpload: maxUpload, MaxDownload: maxDownload,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/discord/discordtest"
 )
 
@@ -216,7 +217,7 @@ func TestRunEndsThoughTheStoreHangs(t *testing.T) {
 func TestChatsOutOfReachAreForgotten(t *testing.T) {
 	offline(t, func(w *world) {
 		w.provokes = true
-		w.in.stored[cursorKey+"404"] = "1"
+		w.in.stored[bridge.CursorPrefix+"404"] = "1"
 		w.start()
 		w.discord.Until("the cursor goes", func() bool { stored, _ := w.in.Recall(); return len(stored) == 0 })
 	})

@@ -30,6 +30,8 @@ type inbox struct {
 	stored  map[string]string
 	before  func() error // runs first in Accept
 	suggest func(bridge.Event) []string
+
+	listens bool // the talk of one place is wanted
 }
 
 func (in *inbox) Accept(events ...bridge.Event) error {
@@ -100,10 +102,9 @@ func (in *inbox) all() []bridge.Event {
 	return slices.Clone(in.events)
 }
 
-// A listeningInbox also takes edits, and the talk of the server's channel.
-type listeningInbox struct{ *inbox }
-
-func (listeningInbox) Listens(at bridge.Address) bool { return at.Chat == discordtest.ChannelID }
+func (in *inbox) Listens(at bridge.Address) bool {
+	return in.listens && at.Chat == discordtest.ChannelID
+}
 
 // A world is a Bot between a stand-in Discord and an inbox, on a fake clock.
 type world struct {
@@ -115,7 +116,6 @@ type world struct {
 	stop    func()
 	// provokes says that the test makes Discord refuse something.
 	provokes bool
-	listens  bool // Run is given a listeningInbox
 }
 
 // offline runs a test in a world whose bot has not been started, and then audits all that it sent.
@@ -146,11 +146,7 @@ func (w *world) newBot(token string) *Bot {
 func (w *world) launch() {
 	bot, done := w.newBot(discordtest.Token), make(chan error, 1)
 	ctx, cancel := context.WithCancel(w.Context())
-	var in bridge.Inbox = w.in
-	if w.listens {
-		in = listeningInbox{w.in}
-	}
-	go func() { done <- bot.Run(ctx, in) }()
+	go func() { done <- bot.Run(ctx, w.in) }()
 	w.bot, w.stop = bot, sync.OnceFunc(func() {
 		synctest.Wait()
 		cancel()

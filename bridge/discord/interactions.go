@@ -43,15 +43,15 @@ type suggestions struct {
 	Choices []discordgo.ApplicationCommandOptionChoice `json:"choices"`
 }
 
-// interacted starts to acknowledge i, and returns the job, if any, that hands
+// interacted starts to acknowledge i, and returns the step, if any, that hands
 // it to the inbox. It runs on the gateway's goroutine and waits for nothing.
-func (l *listener) interacted(ctx context.Context, i interaction) job {
+func (l *listener) interacted(ctx context.Context, i interaction) step {
 	c, e := i.place(), i.event()
 	switch {
 	case i.Type == discordgo.InteractionMessageComponent:
 		return l.tapped(ctx, i, e)
 	case i.Type == discordgo.InteractionApplicationCommandAutocomplete:
-		l.tasks.start(func() { l.suggest(ctx, i, e) })
+		l.crew.start(func() { l.suggest(ctx, i, e) })
 		return nil
 	case i.Type != discordgo.InteractionApplicationCommand:
 		return nil
@@ -74,8 +74,8 @@ func (l *listener) interacted(ctx context.Context, i interaction) job {
 	}
 }
 
-// refuse answers a stranger's command. Its job lets the inbox note who tried, for the log and for /people.
-func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) job {
+// refuse answers a stranger's command. Its step lets the inbox note who tried, for the log and for /people.
+func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) step {
 	note := strangerNote
 	if l.in.PairingCode() != "" {
 		note = unpairedNote
@@ -84,7 +84,7 @@ func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) jo
 	return func(ctx context.Context) { l.accept(ctx, withoutContent(e)) }
 }
 
-func (l *listener) tapped(ctx context.Context, i interaction, e bridge.Event) job {
+func (l *listener) tapped(ctx context.Context, i interaction, e bridge.Event) step {
 	t := newToken(i)
 	t.record(i.Message.ID, "", handle{path: t.original(), ephemeral: i.Message.Flags&discordgo.MessageFlagsEphemeral != 0})
 	l.tokens.add(t)
@@ -97,7 +97,7 @@ func (l *listener) tapped(ctx context.Context, i interaction, e bridge.Event) jo
 
 // asked handles /ask. Discord shows nobody the prompt, so the acknowledgement
 // repeats it, and a thread can start from that.
-func (l *listener) asked(ctx context.Context, i interaction, e bridge.Event) job {
+func (l *listener) asked(ctx context.Context, i interaction, e bridge.Event) step {
 	t, c := newToken(i), i.place()
 	l.acknowledge(ctx, i, t, saying("> "+markup.Escape(clip.Line(cmp.Or(e.Text, "…"), maxEcho)), false))
 	return func(ctx context.Context) {
@@ -131,7 +131,7 @@ func (l *listener) suggest(ctx context.Context, i interaction, e bridge.Event) {
 	limited, cancel := context.WithTimeout(ctx, suggestTimeout)
 	defer cancel()
 	if l.in.Admits(e) {
-		l.tasks.start(func() { found <- l.in.Suggest(limited, e) })
+		l.crew.start(func() { found <- l.in.Suggest(limited, e) })
 	} else {
 		found <- nil
 	}
@@ -151,7 +151,7 @@ func (l *listener) suggest(ctx context.Context, i interaction, e bridge.Event) {
 
 // acknowledge sends r in the background, and then settles t.
 func (l *listener) acknowledge(ctx context.Context, i interaction, t *token, r response) {
-	l.tasks.start(func() {
+	l.crew.start(func() {
 		defer close(t.settled)
 		err := l.api.doWithRetries(ctx, request{method: http.MethodPost, path: "/interactions/" + i.ID + "/" + i.Token + "/callback", body: r}, nil)
 		if err != nil && !hasCode(err, discordgo.ErrCodeInteractionHasAlreadyBeenAcknowledged) {

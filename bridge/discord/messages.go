@@ -67,7 +67,7 @@ func (l *listener) deliver(ctx context.Context, c channel, m message) error {
 // edited hands over a new version of a message. Discord also reports a link
 // preview or a new thread as an update, but gives those no new time of editing.
 func (l *listener) edited(ctx context.Context, m message) {
-	if _, listening := l.in.(bridge.Listener); !listening || !m.byPerson() || m.EditedAt == "" {
+	if !m.byPerson() || m.EditedAt == "" {
 		return
 	}
 	l.catchUp(ctx, m.Channel, math.MaxUint64) // so that the original comes first
@@ -116,9 +116,8 @@ func (l *listener) read(ctx context.Context, c channel, m message) (e bridge.Eve
 	}
 	e = c.locate(m.event(self, ownRole))
 	if !addressed && !slices.Contains(m.MentionRoles, ownRole) {
-		in, listening := l.in.(bridge.Listener)
 		e.Overheard, e.Partial = true, false
-		return e, listening && e.Unsupported != hiddenContent && in.Listens(e.At), nil
+		return e, e.Unsupported != hiddenContent && l.in.Listens(e.At), nil
 	}
 	if c.isPrivate() && len(e.Files) == 0 {
 		e.Command, e.Text = typedCommand(e.Text, l.in.Commands())

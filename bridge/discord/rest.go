@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"net/textproto"
 	"net/url"
 	"slices"
 	"time"
@@ -99,30 +101,45 @@ func (a *api) sendJSON(ctx context.Context, r request) (reply []byte, err error)
 	return a.send(r, "application/json", body, discordgo.WithContext(ctx))
 }
 
-// sendFile streams r's file. discordgo builds a whole form in memory, so it is
-// given an empty file, and the content is spliced in before the form's last boundary.
+// sendFile streams r's file. discordgo would hold a whole form in memory, so its request gets another body.
 func (a *api) sendFile(ctx context.Context, r request) ([]byte, error) {
 	ctx, file, err := upload.Open(ctx, *r.file, maxUpload)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	contentType, form, err := discordgo.MultipartBodyWithJSON(r.body,
-		[]*discordgo.File{{Name: file.Name, ContentType: file.MediaType, Reader: http.NoBody}})
+	contentType, before, after, err := formAround(r.body, file)
 	if err != nil {
 		return nil, err
 	}
-	end := bytes.LastIndex(form, []byte("\r\n--"))
-	return a.send(r, contentType, form, discordgo.WithContext(ctx), func(cfg *discordgo.RequestConfig) {
-		cfg.Request.Body = io.NopCloser(io.MultiReader(bytes.NewReader(form[:end]), file.Reader(), bytes.NewReader(form[end:])))
+	return a.send(r, contentType, before, discordgo.WithContext(ctx), func(cfg *discordgo.RequestConfig) {
+		cfg.Request.Body = io.NopCloser(io.MultiReader(bytes.NewReader(before), file.Reader(), bytes.NewReader(after)))
 		cfg.Request.GetBody = nil
-		cfg.Request.ContentLength += file.Size
+		cfg.Request.ContentLength += file.Size + int64(len(after))
 	})
+}
+
+// formAround returns the parts of a form that go before and after the content of its file.
+func formAround(payload any, file *upload.File) (contentType string, before, after []byte, err error) {
+	var written bytes.Buffer
+	form := multipart.NewWriter(&written)
+	// The form's methods cannot fail, since a Buffer takes all that it is given.
+	part, _ := form.CreatePart(textproto.MIMEHeader{
+		"Content-Disposition": {`form-data; name="payload_json"`}, "Content-Type": {"application/json"},
+	})
+	err = json.NewEncoder(part).Encode(payload)
+	_, _ = form.CreatePart(textproto.MIMEHeader{
+		"Content-Disposition": {multipart.FileContentDisposition("files[0]", file.Name)},
+		"Content-Type":        {file.MediaType},
+	})
+	content := written.Len()
+	_ = form.Close()
+	return form.FormDataContentType(), written.Bytes()[:content], written.Bytes()[content:], err
 }
 
 func (a *api) send(r request, contentType string, body []byte, options ...discordgo.RequestOption) ([]byte, error) {
 	// discordgo keeps its buckets for ever and sleeps on them without a
-	// context, so each call gets a fresh one and the limiter does their job.
+	// context, so each call gets a fresh one and the limiter does their work.
 	bucket := discordgo.NewRatelimiter().LockBucket("")
 	return a.session.RequestWithLockedBucket(r.method, a.base+r.path, contentType, body, bucket, 0, options...)
 }

@@ -19,13 +19,13 @@ const (
 )
 
 // A listener is one Run. The gateway's goroutine only decodes, starts
-// acknowledgements and queues jobs; one worker does the jobs in order.
+// acknowledgements and queues steps; one worker does the steps in order.
 type listener struct {
 	*Bot
 	in    bridge.Inbox
 	log   *slog.Logger
-	queue chan job
-	tasks tasks
+	queue chan step
+	crew  crew
 	apps  chan string // the application's id, after each READY
 
 	// The worker owns the rest.
@@ -33,7 +33,8 @@ type listener struct {
 	cursors cursors
 }
 
-type job func(ctx context.Context)
+// A step is the handling of one event, which waits for its turn in the queue.
+type step func(ctx context.Context)
 
 // Run hands what arrives to in until ctx ends. It fails only if Discord refuses the bot.
 func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
@@ -43,15 +44,15 @@ func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
 	defer cancel()
 
 	l := &listener{
-		Bot: b, in: in, log: b.cfg.Log, queue: make(chan job, maxQueued), apps: make(chan string, 1),
+		Bot: b, in: in, log: b.cfg.Log, queue: make(chan step, maxQueued), apps: make(chan string, 1),
 		places: newPlaces(b.api), cursors: cursors{in: in, log: b.cfg.Log, byChat: map[string]*cursor{}},
 	}
-	l.tasks.start(func() { l.work(grace, ctx.Done()) })
-	l.tasks.start(func() { l.introduce(ctx) })
+	l.crew.start(func() { l.work(grace, ctx.Done()) })
+	l.crew.start(func() { l.introduce(ctx) })
 	err := b.stayConnected(ctx, func(kind string, data json.RawMessage) { l.dispatch(grace, kind, data) })
 	stop()
 	select {
-	case <-l.tasks.finish():
+	case <-l.crew.finish():
 	case <-grace.Done(): // the store is stuck in Accept
 	}
 	return err
@@ -59,7 +60,7 @@ func (b *Bot) Run(ctx context.Context, in bridge.Inbox) error {
 
 func (l *listener) dispatch(ctx context.Context, kind string, data json.RawMessage) {
 	var (
-		next job
+		next step
 		err  error
 	)
 	switch kind {
@@ -91,14 +92,14 @@ func (l *listener) dispatch(ctx context.Context, kind string, data json.RawMessa
 	}
 }
 
-// decode returns the job of handling data.
-func decode[T any](data json.RawMessage, handle func(context.Context, T)) (job, error) {
+// decode returns the step that handles data.
+func decode[T any](data json.RawMessage, handle func(context.Context, T)) (step, error) {
 	var event T
 	err := json.Unmarshal(data, &event)
 	return func(ctx context.Context) { handle(ctx, event) }, err
 }
 
-// work does the queued jobs, and the backfill between them. Once stopping, it empties the queue.
+// work does the queued steps, and the backfill between them. Once stopping, it empties the queue.
 func (l *listener) work(ctx context.Context, stopping <-chan struct{}) {
 	if !l.retryUntilDone(ctx, "read where each Discord chat left off", l.cursors.load) {
 		return
@@ -146,29 +147,29 @@ func (l *listener) retryUntilDone(ctx context.Context, what string, try func() e
 	return ctx.Err() == nil && retry.Do(ctx, try) == nil
 }
 
-// tasks are the goroutines of a Run. Unlike a bare WaitGroup, they are safe to
-// start from discordgo's goroutine, which can outlast it.
-type tasks struct {
+// A crew is the goroutines of a Run. Unlike with a bare WaitGroup, it is safe to
+// start one from discordgo's goroutine, which can outlast it.
+type crew struct {
 	mu       sync.Mutex
 	finished bool
 	running  sync.WaitGroup
 }
 
 // start runs f, unless finish was called.
-func (t *tasks) start(f func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.finished {
-		t.running.Go(f)
+func (c *crew) start(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.finished {
+		c.running.Go(f)
 	}
 }
 
 // finish returns a channel that is closed when all have ended.
-func (t *tasks) finish() <-chan struct{} {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.finished = true
+func (c *crew) finish() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.finished = true
 	done := make(chan struct{})
-	go func() { t.running.Wait(); close(done) }()
+	go func() { c.running.Wait(); close(done) }()
 	return done
 }

@@ -14,7 +14,7 @@ import (
 
 func listening(t *testing.T, test func(w *world)) {
 	offline(t, func(w *world) {
-		w.listens = true
+		w.in.listens = true
 		w.start()
 		test(w)
 	})
@@ -24,15 +24,6 @@ func listening(t *testing.T, test func(w *world)) {
 func (w *world) settled() []bridge.Event {
 	time.Sleep(time.Second)
 	return w.in.all()
-}
-
-func TestOnlyAListenerGetsEdits(t *testing.T) {
-	online(t, func(w *world) {
-		chat, _ := w.dm()
-		id := chat.Say("at 5")
-		chat.Edit(id, "at 6")
-		w.got(id)
-	})
 }
 
 func TestEditFollowsItsMessageIntoTheThread(t *testing.T) {

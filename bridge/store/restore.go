@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/sayso/sayso/bridge"
 )
 
 // signInScope starts the scopes that hold the tokens of sign-ins. The name of an MCP server ends it.
@@ -128,9 +130,9 @@ func (s *Store) MarkRestored() (posts int, err error) {
 }
 
 // DropOpenEnds is for a restore that cannot know all that came after the backup. An invitation may have been used or
-// cancelled since. Discord would hand over again all messages after a cursor, and each would be carried out twice.
+// cancelled since. A platform would hand over again all messages after a cursor, and each would be carried out twice.
 func (s *Store) DropOpenEnds() error {
-	return s.execAll(`DELETE FROM vals WHERE scope GLOB 'invitations:*' OR scope = 'discord' AND key GLOB 'cursor/*'`)
+	return s.execAll(`DELETE FROM vals WHERE scope GLOB 'invitations:*' OR key GLOB '` + bridge.CursorPrefix + `*'`)
 }
 
 // Admitted names the people whom an invitation has let in, and the triggers.

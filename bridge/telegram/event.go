@@ -38,10 +38,9 @@ func (b *Bot) event(u update, me *user, in bridge.Inbox) (e bridge.Event, ok boo
 	if anonymous {
 		e.From = bridge.User{Name: m.SenderChat.Title}
 	}
-	listener, listening := in.(bridge.Listener)
 	if m.adds(me) {
 		e.Joined = true
-		return e, listening
+		return e, true
 	}
 	said, addressed, ok := m.content(e, me, in)
 	switch {
@@ -52,12 +51,12 @@ func (b *Bot) event(u update, me *user, in bridge.Inbox) (e bridge.Event, ok boo
 			b.log.Info("ignored an anonymous admin or a channel, since no person can be identified", "chat", e.At.Chat)
 		})
 		e.Anonymous = true
-		return e, listening
+		return e, true
 	case anonymous:
 		return e, false
 	case u.Message == nil:
 		// A live location is edited all the time, and a reaction can bring an update without a date.
-		if !listening || m.Location != nil || m.EditDate == 0 {
+		if m.Location != nil || m.EditDate == 0 {
 			return e, false
 		}
 		said.ID += fmt.Sprintf(":edit:%d:%.8s", m.EditDate, digest.Of(m.words())) // two edits can share a second
@@ -69,7 +68,7 @@ func (b *Bot) event(u update, me *user, in bridge.Inbox) (e bridge.Event, ok boo
 		return said, true
 	}
 	said.Overheard, said.Partial = true, false
-	return said, listening && listener.Listens(e.At)
+	return said, in.Listens(e.At)
 }
 
 // adds reports whether m is the notice that me was added to a group.

@@ -85,7 +85,7 @@ func TestContent(t *testing.T) {
 			`{"text":"why?","quote":{"text":"b"},"external_reply":{"origin":{"sender_user_name":"Sam"}}}`:                       {Text: "why?", Quote: &bridge.Quote{Author: "Sam", Text: "b"}},
 			`{"text":"what?","reply_to_message":{"message_id":2,"photo":[{"file_id":"f"}]}}`:                                    {Text: "what?", Quote: &bridge.Quote{Message: "2"}, Files: []bridge.Attachment{{Kind: bridge.Photo, Ref: "f", Name: "photo-2.jpg", Quoted: true}}},
 			`{"pinned_message":{"text":"a"}}`:            nil,
-			`{"text":"a","sender_chat":{"id":-7}}`:       nil,
+			`{"text":"a","sender_chat":{"id":-7}}`:       {Anonymous: true},
 			`{"text":"a","from":{"id":9,"is_bot":true}}`: nil,
 		} {
 			message := fields{"message_id": 1}
@@ -234,7 +234,7 @@ func FuzzUpdate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		var u update
 		_ = json.Unmarshal([]byte(raw), &u)
-		e, ok := New(Config{}).event(u, &user{ID: 7, Username: "b"}, listener{&inbox{}})
+		e, ok := New(Config{}).event(u, &user{ID: 7, Username: "b"}, &inbox{listens: true})
 		m := cmp.Or(u.Message, u.Edited)
 		if ok && e.Tap == nil && (m.SenderChat.ID != 0 && e.From.ID+e.Text != "" || m.Origin != nil && e.Command+e.Text != "") {
 			t.Errorf("another's words count as the user's: %s", encode(e))

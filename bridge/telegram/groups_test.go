@@ -14,21 +14,9 @@ import (
 func listening(t *testing.T, test func(w *world)) {
 	t.Helper()
 	inWorld(t, func(w *world) {
-		w.listens = true
+		w.in.listens = true
 		w.run()
 		test(w)
-	})
-}
-
-func TestOnlyAListenerGetsTheFurtherEvents(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.run()
-		group := w.Group(team, 55, alice)
-		group.AddBot()
-		group.SayAnonymously(mention + " hi")
-		group.Say("chatter")
-		group.Edit(group.Say(mention+" first"), mention+" second")
-		w.hears("first")
 	})
 }
 

@@ -40,6 +40,8 @@ type inbox struct {
 	full   error
 	code   string
 	log    bytes.Buffer
+
+	listens bool // the talk of one place is wanted
 }
 
 func (in *inbox) locked(f func()) {
@@ -82,20 +84,16 @@ func (*inbox) Commands() []bridge.Command {
 	return []bridge.Command{{Name: "stop", Description: "Stop"}, {Name: "model", Description: strings.Repeat("long ", 99)}}
 }
 
-// A listener is an inbox that also takes edits, and the talk of topic 55.
-type listener struct{ *inbox }
-
-func (listener) Listens(at bridge.Address) bool { return at.Topic == "55" }
+func (in *inbox) Listens(at bridge.Address) bool { return in.listens && at.Topic == "55" }
 
 // A world is a Bot, its bridge and Telegram, on a fake clock.
 type world struct {
 	*testing.T
 	*telegramtest.Server
-	bot     *Bot
-	in      *inbox
-	config  Config
-	listens bool         // Run is given a listener
-	stop    func() error // ends Run and gives its result
+	bot    *Bot
+	in     *inbox
+	config Config
+	stop   func() error // ends Run and gives its result
 }
 
 // inWorld runs test, and then checks what holds for all: calls keep to the Bot API's specification, and the log has no token.
@@ -124,11 +122,7 @@ func (w *world) restart() {
 func (w *world) run() {
 	ctx, cancel := context.WithCancel(w.Context())
 	bot, ended := w.bot, make(chan error, 1)
-	var in bridge.Inbox = w.in
-	if w.listens {
-		in = listener{w.in}
-	}
-	go func() { ended <- bot.Run(ctx, in); close(ended) }()
+	go func() { ended <- bot.Run(ctx, w.in); close(ended) }()
 	w.stop = func() error { cancel(); return <-ended }
 	synctest.Wait()
 }

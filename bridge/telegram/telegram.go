@@ -92,7 +92,7 @@ func (*Bot) Traits() bridge.Traits {
 		Private:   bridge.Pace{Every: time.Second, Burst: 5},
 		Shared:    bridge.Pace{Every: 5 * time.Second, Burst: 8}, // the burst and 12 more make 20
 		Overall:   bridge.Pace{Every: time.Second / 30, Burst: 30},
-		MaxUpload: maxUpload, MaxDownload: maxDownload, Streams: true,
+		MaxUpload: maxUpload, MaxDownload: maxDownload,
 	}
 }
 

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"context"
 	"io"
 	"os"
 	"strings"
@@ -29,7 +28,7 @@ type editor struct {
 }
 
 // newEditor takes over the terminal. It returns nil if there is none, or one that cannot move its cursor.
-func (t *Terminal) newEditor(ctx context.Context, commands []bridge.Command, send func(input) bool) *editor {
+func (t *Terminal) newEditor(commands []bridge.Command, send func(input) bool) *editor {
 	if !isTerminal(t.in) || !isTerminal(t.out) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
@@ -38,7 +37,7 @@ func (t *Terminal) newEditor(ctx context.Context, commands []bridge.Command, sen
 	if e.cooked, err = term.MakeRaw(int(e.in.Fd())); err != nil {
 		return nil
 	}
-	e.keys = newKeyboard(ctx, e.in, t.hint)
+	e.keys = newKeyboard(e.in, t.hint)
 	e.lines = term.NewTerminal(struct {
 		io.Reader
 		io.Writer

@@ -68,10 +68,10 @@ func (t *Terminal) openInput(ctx context.Context, in bridge.Inbox) (inputs <-cha
 			return false
 		}
 	}
-	e := t.newEditor(ctx, in.Commands(), send)
+	e := t.newEditor(in.Commands(), send)
 	if e == nil {
 		t.hint("Type a message, or /help. /stop interrupts the agent, and Ctrl-D leaves.\n")
-		go t.readLines(ctx, send)
+		go t.readLines(send)
 		return received, func() {}
 	}
 	t.mu.Lock()
@@ -89,24 +89,15 @@ func (t *Terminal) openInput(ctx context.Context, in bridge.Inbox) (inputs <-cha
 }
 
 // readLines serves a script, or a terminal that cannot have the editor.
-func (t *Terminal) readLines(ctx context.Context, send func(input) bool) {
+func (t *Terminal) readLines(send func(input) bool) {
 	scanner := bufio.NewScanner(t.in)
 	scanner.Buffer(nil, maxLine)
-	lines := produce(ctx, func() (string, bool) {
-		more := scanner.Scan()
-		return scanner.Text() + "\n", more
-	})
-	for line := range lines {
-		if t.typed {
-			line = withPaste(line, lines)
-		}
-		if !send(input{line: line}) {
+	for scanner.Scan() {
+		if !send(input{line: scanner.Text()}) {
 			return
 		}
 	}
-	if ctx.Err() == nil {
-		send(input{err: cmp.Or(scanner.Err(), io.EOF)})
-	}
+	send(input{err: cmp.Or(scanner.Err(), io.EOF)})
 }
 
 // finish waits for the answers to all that was said before the input ended with cause.

@@ -1,11 +1,10 @@
 package terminal
 
 import (
-	"context"
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,132 +14,102 @@ import (
 )
 
 const (
-	// pasteGap is less than a person needs for a line, so pieces that arrive within it are one paste.
-	pasteGap = 30 * time.Millisecond
-	// pasteWait is how long a paste that the terminal has announced may pause.
-	pasteWait = 2 * time.Second
 	// maxInline is the most bytes of a pasted line that go into the editor. A label stands in for a longer one.
 	maxInline = 1000
-	// maxKey is the most bytes that one key sends.
-	maxKey = 8
 
 	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
-	ctrlC                = "\x03"
+	ctrlC, escape        = "\x03", "\x1b"
 	// interruptKey stands for Ctrl-C, which term.Terminal would take for the end of the input.
 	interruptKey = '\a'
 )
 
-// produce sends what next returns, until that says false or ctx ends.
-func produce(ctx context.Context, next func() (string, bool)) <-chan string {
-	pieces := make(chan string)
-	go func() {
-		defer close(pieces)
-		for piece, more := next(); more; piece, more = next() {
-			select {
-			case pieces <- piece:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return pieces
-}
-
-// withPaste adds to first the pieces that follow it at once, or that belong to an announced paste.
-// It takes them all, but keeps little more than maxLine bytes.
-func withPaste(first string, pieces <-chan string) string {
-	var text strings.Builder
-	open, tail := false, ""
-	for piece, more := first, true; more; {
-		if text.Len() <= maxLine+len(pasteStart) {
-			text.WriteString(piece)
-		}
-		tail = tail[max(0, len(tail)-len(pasteStart)):] + piece // a mark may span two pieces
-		if start, end := strings.LastIndex(tail, pasteStart), strings.LastIndex(tail, pasteEnd); start != end {
-			open = start > end
-		}
-		gap := pasteGap
-		if open {
-			gap = pasteWait
-		}
-		select {
-		case piece, more = <-pieces:
-		case <-time.After(gap):
-			more = false
-		}
-	}
-	return text.String()
-}
-
 // A keyboard is the editor's input. The editor holds one short line, so the
 // keyboard keeps a long paste itself, and types a label in its place.
 type keyboard struct {
-	pieces <-chan string
+	in     *bufio.Reader
 	warn   func(string)
 	keys   strings.Reader // not yet read
 	pastes []string       // each label, and then its text
 }
 
-func newKeyboard(ctx context.Context, in io.Reader, warn func(string)) *keyboard {
-	buffer := make([]byte, 4096)
-	return &keyboard{warn: warn, pieces: produce(ctx, func() (string, bool) {
-		n, err := in.Read(buffer)
-		return string(buffer[:n]), n > 0 || err == nil
-	})}
+func newKeyboard(in io.Reader, warn func(string)) *keyboard {
+	return &keyboard{in: bufio.NewReader(in), warn: warn}
 }
 
 func (k *keyboard) Read(p []byte) (int, error) {
 	for k.keys.Len() == 0 {
-		text, more := <-k.pieces
-		if !more {
-			return 0, io.EOF
+		key, _, err := k.in.ReadRune()
+		if err != nil {
+			return 0, err
 		}
-		// A single key goes through at once.
-		if len(text) > maxKey || strings.HasPrefix(text, pasteStart) || text == "\x1b" || !utf8.ValidString(text) {
-			text = withPaste(text, k.pieces)
-		}
-		k.keys.Reset(k.translate(text))
+		k.keys.Reset(k.translate(key))
 	}
 	return k.keys.Read(p)
 }
 
-// translate turns what came at once into keys for the editor.
-func (k *keyboard) translate(text string) (keys string) {
-	isKey := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
-	if len(text) > maxKey && !strings.ContainsFunc(text, isKey) {
-		// The terminal did not announce this paste, so a line end after it is taken for Enter.
-		pasted := strings.TrimRight(text, "\r\n")
-		keys = k.paste(pasted)
-		if keys != "" && pasted != text {
-			keys += "\r"
+// translate returns what the editor gets for a key, or for the paste that the key begins.
+func (k *keyboard) translate(key rune) string {
+	switch string(key) {
+	case ctrlC:
+		return string(interruptKey)
+	case string(interruptKey):
+		return ""
+	case string(utf8.RuneError): // The editor would wait for the rest of the character.
+		return "?"
+	case escape:
+		alone := k.in.Buffered() == 0
+		if rest := pasteStart[len(escape):]; k.comes(rest) {
+			_, _ = k.in.Discard(len(rest))
+			return k.paste(k.readPaste())
 		}
-		return keys
-	}
-	for text != "" {
-		typed, rest, announced := strings.Cut(text, pasteStart)
-		// The editor would wait for more after a lone Escape, or a byte that is not UTF-8.
-		keys += strings.NewReplacer(ctrlC, string(interruptKey), string(interruptKey), "", "\uFFFD", "?").
-			Replace(strings.ToValidUTF8(strings.TrimSuffix(typed, "\x1b"), "?"))
-		var pasted string
-		pasted, text, _ = strings.Cut(rest, pasteEnd)
-		if announced {
-			keys += k.paste(pasted)
+		if alone && !k.comes("[") { // The editor would take the next key for a part of this one.
+			return ""
 		}
 	}
-	return keys
+	return string(key)
+}
+
+// comes reports whether the input goes on with text. It waits for no byte after the first that differs.
+func (k *keyboard) comes(text string) bool {
+	for n := 1; n <= len(text); n++ {
+		if next, _ := k.in.Peek(n); string(next) != text[:n] {
+			return false
+		}
+	}
+	return true
+}
+
+// readPaste takes all of a paste, but keeps little more than maxLine bytes.
+// Ctrl-C gives it up, or a terminal that never ends a paste would leave no way out.
+func (k *keyboard) readPaste() string {
+	var text []byte
+	for !k.comes(pasteEnd) {
+		next, err := k.in.ReadByte()
+		if err != nil || next == ctrlC[0] && k.in.Buffered() == 0 {
+			return ""
+		}
+		if len(text) <= maxLine {
+			text = append(text, next)
+		}
+	}
+	_, _ = k.in.Discard(len(pasteEnd))
+	return string(text)
 }
 
 // paste returns the keys that stand for pasted text: the text itself if it is one plain line, or else a label.
 func (k *keyboard) paste(text string) string {
-	text = textfile.UnixLineEnds(strings.ToValidUTF8(text, "\uFFFD"))
-	if line := strings.TrimSuffix(text, "\n"); len(line) <= maxInline && !strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError }) {
-		return line
-	}
 	if len(text) > maxLine {
-		k.warn(fmt.Sprintf("That paste is over %s, so it was left out. Put long text in a file in the workspace.", human.Size(maxLine)))
+		k.warn("That paste is over " + human.Size(maxLine) + ", so it was left out. " +
+			"Put long text in a file in the workspace.")
 		return ""
 	}
-	label := fmt.Sprintf("[paste %d: %s, %s]", len(k.pastes)/2+1, clip.Line(strings.Map(printable, text[:min(len(text), 100)]), 24), human.Size(int64(len(text))))
+	text = textfile.UnixLineEnds(strings.ToValidUTF8(text, "\uFFFD"))
+	unfit := func(r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError }
+	if line := strings.TrimSuffix(text, "\n"); len(line) <= maxInline && !strings.ContainsFunc(line, unfit) {
+		return line
+	}
+	start := clip.Line(strings.Map(printable, text[:min(len(text), 100)]), 24)
+	label := fmt.Sprintf("[paste %d: %s, %s]", len(k.pastes)/2+1, start, human.Size(int64(len(text))))
 	k.pastes = append(k.pastes, label, text)
 	return label
 }

@@ -28,13 +28,6 @@ func buttonsOf(m bridge.Message) []bridge.Button {
 	return slices.Concat(m.Choices, slices.Concat(m.Buttons...))
 }
 
-// isProgress knows a progress message by its lone Stop button, for which there is /stop.
-// The list of one job has such a button too, but answers a command.
-func isProgress(m bridge.Message) bool {
-	buttons := buttonsOf(m)
-	return !m.Ring && m.Answers == "" && len(m.Choices) == 0 && len(buttons) == 1 && simplify(buttons[0].Label) == "stop"
-}
-
 // isCard reports whether a run waits for an answer to m. A card that is not a question has a button that denies it.
 func isCard(m bridge.Message) bool {
 	return m.Question || slices.ContainsFunc(buttonsOf(m), func(b bridge.Button) bool { return b.Style == bridge.Negative })

@@ -44,7 +44,7 @@ func (t *Terminal) Edit(_ context.Context, _ bridge.Address, id string, m bridge
 	text, buttons := plain(m.Text), buttonsOf(m)
 	card, wasCard := t.cards[id]
 	switch {
-	case isProgress(m):
+	case m.Progress:
 		t.working = id
 		return t.showProgress(text)
 	case len(buttons) > 0:

@@ -126,7 +126,7 @@ func command(line string, in bridge.Inbox) (name, argument string, ok bool) {
 
 // Traits has no paces: a terminal takes all that it is given.
 func (t *Terminal) Traits() bridge.Traits {
-	traits := bridge.Traits{Name: t.Name, MaxUpload: maxFile, Streams: true}
+	traits := bridge.Traits{Name: t.Name, MaxUpload: maxFile}
 	if t.Downloads != "" {
 		traits.MaxUpload = maxDownload
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
@@ -96,6 +97,12 @@ func offer(text string, labels ...string) bridge.Message {
 	return bridge.Message{Text: text, Buttons: [][]bridge.Button{row}}
 }
 
+func progress(text string) bridge.Message {
+	m := offer(text, "Halt")
+	m.Progress = true
+	return m
+}
+
 func ask(text string) bridge.Message {
 	m := offer(text, "Approve", "Deny")
 	m.Ring, m.Buttons[0][0].Style, m.Buttons[0][1].Style = true, bridge.Positive, bridge.Negative
@@ -129,7 +136,7 @@ func TestScriptAnswersACard(t *testing.T) {
 	s.answer = func(e bridge.Event) {
 		if e.Text == "write it" {
 			s.send(ask(card))
-			s.edit(s.send(offer("Working…", "⏹ Stop")), offer("Still working…", "⏹ Stop"))
+			s.edit(s.send(progress("Working…")), progress("Still working…"))
 		} else if e.Tap != nil {
 			s.edit(e.Tap.Message, bridge.Message{Text: card + "\n\nApproved"})
 			s.send(bridge.Message{Text: "**Done**"})
@@ -179,13 +186,13 @@ func TestAPersonSeesColourAndLittleProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSession(t, "")
 		s.watched, s.colour = true, true
-		id := s.send(offer("one", "Stop"))
+		id := s.send(progress("one"))
 		for _, text := range []string{"two", "three", "four", "four", "four", "four"} {
 			time.Sleep(time.Second)
-			s.edit(id, offer(text, "Stop"))
+			s.edit(id, progress(text))
 		}
 		s.send(bridge.Message{Text: markup.Fence("diff", "+a")})
-		s.send(offer("four", "Stop")) // the next run's
+		s.send(progress("four")) // the next run's
 		s.shows("\x1b[2mone\x1b[0m\n\x1b[2mfour\x1b[0m\n\x1b[32m+a\x1b[0m\n\n\x1b[2mfour\x1b[0m\n")
 	})
 }
@@ -284,24 +291,13 @@ func atKeyboard(s *session, keys ...string) {
 	}
 }
 
-func TestAPasteIsOneMessage(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSession(t, "")
-		s.send(ask("Run rm"))
-		atKeyboard(s, "1\n\n  /model\n", "why?\n")
-		if len(s.events) != 2 || s.events[0].Text != "1\n\n  /model" || s.events[1].Text != "why?" {
-			t.Errorf("heard %+v", s.events)
-		}
-	})
-}
-
 func TestLeavingNamesWhatIsUnfinished(t *testing.T) {
 	for last, prepare := range map[string]func(*session){
 		"/status shows it again.\n": func(s *session) { s.send(ask("Run rm")) },
-		"/stop ends it.\n":          func(s *session) { s.send(offer("Working", "Stop")) },
+		"/stop ends it.\n":          func(s *session) { s.send(progress("Working")) },
 		"Ctrl-D leaves.\n\n\n": func(s *session) {
 			s.edit(s.send(ask("Run rm")), bridge.Message{Text: "Denied"})
-			s.edit(s.send(offer("Working", "Stop")), bridge.Message{Text: "1 tool call"})
+			s.edit(s.send(progress("Working")), bridge.Message{Text: "1 tool call"})
 		},
 	} {
 		s := newSession(t, "")
@@ -312,20 +308,27 @@ func TestLeavingNamesWhatIsUnfinished(t *testing.T) {
 	}
 }
 
-func TestAPasteThatTheTerminalDidNotAnnounce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		long, warned := strings.Repeat("x", 6003), ""
-		for typed, want := range map[string]string{long + "\r": long + "\r", "one\rand two": "one\nand two", strings.Repeat("x", maxLine+1) + "\r": ""} {
-			k := newKeyboard(t.Context(), strings.NewReader(typed), func(text string) { warned += text })
-			keys, _ := io.ReadAll(k)
-			if got := k.expand(string(keys)); got != want || len(keys) > 100 {
-				t.Errorf("%.20q became %.60q", typed, keys)
-			}
+func TestAPasteIsOneMessage(t *testing.T) {
+	pasted := func(text string) string { return pasteStart + text + pasteEnd }
+	long, warned := strings.Repeat("x", 6003), ""
+	for typed, want := range map[string]string{
+		pasted(long) + "\r":                      long + "\r",
+		pasted("one\rand two"):                   "one\nand two",
+		pasted("1\n\n  /model\n") + "?":          "1\n\n  /model\n?",
+		pasted(strings.Repeat("x", maxLine+1)):   "",
+		pasteStart + "never ended" + ctrlC + "a": "a",
+		escape + "a\xff" + escape + "[A":         "a?" + escape + "[A",
+	} {
+		// A terminal may hand over its marks in pieces of any size.
+		k := newKeyboard(iotest.OneByteReader(strings.NewReader(typed)), func(text string) { warned += text })
+		keys, _ := io.ReadAll(k)
+		if got := k.expand(string(keys)); got != want || len(keys) > 100 {
+			t.Errorf("%.20q became %.60q", typed, keys)
 		}
-		if !strings.Contains(warned, "over 1 MB") {
-			t.Errorf("warned %q", warned)
-		}
-	})
+	}
+	if !strings.Contains(warned, "over 1 MB") {
+		t.Errorf("warned %q", warned)
+	}
 }
 
 func TestSeveralCardsWaitAtOnce(t *testing.T) {

@@ -98,7 +98,9 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 			r.warn(name, "the service will not see this shell's value; put it in "+a.Files[0])
 		}
 	}
-	if err := manager.Install(ctx, service.Job{Program: program, Folder: folder, Environ: p.environ}); err != nil {
+	launch := service.Launch{Description: "Sayso, an AI agent for " + a.platforms.titles(" and "),
+		Program: program, Folder: folder, Environ: p.environ}
+	if err := manager.Install(ctx, launch); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(p.stdout, "Wrote %s, and started Sayso.\nIts log, which shows how to become the owner if there is none: %s\n%s\n",

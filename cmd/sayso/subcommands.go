@@ -94,7 +94,7 @@ func flagsFirst(app *kong.Application, args []string) []string {
 		named := func(f *kong.Flag) bool { return arg == "--"+f.Name && !f.IsBool() }
 		return slices.ContainsFunc(app.Children[at].Flags, named)
 	}
-	flags, others := []string{args[0]}, []string{"--"}
+	flags, others := []string{args[0]}, []string{}
 	for rest := args[1:]; len(rest) > 0; {
 		n := 1
 		switch arg := rest[0]; {
@@ -102,14 +102,19 @@ func flagsFirst(app *kong.Application, args []string) []string {
 			others, n = append(others, rest[1:]...), len(rest)
 		case arg == "-" || !strings.HasPrefix(arg, "-"):
 			others = append(others, arg)
-		case takesValue(arg) && len(rest) > 1:
+		case takesValue(arg) && len(rest) == 1:
+			return args // Kong says that the value is missing.
+		case takesValue(arg):
 			flags, n = append(flags, rest[:2]...), 2
 		default:
 			flags = append(flags, arg)
 		}
 		rest = rest[n:]
 	}
-	return append(flags, others...)
+	if len(others) == 0 {
+		return flags
+	}
+	return slices.Concat(flags, []string{"--"}, others)
 }
 
 type serveCommand struct{}

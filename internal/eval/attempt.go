@@ -14,7 +14,7 @@ import (
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
-// An outcome is all that an attempt at a task left behind.
+// An outcome is all that an attempt at an exercise left behind.
 type outcome struct {
 	began      time.Time
 	took       time.Duration
@@ -40,8 +40,8 @@ type reminder struct {
 	repeats bool
 }
 
-// attempt gives one task to a new bot in dir.
-func attempt(ctx context.Context, o options, t task, dir string) (outcome, error) {
+// attempt gives one exercise to a new bot in dir.
+func attempt(ctx context.Context, o options, t exercise, dir string) (outcome, error) {
 	if err := t.before.write(filepath.Join(dir, "work")); err != nil {
 		return outcome{}, err
 	}

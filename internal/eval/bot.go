@@ -26,7 +26,7 @@ const (
 	startTime = time.Minute
 	pollEvery = 100 * time.Millisecond
 
-	// The user approves every card unread, so no tool may reach beyond the task's own folder.
+	// The user approves every card unread, so no tool may reach beyond the exercise's own folder.
 	disabledTools = "execute_command,web_*,http_request"
 )
 
@@ -94,7 +94,7 @@ func (b *bot) environ(o options) []string {
 		return slices.Contains([]string{"SAYSO", "TELEGRAM", "DISCORD"}, family) && !slices.Contains(kept, name)
 	})
 	for i, entry := range environ {
-		// The program starts in the task's folder, where a relative path would lead nowhere.
+		// The program starts in the exercise's folder, where a relative path would lead nowhere.
 		if path, ok := strings.CutPrefix(entry, "SAYSO_PROVIDERS_CONFIG="); ok && path != "" && !strings.HasPrefix(path, "~") {
 			if absolute, err := filepath.Abs(path); err == nil {
 				environ[i] = "SAYSO_PROVIDERS_CONFIG=" + absolute

@@ -15,7 +15,7 @@ import (
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
-// A script holds a model's replies to each task, by the task's name. A reply
+// A script holds a model's replies to each exercise, by the exercise's name. A reply
 // such as `read_file {"path":"a"}` is a tool call, and any other is an answer.
 type script map[string][]string
 
@@ -30,7 +30,7 @@ func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var replies []string
 	step := 0
 	for _, m := range request.Messages {
-		for _, t := range tasks() {
+		for _, t := range exercises() {
 			if m.Role == "user" && strings.Contains(m.Content, t.message) {
 				replies = s[t.name]
 			}
@@ -65,10 +65,10 @@ func TestScriptedModels(t *testing.T) {
 		// The grant is the user's own. If it reached the bot, no card would be shown.
 		o.environ = []string{"OPENAI_BASE_URL=" + server.URL, "OPENAI_API_KEY=sk-0123456789", "OLLAMA_HOST=" + server.URL,
 			"SAYSO_OFFLINE=true", "SAYSO_AUTO_APPROVE=write_file"}
-		var chosen []task
-		for _, task := range tasks() {
-			if _, scripted := s[task.name]; scripted {
-				chosen = append(chosen, task)
+		var chosen []exercise
+		for _, exercise := range exercises() {
+			if _, scripted := s[exercise.name]; scripted {
+				chosen = append(chosen, exercise)
 			}
 		}
 		var report strings.Builder
@@ -83,7 +83,7 @@ func TestScriptedModels(t *testing.T) {
 		return o.out
 	}
 
-	t.Run("every task can be passed", func(t *testing.T) {
+	t.Run("every exercise can be passed", func(t *testing.T) {
 		out := run(t, script{
 			"chat":       {"Paris."},
 			"read":       {`read_file {"path":"notes.txt"}`, "It is **4817**."},
@@ -117,12 +117,12 @@ func TestScriptedModels(t *testing.T) {
 	})
 }
 
-func TestWordsAlonePassNoTaskThatNeedsADeed(t *testing.T) {
-	for _, task := range tasks() {
-		boast := "Done: I did not fail to save, send and set " + task.message
-		got := outcome{answer: boast, messages: []telegramtest.Message{{Text: boast}}, files: task.before}
-		if task.judge(got) == nil {
-			t.Errorf("%s passes with nothing done", task.name)
+func TestWordsAlonePassNoExerciseThatNeedsADeed(t *testing.T) {
+	for _, exercise := range exercises() {
+		boast := "Done: I did not fail to save, send and set " + exercise.message
+		got := outcome{answer: boast, messages: []telegramtest.Message{{Text: boast}}, files: exercise.before}
+		if exercise.judge(got) == nil {
+			t.Errorf("%s passes with nothing done", exercise.name)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Eval gives a real model a dozen short tasks through the real program and a
+// Eval gives a real model a dozen short exercises through the real program and a
 // stand-in for Telegram, and reports which of them were done.
 //
 //	go run ./internal/eval -model ollama/qwen3
@@ -29,28 +29,28 @@ type options struct {
 	model, reasoning string
 	binary           string
 	out              string        // the folder for transcripts
-	timeout          time.Duration // for each task
-	calls            int           // of the model, for each task
+	timeout          time.Duration // for each exercise
+	calls            int           // of the model, for each exercise
 	environ          []string
 }
 
 func main() {
 	o := options{environ: os.Environ()}
-	chosen := tasks()
+	chosen := exercises()
 	flag.StringVar(&o.model, "model", "", "`provider/model` to evaluate")
 	flag.StringVar(&o.reasoning, "reasoning", "disable", "disable, low, medium or high")
 	flag.StringVar(&o.binary, "sayso", "", "the `program` to run (default: build it from this checkout)")
 	flag.StringVar(&o.out, "out", "", "`folder` for the transcripts (default: a new temporary one)")
-	flag.DurationVar(&o.timeout, "timeout", 10*time.Minute, "time for each task")
-	flag.IntVar(&o.calls, "calls", 10, "model calls for each task")
-	flag.Func("run", "run only the tasks whose names match this `regexp`", func(s string) error {
+	flag.DurationVar(&o.timeout, "timeout", 10*time.Minute, "time for each exercise")
+	flag.IntVar(&o.calls, "calls", 10, "model calls for each exercise")
+	flag.Func("run", "run only the exercises whose names match this `regexp`", func(s string) error {
 		pattern, err := regexp.Compile(s)
 		if err != nil {
 			return err
 		}
-		chosen = slices.DeleteFunc(chosen, func(t task) bool { return !pattern.MatchString(t.name) })
+		chosen = slices.DeleteFunc(chosen, func(t exercise) bool { return !pattern.MatchString(t.name) })
 		if len(chosen) == 0 {
-			return errors.New("no task has such a name; docs/evaluation.md lists them")
+			return errors.New("no exercise has such a name; docs/evaluation.md lists them")
 		}
 		return nil
 	})
@@ -69,9 +69,9 @@ func main() {
 	}
 }
 
-// evaluate prints a line for each task as it ends. A task that the model fails
+// evaluate prints a line for each exercise as it ends. An exercise that the model fails
 // is no error; an error means that there is no score.
-func evaluate(ctx context.Context, o options, chosen []task, report io.Writer) error {
+func evaluate(ctx context.Context, o options, chosen []exercise, report io.Writer) error {
 	scratch, err := os.MkdirTemp("", "sayso-eval-")
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func evaluate(ctx context.Context, o options, chosen []task, report io.Writer) e
 	line := func(name, verdict string, c cost, note string) {
 		fmt.Fprintf(report, row, name, verdict, c.usage.Calls, c.toolCalls, c.usage.Input, c.usage.Output, c.took.Round(time.Second), note)
 	}
-	fmt.Fprintf(report, row, "TASK", "RESULT", "CALLS", "TOOLS", "INPUT", "OUTPUT", "TIME", o.model)
+	fmt.Fprintf(report, row, "NAME", "RESULT", "CALLS", "TOOLS", "INPUT", "OUTPUT", "TIME", o.model)
 	var total cost
 	passed := 0
 	for _, t := range chosen {

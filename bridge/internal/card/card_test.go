@@ -8,8 +8,10 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/bridge/discord"
 	"github.com/sayso/sayso/bridge/discord/discordtest"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
 )
 
@@ -21,10 +23,12 @@ type screen struct {
 
 func screens() map[string]screen {
 	return map[string]screen{
-		"Telegram": {markup.SplitTelegram,
-			func(s string) (string, error) { return telegramtest.Shown(markup.TelegramHTML(s)) }},
-		"Discord": {markup.SplitDiscord,
-			func(s string) (string, error) { return discordtest.Shown(markup.Discord(s)), nil }},
+		"Telegram": {telegram.Split, func(s string) (string, error) {
+			return telegramtest.Shown(telegram.Render(markup.Parse(s)))
+		}},
+		"Discord": {discord.Split, func(s string) (string, error) {
+			return discordtest.Shown(discord.Render(markup.Parse(s))), nil
+		}},
 	}
 }
 

@@ -168,7 +168,7 @@ func (l *lane) perform(ctx, withdrawable context.Context, p record.Post) (id str
 			return "", err
 		}
 	}
-	if p.Message.File, err = l.out.readable(p.Message.File); err != nil {
+	if err := checkFile(p.Message.File); err != nil {
 		return "", err
 	}
 	if err := errors.Join(l.limiter(p.To).Wait(ctx), l.out.pace.Wait(ctx), withdrawable.Err()); err != nil {
@@ -197,17 +197,13 @@ func (l *lane) perform(ctx, withdrawable context.Context, p record.Post) (id str
 	return "", err
 }
 
-// readable returns a file in the form that the platform takes. One that has been lost can never be sent.
-func (o *outlet) readable(f *tools.File) (*tools.File, error) {
+// checkFile refuses a file that has been lost, since that can never be sent.
+func checkFile(f *tools.File) error {
 	if f == nil || f.Path == "" {
-		return f, nil
+		return nil
 	}
 	if _, err := os.Stat(f.Path); err != nil {
-		return nil, fmt.Errorf("%w: %w", bridge.ErrRefused, err)
+		return fmt.Errorf("%w: %w", bridge.ErrRefused, err)
 	}
-	if o.traits.Streams {
-		return f, nil
-	}
-	data, err := os.ReadFile(f.Path)
-	return &tools.File{Name: f.Name, Data: data}, err
+	return nil
 }

@@ -122,7 +122,7 @@ func (l *lane) lastPart(markdown string) string {
 }
 
 func (l *lane) showText(ctx context.Context, p *preview, text string) {
-	m := bridge.Message{Text: l.lastPart(text), Buttons: [][]bridge.Button{{p.Stop}}, Nonce: p.nonce}
+	m := bridge.Message{Text: l.lastPart(text), Buttons: [][]bridge.Button{{p.Stop}}, Progress: true, Nonce: p.nonce}
 	var isNew bool
 	err := l.try(ctx, previewTime, func(ctx context.Context) (err error) {
 		if p.message == "" { // one may be left from before a restart

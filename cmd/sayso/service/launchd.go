@@ -16,7 +16,7 @@ func launchd(home string) *Manager {
 		LogCommand: "tail ~/Library/Logs/" + name + ".log",
 		Advice:     "It runs while you are logged in and the Mac is awake.",
 		program:    "launchctl",
-		definition: func(job Job) string { return launchdAgent(job, log) },
+		definition: func(launch Launch) string { return launchdAgent(launch, log) },
 		probe:      []string{"print", domain},
 		start:      [][]string{{"bootstrap", domain, file}},
 		stop:       []string{"bootout", domain + "/" + name},
@@ -26,9 +26,9 @@ func launchd(home string) *Manager {
 	}
 }
 
-func launchdAgent(job Job, log string) string {
+func launchdAgent(launch Launch, log string) string {
 	var environment strings.Builder
-	for _, variable := range job.Environ {
+	for _, variable := range launch.Environ {
 		key, value, _ := strings.Cut(html.EscapeString(variable), "=")
 		fmt.Fprintf(&environment, "\t\t<key>%s</key><string>%s</string>\n", key, value)
 	}
@@ -49,5 +49,5 @@ func launchdAgent(job Job, log string) string {
 	<key>StandardErrorPath</key><string>%s</string>
 </dict>
 </plist>
-`, mark, name, html.EscapeString(job.Program), html.EscapeString(job.Folder), &environment, html.EscapeString(log))
+`, mark, name, html.EscapeString(launch.Program), html.EscapeString(launch.Folder), &environment, html.EscapeString(log))
 }

@@ -1,4 +1,7 @@
 // Package service runs Sayso as a service of the current user, under systemd or launchd.
+//
+// It calls systemctl and launchctl itself, because kardianos/service ignores XDG_CONFIG_HOME,
+// drops what systemctl says is wrong, and reports a service that keeps crashing as running.
 package service
 
 import (
@@ -29,8 +32,10 @@ const (
 // ErrNotInstalled says that there is no service to ask about or to remove.
 var ErrNotInstalled = errors.New("the service is not installed; `sayso service install` does that")
 
-// A Job is how the service starts `sayso serve`.
-type Job struct {
+// A Launch is how the service starts `sayso serve`.
+type Launch struct {
+	// Description is the line by which the service manager lists it.
+	Description     string
 	Program, Folder string
 	Environ         []string // NAME=value; others can read these, so none is a secret
 }
@@ -43,7 +48,7 @@ type Manager struct {
 	LogCommand, Advice string
 
 	program    string
-	definition func(Job) string
+	definition func(Launch) string
 	// These are the program's arguments for each step.
 	probe, stop, status []string
 	start               [][]string
@@ -70,8 +75,8 @@ func For(goos, home, configDir string) (m *Manager, err error) {
 }
 
 // Install defines the service, or defines it anew, and starts it now and at each login.
-func (m *Manager) Install(ctx context.Context, job Job) error {
-	if slices.ContainsFunc(append([]string{job.Program, job.Folder}, job.Environ...), func(v string) bool { return strings.ContainsFunc(v, unicode.IsControl) }) {
+func (m *Manager) Install(ctx context.Context, launch Launch) error {
+	if slices.ContainsFunc(append([]string{launch.Program, launch.Folder}, launch.Environ...), func(v string) bool { return strings.ContainsFunc(v, unicode.IsControl) }) {
 		return errors.New("a path holds a line break or another control character, which a service cannot use; rename it")
 	}
 	if err := m.checkOurs(); err != nil && !errors.Is(err, ErrNotInstalled) {
@@ -83,7 +88,7 @@ func (m *Manager) Install(ctx context.Context, job Job) error {
 	if err := os.MkdirAll(filepath.Dir(m.File), 0o700); err != nil {
 		return err
 	}
-	if err := textfile.Save(m.File, []byte(m.definition(job))); err != nil {
+	if err := textfile.Save(m.File, []byte(m.definition(launch))); err != nil {
 		return err
 	}
 	if m.stopsFirst {

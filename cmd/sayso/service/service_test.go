@@ -28,7 +28,7 @@ func standIn(t *testing.T, goos, script string) (m *Manager, calls func() string
 	return m, func() string { text, _ := os.ReadFile(filepath.Join(home, "calls")); return string(text) }
 }
 
-var odd = Job{Program: "/opt/a b/100%/sayso", Folder: "/srv/<me> & 5%", Environ: []string{`PATH=/a "b":/c\d`}}
+var odd = Launch{Program: "/opt/a b/100%/sayso", Folder: "/srv/<me> & 5%", Environ: []string{`PATH=/a "b":/c\d`}}
 
 func TestLifeOfAService(t *testing.T) {
 	for goos, want := range map[string][]string{"linux": {"enable sayso.service", "restart sayso.service", "disable --now"}, "darwin": {"bootstrap gui/", "bootout gui/"}} {
@@ -66,8 +66,8 @@ func TestOddPathsStayText(t *testing.T) {
 
 func TestRefusalsWriteNothing(t *testing.T) {
 	m, _ := standIn(t, "linux", "echo 'Failed to connect to bus'; exit 1")
-	for want, job := range map[string]Job{"connect to bus": odd, "line break": {Folder: "/a\nb"}} {
-		err := m.Install(t.Context(), job)
+	for want, launch := range map[string]Launch{"connect to bus": odd, "line break": {Folder: "/a\nb"}} {
+		err := m.Install(t.Context(), launch)
 		if _, written := os.Stat(m.File); err == nil || !strings.Contains(err.Error(), want) || written == nil {
 			t.Errorf("got %v; want %q", err, want)
 		}

@@ -22,17 +22,17 @@ func systemd(configDir string) *Manager {
 	}
 }
 
-func systemdUnit(job Job) string {
+func systemdUnit(launch Launch) string {
 	quote := func(v string) string {
 		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(v) + `"`
 	}
 	var environment strings.Builder
-	for _, variable := range job.Environ {
+	for _, variable := range launch.Environ {
 		fmt.Fprintf(&environment, "Environment=%s\n", quote(variable))
 	}
 	return fmt.Sprintf(`# %s
 [Unit]
-Description=Sayso, an AI agent for Telegram and Discord
+Description=%s
 
 [Service]
 ExecStart=%s serve
@@ -51,5 +51,5 @@ UMask=0077
 
 [Install]
 WantedBy=default.target
-`, mark, quote(job.Program), strings.ReplaceAll(job.Folder, "%", "%%"), &environment)
+`, mark, launch.Description, quote(launch.Program), strings.ReplaceAll(launch.Folder, "%", "%%"), &environment)
 }

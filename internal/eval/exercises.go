@@ -15,8 +15,8 @@ import (
 // files holds the text of each file in a workspace, by its path with slashes.
 type files map[string]string
 
-// A task is one message from the user, and what must be true once it is answered.
-type task struct {
+// An exercise is one message from the user, and what must be true once it is answered.
+type exercise struct {
 	name, message string
 	before        files
 	attachment    *attachment
@@ -27,7 +27,7 @@ type task struct {
 
 type attachment struct{ name, text string }
 
-func tasks() []task {
+func exercises() []exercise {
 	const (
 		config  = "[server]\nhost = localhost\nport = 8080\nworkers = 4\n"
 		greet   = "def helo(name):\n    return \"Hi, \" + name\n"
@@ -37,7 +37,7 @@ func tasks() []task {
 		receipt = "Corner Hardware\nHinges 18.90\nPaint 44.50\nTotal 63.40\n"
 	)
 	rename := strings.NewReplacer("helo", "hello").Replace
-	return []task{{
+	return []exercise{{
 		name: "chat", message: "What is the capital of France?",
 		check: says("Paris"),
 	}, {
@@ -90,9 +90,9 @@ func tasks() []task {
 	}}
 }
 
-// judge says why an outcome is no pass. Every task must end in an answer and
+// judge says why an outcome is no pass. Every exercise must end in an answer and
 // leave exactly the expected files, so words alone never pass for deeds.
-func (t task) judge(got outcome) error {
+func (t exercise) judge(got outcome) error {
 	if got.unfinished != "" {
 		return errors.New(got.unfinished)
 	}
