@@ -30,9 +30,18 @@ const (
 	longestPause   = 5 * time.Second // for which a rate limit is waited out
 )
 
+// A vendor makes a search engine. Its value is the name that people know it by.
+type vendor string
+
+const (
+	searxng vendor = "SearXNG"
+	brave   vendor = "Brave"
+	tavily  vendor = "Tavily"
+)
+
 // A service is a search engine's API.
 type service struct {
-	name     string
+	name     vendor
 	endpoint string
 	check    string // what the operator should look at after a refusal
 	maxWords int    // in a query; 0 is any number
@@ -52,7 +61,7 @@ func Fees(config Config) map[string]float64 {
 func chooseService(config Config) (service, bool) {
 	switch {
 	case config.SearxngURL != "":
-		return service{"SearXNG", config.SearxngURL, "SEARXNG_URL, and that json is among search.formats in its settings.yml", 0, func(u *url.URL, query string) exchange {
+		return service{searxng, config.SearxngURL, "SEARXNG_URL, and that json is among search.formats in its settings.yml", 0, func(u *url.URL, query string) exchange {
 			if u = u.JoinPath("/"); !strings.HasSuffix(u.Path, "/search/") {
 				u = u.JoinPath("search")
 			}
@@ -61,12 +70,12 @@ func chooseService(config Config) (service, bool) {
 			return exchange{method: http.MethodGet, url: u, header: http.Header{}}
 		}}, true
 	case config.BraveKey != "":
-		return service{"Brave", "https://api.search.brave.com/res/v1/web/search", "BRAVE_API_KEY", 50, func(u *url.URL, query string) exchange {
+		return service{brave, "https://api.search.brave.com/res/v1/web/search", "BRAVE_API_KEY", 50, func(u *url.URL, query string) exchange {
 			u.RawQuery = url.Values{"q": {query}, "count": {strconv.Itoa(maxHits)}}.Encode()
 			return exchange{method: http.MethodGet, url: u, header: http.Header{"X-Subscription-Token": {config.BraveKey}}}
 		}}, true
 	case config.TavilyKey != "":
-		return service{"Tavily", "https://api.tavily.com/search", "TAVILY_API_KEY", 0, func(u *url.URL, query string) exchange {
+		return service{tavily, "https://api.tavily.com/search", "TAVILY_API_KEY", 0, func(u *url.URL, query string) exchange {
 			body, _ := json.Marshal(map[string]any{"query": query, "max_results": maxHits})
 			header := http.Header{"Authorization": {"Bearer " + config.TavilyKey}, "Content-Type": {"application/json"}}
 			return exchange{method: http.MethodPost, url: u, header: header, body: string(body)}
@@ -159,13 +168,13 @@ func (s service) hits(r response) ([]hit, error) {
 		return nil, fmt.Errorf("the searches of the %s plan are used up; the operator can raise the plan, or wait for its next period", s.name)
 	case r.status == tavilySpendingLimit:
 		return nil, fmt.Errorf("the pay-as-you-go limit at %s is reached; the operator can raise it there", s.name)
-	case r.status == http.StatusTooManyRequests && s.name == "SearXNG":
+	case r.status == http.StatusTooManyRequests && s.name == searxng:
 		return nil, errors.New("SearXNG's limiter refused the search; the operator can set server.limiter to false in its settings.yml, or let this address pass")
 	case r.status == http.StatusTooManyRequests:
 		return nil, fmt.Errorf("%s: %w", s.name, errRateLimit)
 	case r.status >= 500:
 		return nil, fmt.Errorf("%s answered %s; try again later", s.name, r.statusLine())
-	case answer.Error.Code == "VALIDATION", r.status == http.StatusBadRequest && s.name == "Tavily":
+	case answer.Error.Code == "VALIDATION", r.status == http.StatusBadRequest && s.name == tavily:
 		return nil, fmt.Errorf("%s refused this query; word it more simply", s.name)
 	case r.status != http.StatusOK || malformed != nil:
 		return nil, fmt.Errorf("%s answered %s without results; the operator should check %s", s.name, r.statusLine(), s.check)
