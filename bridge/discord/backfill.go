@@ -57,7 +57,8 @@ func (l *listener) readPage(ctx context.Context, chat string, c *cursor, until s
 	var page []message
 	limited, cancel := context.WithTimeout(ctx, promptTimeout)
 	defer cancel()
-	if err := l.api.get(limited, fmt.Sprintf("/channels/%s/messages?after=%s&limit=%d", chat, after, pageSize), &page); err != nil {
+	path := fmt.Sprintf("/channels/%s/messages?after=%s&limit=%d", chat, after, pageSize)
+	if err := l.api.get(limited, path, &page); err != nil {
 		return err
 	}
 	slices.SortFunc(page, func(a, b message) int { return cmp.Compare(parseSnowflake(a.ID), parseSnowflake(b.ID)) })

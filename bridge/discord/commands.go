@@ -51,7 +51,8 @@ func (l *listener) introduce(ctx context.Context) {
 	if code := l.in.PairingCode(); code != "" {
 		l.log.Info("to become the owner, send the Discord bot this direct message: /start " + code)
 	}
-	register := request{method: http.MethodPut, path: "/applications/" + app + "/commands", body: slashCommands(l.in.Commands())}
+	register := request{method: http.MethodPut, path: "/applications/" + app + "/commands",
+		body: slashCommands(l.in.Commands())}
 	l.retryUntilDone(ctx, "register Discord's slash commands", func() error {
 		err := l.api.do(ctx, register, nil)
 		if !permanent(err) {
@@ -65,7 +66,8 @@ func (l *listener) introduce(ctx context.Context) {
 func slashCommands(commands []bridge.Command) []slashCommand {
 	const inServers, inBotDMs, serverInstall = 0, 1, 0
 	var all []slashCommand
-	for _, c := range append([]bridge.Command{{Name: ask, Description: "Ask the assistant", Argument: "prompt"}}, commands...) {
+	own := []bridge.Command{{Name: ask, Description: "Ask the assistant", Argument: "prompt"}}
+	for _, c := range append(own, commands...) {
 		slash := slashCommand{
 			Name: c.Name, Description: clip.Line(cmp.Or(c.Description, c.Name), maxDescription),
 			Contexts: []int{inServers, inBotDMs}, Installs: []int{serverInstall},
@@ -83,7 +85,8 @@ func slashCommands(commands []bridge.Command) []slashCommand {
 
 // optionName fits a name such as "provider/model" to Discord's rules.
 func optionName(argument string) string {
-	words := strings.FieldsFunc(strings.ToLower(argument), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(argument), separates)
 	return cmp.Or(clip.Head(strings.Join(words, "-"), maxOptionName), "value")
 }
 

@@ -32,7 +32,9 @@ func (m message) event(self user, ownRole string) bridge.Event {
 			e.Files = append(e.Files, f)
 		}
 	}
-	if e.Quote != nil && e.Quote.Text == "" && !slices.ContainsFunc(e.Files, func(f bridge.Attachment) bool { return f.Quoted }) {
+	isQuoted := func(f bridge.Attachment) bool { return f.Quoted }
+	if e.Quote != nil && e.Quote.Text == "" &&
+		!slices.ContainsFunc(e.Files, isQuoted) {
 		e.Quote = nil
 	}
 	switch {

@@ -60,14 +60,14 @@ func renderSpan(text string, as markup.Look) string {
 	if text == as.Link { // Discord refuses to mask an address
 		as.Link = ""
 	}
-	if as.Code && strings.ContainsAny(text, "*~") { // which would close the style from inside the code
+	if as.Code && strings.ContainsAny(text, "*~") { // These marks would close the style from inside the code.
 		as.Bold, as.Italic, as.Struck = false, false, false
 	}
 	switch ticks := markup.LongestTicks(text); {
 	case as.Code && ticks == 0:
 		text = "`" + text + "`"
 	case as.Code:
-		for strings.Contains(text, "``") { // which would end the code
+		for strings.Contains(text, "``") { // Two backticks in a row would end the code.
 			text = strings.ReplaceAll(text, "``", "`"+zeroWidth+"`")
 		}
 		if text[0] == '`' {
@@ -90,7 +90,7 @@ func renderSpan(text string, as markup.Look) string {
 func escape(text string) string {
 	var out strings.Builder
 	marker := markup.BlockMarker(text)
-	inAddress := false // where Discord would show a backslash and break the link
+	inAddress := false // In an address, Discord would show a backslash, which breaks the link.
 	for i, r := range text {
 		inAddress = (inAddress || markup.OnTheWeb(text[i:])) && r != '<' && !unicode.IsSpace(r)
 		switch {

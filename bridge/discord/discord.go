@@ -37,7 +37,8 @@ const (
 	contentFlags = 1<<18 | 1<<19
 
 	intentAdvice = "the Message Content intent is off, so in servers the bot can read only messages that mention it: " +
-		"switch it on at https://discord.com/developers/applications under Bot, Privileged Gateway Intents, then restart"
+		"switch it on at https://discord.com/developers/applications under Bot, " +
+		"Privileged Gateway Intents, then restart"
 )
 
 var errBadToken = errors.New("DISCORD_BOT_TOKEN was refused: get a new one at " +
@@ -111,7 +112,8 @@ func (b *Bot) Invitation(code string) string {
 	if name := b.name.Load(); name != nil {
 		bot = "**" + markup.Escape(*name) + "**"
 	}
-	return "Send " + markup.Code("/start "+code) + " to " + bot + " in a direct message. Discord allows that once you share a server with the bot."
+	return "Send " + markup.Code("/start "+code) + " to " + bot +
+		" in a direct message. Discord allows that once you share a server with the bot."
 }
 
 // HearingLimit explains the Message Content intent, if that is off.
@@ -152,6 +154,7 @@ func (b *Bot) Check(ctx context.Context) (name string, warnings []string, err er
 }
 
 func inviteURL(app string) string {
-	return fmt.Sprintf("https://discord.com/oauth2/authorize?client_id=%s&scope=bot+applications.commands&permissions=%d",
+	return fmt.Sprintf(
+		"https://discord.com/oauth2/authorize?client_id=%s&scope=bot+applications.commands&permissions=%d",
 		url.QueryEscape(app), int64(permissions))
 }

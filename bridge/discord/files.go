@@ -23,7 +23,9 @@ const pasteName = "message.txt"
 func (m message) files(holder message, own bool) []bridge.Attachment {
 	var files []bridge.Attachment
 	for _, a := range m.Attachments {
-		f := bridge.Attachment{Kind: bridge.Document, Ref: holder.Channel + "/" + holder.ID + "/" + a.ID, Name: a.Name, Size: a.Size}
+		ref := holder.Channel + "/" + holder.ID + "/" + a.ID
+		f := bridge.Attachment{Kind: bridge.Document, Ref: ref, Name: a.Name,
+			Size: a.Size}
 		switch kind, _, _ := strings.Cut(a.Type, ";"); {
 		case m.Flags&discordgo.MessageFlagsIsVoiceMessage != 0:
 			f.Kind = bridge.Voice
@@ -55,7 +57,8 @@ func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("%w: %q names no Discord attachment", bridge.ErrRefused, ref)
 	}
 	var m message
-	if err := b.api.doWithRetries(ctx, request{method: http.MethodGet, path: "/channels/" + ids[0] + "/messages/" + ids[1]}, &m); err != nil {
+	get := request{method: http.MethodGet, path: "/channels/" + ids[0] + "/messages/" + ids[1]}
+	if err := b.api.doWithRetries(ctx, get, &m); err != nil {
 		return nil, err
 	}
 	files := m.shown().Attachments

@@ -60,7 +60,7 @@ func (b *Bot) stayConnected(ctx context.Context, dispatch dispatcher) error {
 	for failures := 0; ctx.Err() == nil; {
 		began, identifies := time.Now(), !l.resumable()
 		err := b.connect(ctx, l)
-		if identifies { // it went out by the time that the connection ended or the login timed out
+		if identifies { // The login had been sent at the latest when the connection ended or timed out.
 			nextIdentify = began.Add(min(time.Since(began), loginTimeout) + identifyGap)
 		}
 		if time.Since(began) >= longestBackoff {
@@ -79,7 +79,8 @@ func (b *Bot) stayConnected(ctx context.Context, dispatch dispatcher) error {
 			l = b.newLogin(wanted, dispatch)
 		case code >= closeBadShard && code <= closeIntentOff:
 			return fmt.Errorf("the bot of DISCORD_BOT_TOKEN may not use Discord's gateway: %w", err)
-		case code == closeBadSequence, code == closeSessionExpired, l.invalid.Load(), errors.Is(err, errStalled), failures%(maxResumes+1) == 0:
+		case code == closeBadSequence, code == closeSessionExpired, l.invalid.Load(),
+			errors.Is(err, errStalled), failures%(maxResumes+1) == 0:
 			l = b.newLogin(wanted, dispatch)
 		}
 		delay := wait.Backoff(failures, 500*time.Millisecond, longestBackoff)
@@ -167,7 +168,7 @@ func (b *Bot) connect(ctx context.Context, l *login) error {
 			return errDropped
 		case <-ctx.Done():
 			if opening == nil {
-				_ = l.session.Close() // shows the bot as offline at once
+				_ = l.session.Close() // A clean close shows the bot as offline at once.
 			}
 			return ctx.Err()
 		}

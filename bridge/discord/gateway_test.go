@@ -90,7 +90,8 @@ func TestADayOfFailedLoginsKeepsTheToken(t *testing.T) {
 func TestBadTokenEndsRun(t *testing.T) {
 	offline(t, func(w *world) {
 		err := w.newBot("wrong").Run(w.Context(), w.in)
-		w.expect(strings.Contains(fmt.Sprint(err), "DISCORD_BOT_TOKEN") && w.logins() == "I", "Run gave %v after %s", err, w.logins())
+		w.expect(strings.Contains(fmt.Sprint(err), "DISCORD_BOT_TOKEN") &&
+			w.logins() == "I", "Run gave %v after %s", err, w.logins())
 	})
 }
 
@@ -135,7 +136,8 @@ func TestBackfillAfterDowntime(t *testing.T) {
 		}
 		slices.Sort(have)
 		w.expect(slices.Equal(have, want), "the inbox has %d events, want %d", len(have), len(want))
-		w.expect(w.event(mention).At.Chat == mention && w.event(mention).Text == "while down", "event: %+v", w.event(mention))
+		w.expect(w.event(mention).At.Chat == mention && w.event(mention).Text == "while down", "event: %+v",
+			w.event(mention))
 	})
 }
 

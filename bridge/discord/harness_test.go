@@ -176,7 +176,8 @@ func (w *world) audit(spec *spec) {
 		if err := spec.check(r); err != nil {
 			w.Errorf("%s %s breaks Discord's specification: %v\n%s", r.Method, r.Path, err, r.Body)
 		}
-		if bytes.Contains(r.Body, []byte(`"content"`)) && !bytes.Contains(r.Body, []byte(`"allowed_mentions":{"parse":[]`)) {
+		if bytes.Contains(r.Body, []byte(`"content"`)) &&
+			!bytes.Contains(r.Body, []byte(`"allowed_mentions":{"parse":[]`)) {
 			w.Errorf("%s %s could ping: %s", r.Method, r.Path, r.Body)
 		}
 	}

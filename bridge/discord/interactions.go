@@ -70,7 +70,7 @@ func (l *listener) interacted(ctx context.Context, i interaction) step {
 	l.acknowledge(ctx, i, t, response{discordgo.InteractionResponseDeferredChannelMessageWithSource, data})
 	return func(ctx context.Context) {
 		l.catchUp(ctx, c.ID, parseSnowflake(i.ID))
-		_ = l.converse(ctx, c, e, "") // fails only when stopping
+		_ = l.converse(ctx, c, e, "") // It fails only when the bot is stopping.
 	}
 }
 
@@ -86,7 +86,8 @@ func (l *listener) refuse(ctx context.Context, i interaction, e bridge.Event) st
 
 func (l *listener) tapped(ctx context.Context, i interaction, e bridge.Event) step {
 	t := newToken(i)
-	t.record(i.Message.ID, "", handle{path: t.original(), ephemeral: i.Message.Flags&discordgo.MessageFlagsEphemeral != 0})
+	t.record(i.Message.ID, "",
+		handle{path: t.original(), ephemeral: i.Message.Flags&discordgo.MessageFlagsEphemeral != 0})
 	l.tokens.add(t)
 	l.acknowledge(ctx, i, t, response{Type: discordgo.InteractionResponseDeferredMessageUpdate})
 	return func(ctx context.Context) {
@@ -105,10 +106,11 @@ func (l *listener) asked(ctx context.Context, i interaction, e bridge.Event) ste
 		var echo message
 		if c.takesThreads() && t.usable(ctx) {
 			if err := l.api.doWithRetries(ctx, request{method: http.MethodGet, path: t.original()}, &echo); err != nil {
-				l.log.Warn("cannot open a Discord thread for /ask, so answering in the channel", "chat", c.ID, "error", err)
+				l.log.Warn("cannot open a Discord thread for /ask, so answering in the channel", "chat", c.ID,
+					"error", err)
 			}
 		}
-		_ = l.converse(ctx, c, e, echo.ID) // fails only when stopping
+		_ = l.converse(ctx, c, e, echo.ID) // It fails only when the bot is stopping.
 		if l.places.channels[echo.ID].isThread() {
 			l.addMember(ctx, echo.ID, e.From.ID)
 		}
@@ -117,13 +119,15 @@ func (l *listener) asked(ctx context.Context, i interaction, e bridge.Event) ste
 
 // addMember puts a user in a thread. One that starts from the bot's own message would otherwise not be listed for them.
 func (l *listener) addMember(ctx context.Context, thread, user string) {
-	if err := l.api.doWithRetries(ctx, request{method: http.MethodPut, path: "/channels/" + thread + "/thread-members/" + user}, nil); err != nil {
+	add := request{method: http.MethodPut, path: "/channels/" + thread + "/thread-members/" + user}
+	if err := l.api.doWithRetries(ctx, add, nil); err != nil {
 		l.log.Warn("cannot add the asker to a Discord thread", "chat", thread, "error", err)
 	}
 }
 
 func saying(markdown string, ephemeral bool) response {
-	return response{discordgo.InteractionResponseChannelMessageWithSource, renderNew(bridge.Address{}, bridge.Message{Text: markdown}, ephemeral)}
+	return response{discordgo.InteractionResponseChannelMessageWithSource,
+		renderNew(bridge.Address{}, bridge.Message{Text: markdown}, ephemeral)}
 }
 
 func (l *listener) suggest(ctx context.Context, i interaction, e bridge.Event) {
@@ -153,7 +157,8 @@ func (l *listener) suggest(ctx context.Context, i interaction, e bridge.Event) {
 func (l *listener) acknowledge(ctx context.Context, i interaction, t *token, r response) {
 	l.crew.start(func() {
 		defer close(t.settled)
-		err := l.api.doWithRetries(ctx, request{method: http.MethodPost, path: "/interactions/" + i.ID + "/" + i.Token + "/callback", body: r}, nil)
+		path := "/interactions/" + i.ID + "/" + i.Token + "/callback"
+		err := l.api.doWithRetries(ctx, request{method: http.MethodPost, path: path, body: r}, nil)
 		if err != nil && !hasCode(err, discordgo.ErrCodeInteractionHasAlreadyBeenAcknowledged) {
 			t.spentBy(err)
 			l.log.Warn("cannot acknowledge a Discord interaction", "chat", i.ChannelID, "error", err)
@@ -183,7 +188,7 @@ func (i interaction) event() bridge.Event {
 		e.Command = i.Data.Name
 	}
 	if len(i.Data.Options) > 0 {
-		_ = json.Unmarshal(i.Data.Options[0].Value, &e.Text) // what is not a string is not our option
+		_ = json.Unmarshal(i.Data.Options[0].Value, &e.Text) // Our only option is a string, so any other is ignored.
 		e.Text = strings.TrimSpace(e.Text)
 	}
 	return e

@@ -33,8 +33,10 @@ func TestCommandsAreRegisteredThroughAnOutage(t *testing.T) {
 		w.start()
 		w.discord.Until("registered", func() bool { return len(w.discord.Commands()) == 5 })
 		prompt, model := w.discord.Commands()[0].Options[0], w.discord.Commands()[3].Options[0]
-		w.expect(prompt.Required && !model.Required && model.Autocomplete && model.Name == "provider-model", "options: %+v, %+v", prompt, model)
-		for _, want := range []string{"client_id=700&scope=bot+applications.commands&permissions=309237746688", "/start PAIR42"} {
+		w.expect(prompt.Required && !model.Required && model.Autocomplete &&
+			model.Name == "provider-model", "options: %+v, %+v", prompt, model)
+		for _, want := range []string{"client_id=700&scope=bot+applications.commands&permissions=309237746688",
+			"/start PAIR42"} {
 			w.expect(strings.Contains(w.log.String(), want), "the log lacks %q:\n%s", want, &w.log)
 		}
 	})
@@ -45,9 +47,11 @@ func TestInteractionsAreAcknowledgedWhileTheStoreIsSlow(t *testing.T) {
 		chat, at := w.dm()
 		w.send(at, card())
 		w.in.onAccept(func() error { time.Sleep(4 * time.Second); return nil })
-		w.got(chat.Say("first"), chat.Command("model", " a/b "), chat.Tap(chat.Offered("deny"), "deny"), chat.Say("last"))
+		w.got(chat.Say("first"), chat.Command("model", " a/b "), chat.Tap(chat.Offered("deny"), "deny"),
+			chat.Say("last"))
 		command, tap := w.in.all()[1], w.in.all()[2]
-		w.expect(command.Command == "model" && command.Text == "a/b" && command.At == at && command.From.ID == alice, "command: %+v", command)
+		w.expect(command.Command == "model" && command.Text == "a/b" && command.At == at &&
+			command.From.ID == alice, "command: %+v", command)
 		w.expect(tap.Tap.Data == "no" && tap.Tap.Message == chat.Offered("deny").ID, "tap: %+v", tap.Tap)
 		w.discreet(fmt.Sprintf("%+v %+v", w.in.all(), tap.Tap))
 	})
@@ -81,7 +85,8 @@ func TestReplyWaitsForASlowAcknowledgement(t *testing.T) {
 		})
 		go func() {
 			time.Sleep(time.Second)
-			_, err := w.bot.Send(w.Context(), at, bridge.Message{File: &tools.File{Name: "a.md", Data: []byte("a")}, Answers: w.in.all()[0].ID})
+			_, err := w.bot.Send(w.Context(), at,
+				bridge.Message{File: &tools.File{Name: "a.md", Data: []byte("a")}, Answers: w.in.all()[0].ID})
 			sent <- err
 		}()
 		chat.Command("new", "")
@@ -132,7 +137,8 @@ func TestCommandThatCouldNotBeAcknowledgedIsStillAnswered(t *testing.T) {
 		w.provokes = true
 		chat, at := w.dm()
 		w.discord.Dispatch("INTERACTION_CREATE", fmt.Sprintf(
-			`{"id":"5","application_id":"700","type":2,"token":"%s5","channel_id":%q,"user":{"id":"1001"},"data":{"name":"new"}}`, discordtest.TokenPrefix, chat.ID))
+			`{"id":"5","application_id":"700","type":2,"token":"%s5","channel_id":%q,`+
+				`"user":{"id":"1001"},"data":{"name":"new"}}`, discordtest.TokenPrefix, chat.ID))
 		w.send(w.event("5").At, bridge.Message{Text: "done", Answers: "5"})
 		w.expect(w.event("5").At == at, "event: %+v", w.event("5"))
 		w.shows(chat, "done")
@@ -142,14 +148,16 @@ func TestCommandThatCouldNotBeAcknowledgedIsStillAnswered(t *testing.T) {
 func TestEphemeralMenuIsEditedThroughItsTap(t *testing.T) {
 	online(t, func(w *world) {
 		chat, at := w.channel()
-		menu := bridge.Message{Text: "Pick", Choices: []bridge.Button{{Label: "A", Data: "a"}, {Label: "B", Data: "b"}}, Personal: true}
+		menu := bridge.Message{Text: "Pick",
+			Choices: []bridge.Button{{Label: "A", Data: "a"}, {Label: "B", Data: "b"}}, Personal: true}
 		menu.Answers = chat.Command("memory", "")
 		w.send(at, menu)
 		time.Sleep(time.Hour)
 		tap := w.event(chat.Tap(chat.Offered("B"), "B"))
 		w.expect(tap.Tap.Data == "b", "tap: %+v", tap.Tap)
 		w.must(w.bot.Acknowledge(w.Context(), tap, ""))
-		w.must(w.bot.Edit(w.Context(), at, tap.Tap.Message, bridge.Message{Text: "Picked", Answers: tap.ID, Personal: true}))
+		w.must(w.bot.Edit(w.Context(), at, tap.Tap.Message,
+			bridge.Message{Text: "Picked", Answers: tap.ID, Personal: true}))
 		w.shows(chat, "[Picked]")
 	})
 }
@@ -184,7 +192,8 @@ func TestBeforePairingAStrangerIsToldHow(t *testing.T) {
 func TestAsk(t *testing.T) {
 	online(t, func(w *world) {
 		dm, private := w.dm()
-		for _, prompt := range []string{"hello", strings.Repeat("*", 6000), strings.Repeat("🚀", 3000), strings.Repeat("`|", 3000)} {
+		for _, prompt := range []string{"hello", strings.Repeat("*", 6000), strings.Repeat("🚀", 3000),
+			strings.Repeat("`|", 3000)} {
 			e := w.event(dm.Command("ask", prompt))
 			w.expect(e.Command == "" && e.Text == prompt && e.At == private, "event: %+v", e)
 		}
@@ -195,7 +204,8 @@ func TestAsk(t *testing.T) {
 		thread := chat.Thread(chat.Sees("in a server").ID)
 		w.expect(e.At.Chat == thread.ID, "event: %+v", e)
 		e = w.event(thread.Command("ask", "in its thread"))
-		w.expect(e.At.Chat == thread.ID && slices.Equal(e.Within, []string{discordtest.ChannelID, discordtest.GuildID}), "event: %+v", e)
+		w.expect(e.At.Chat == thread.ID &&
+			slices.Equal(e.Within, []string{discordtest.ChannelID, discordtest.GuildID}), "event: %+v", e)
 	})
 }
 
@@ -205,7 +215,8 @@ func TestAutocomplete(t *testing.T) {
 			if e.Text == "slow" {
 				time.Sleep(5 * time.Second)
 			}
-			return append([]string{strings.Repeat("x", 101), ""}, slices.Repeat([]string{e.Command + " " + e.Text}, 30)...)
+			return append([]string{strings.Repeat("x", 101), ""},
+				slices.Repeat([]string{e.Command + " " + e.Text}, 30)...)
 		}
 		w.start()
 		chat, _ := w.dm()

@@ -76,7 +76,7 @@ func (l *limiter) left(route string) time.Duration {
 	defer l.mu.Unlock()
 	left := time.Until(l.closed[route])
 	if strings.Contains(route, "/interactions/") || strings.Contains(route, "/webhooks/") {
-		return left // exempt from the global limit
+		return left // Discord exempts these routes from its global limit.
 	}
 	return max(left, time.Until(l.closed[everyRoute]))
 }

@@ -70,7 +70,7 @@ func (l *listener) edited(ctx context.Context, m message) {
 	if !m.byPerson() || m.EditedAt == "" {
 		return
 	}
-	l.catchUp(ctx, m.Channel, math.MaxUint64) // so that the original comes first
+	l.catchUp(ctx, m.Channel, math.MaxUint64) // The original must be handed over before its edit.
 	var (
 		e      bridge.Event
 		wanted bool
@@ -86,7 +86,7 @@ func (l *listener) edited(ctx context.Context, m message) {
 		return
 	}
 	if thread := cmp.Or(m.Thread, l.places.channels[m.ID]); thread.isThread() && !e.Overheard {
-		e = thread.locate(e) // where the original went
+		e = thread.locate(e) // The edit must go to the thread that the original went to.
 	}
 	e.ID = m.ID + ":edit:" + m.EditedAt
 	e.Edited = true
@@ -133,7 +133,8 @@ func (l *listener) converse(ctx context.Context, c channel, e bridge.Event, star
 		if err == nil {
 			e = thread.locate(e)
 		} else {
-			l.log.Warn("cannot open a Discord thread, so answering in the channel; check that the bot may Create Public Threads",
+			l.log.Warn("cannot open a Discord thread, so answering in the channel; "+
+				"check that the bot may Create Public Threads",
 				"chat", c.ID, "error", err)
 		}
 	}
@@ -148,7 +149,8 @@ func (l *listener) converse(ctx context.Context, c channel, e bridge.Event, star
 	return nil
 }
 
-// withoutContent keeps only who wrote and where. If the inbox were shown a wrong code again, that would count as another guess.
+// withoutContent keeps only who wrote and where.
+// If the inbox were shown a wrong code again, that would count as another guess.
 func withoutContent(e bridge.Event) bridge.Event {
 	return bridge.Event{ID: e.ID, At: e.At, From: e.From, Within: e.Within}
 }

@@ -32,9 +32,11 @@ func TestWhatPeopleSend(t *testing.T) {
 		voice := chat.Post(post{Files: file("voice-message.ogg", "audio/ogg"), Voice: true})
 		alert := chat.Post(post{Fields: map[string]any{
 			"webhook_id": "5",
-			"embeds":     json.RawMessage(`[{"title":"Disk full","fields":[{"name":"Host","value":"nas"}],"footer":{"text":"09:00"}}]`),
-			"components": json.RawMessage(`[{"type":17,"components":[{"type":9,"components":[{"type":10,"content":"98%"}],` +
-				`"accessory":{"type":2,"label":"Graph","url":"https://a.test"}}]}]`),
+			"embeds": json.RawMessage(
+				`[{"title":"Disk full","fields":[{"name":"Host","value":"nas"}],"footer":{"text":"09:00"}}]`),
+			"components": json.RawMessage(
+				`[{"type":17,"components":[{"type":9,"components":[{"type":10,"content":"98%"}],` +
+					`"accessory":{"type":2,"label":"Graph","url":"https://a.test"}}]}]`),
 		}})
 		photo := chat.Say("", file("cat.JPG", "image/jpeg")...)
 		forward := chat.Post(post{Text: "news", Forward: true, Files: file("a.pdf", "")})
@@ -48,30 +50,40 @@ func TestWhatPeopleSend(t *testing.T) {
 			{post{Text: "/ask why"}, bridge.Event{Text: "why"}},
 			{post{Text: "/etc is full"}, bridge.Event{Text: "/etc is full"}},
 			{post{Text: "new idea"}, bridge.Event{Text: "new idea"}},
-			{post{Text: "why?", ReplyTo: answer}, bridge.Event{Text: "why?", Quote: &bridge.Quote{Author: "sayso", Text: "an answer"}}},
-			{post{Text: "who?", ReplyTo: photo}, bridge.Event{Text: "who?", Quote: &bridge.Quote{Author: "user1001"}, Files: quoted(bridge.Photo, "cat.JPG")}},
-			{post{Text: "what?", ReplyTo: voice}, bridge.Event{Text: "what?", Quote: &bridge.Quote{Author: "user1001"}, Files: quoted(bridge.Voice, "voice-message.ogg")}},
+			{post{Text: "why?", ReplyTo: answer},
+				bridge.Event{Text: "why?", Quote: &bridge.Quote{Author: "sayso", Text: "an answer"}}},
+			{post{Text: "who?", ReplyTo: photo}, bridge.Event{Text: "who?", Quote: &bridge.Quote{Author: "user1001"},
+				Files: quoted(bridge.Photo, "cat.JPG")}},
+			{post{Text: "what?", ReplyTo: voice}, bridge.Event{Text: "what?", Quote: &bridge.Quote{Author: "user1001"},
+				Files: quoted(bridge.Voice, "voice-message.ogg")}},
 			{
 				post{Text: "fix it", ReplyTo: alert},
-				bridge.Event{Text: "fix it", Quote: &bridge.Quote{Author: "user1001", Text: "Disk full\nHost: nas\n09:00\n98%\nGraph (https://a.test)"}},
+				bridge.Event{Text: "fix it", Quote: &bridge.Quote{Author: "user1001",
+					Text: "Disk full\nHost: nas\n09:00\n98%\nGraph (https://a.test)"}},
 			},
 			{
 				post{Text: "/new", Forward: true, Files: file("message.txt", "")},
-				bridge.Event{Quote: &bridge.Quote{Text: "/new", Forwarded: true}, Files: attached(bridge.Document, "message.txt"), Partial: true},
+				bridge.Event{Quote: &bridge.Quote{Text: "/new", Forwarded: true},
+					Files: attached(bridge.Document, "message.txt"), Partial: true},
 			},
 			{
 				post{Text: "true?", ReplyTo: forward},
-				bridge.Event{Text: "true?", Quote: &bridge.Quote{Text: "news", Forwarded: true}, Files: quoted(bridge.Document, "a.pdf")},
+				bridge.Event{Text: "true?", Quote: &bridge.Quote{Text: "news", Forwarded: true},
+					Files: quoted(bridge.Document, "a.pdf")},
 			},
 			{post{Forward: true}, bridge.Event{Unsupported: "a forwarded message without text", Partial: true}},
 			{post{Files: file("message.txt", "")}, bridge.Event{Files: attached(bridge.Paste, "message.txt")}},
-			{post{Files: file("voice-message.ogg", "audio/ogg"), Voice: true}, bridge.Event{Files: attached(bridge.Voice, "voice-message.ogg")}},
+			{post{Files: file("voice-message.ogg", "audio/ogg"), Voice: true},
+				bridge.Event{Files: attached(bridge.Voice, "voice-message.ogg")}},
 			{post{Files: file("song.ogg", "audio/ogg")}, bridge.Event{Files: attached(bridge.Document, "song.ogg")}},
 			{post{Files: file("shot.jpg", "image/png")}, bridge.Event{Files: attached(bridge.Photo, "shot.png")}},
-			{post{Files: file("logo.svg", "image/svg+xml")}, bridge.Event{Files: attached(bridge.Document, "logo.svg")}},
+			{post{Files: file("logo.svg", "image/svg+xml")},
+				bridge.Event{Files: attached(bridge.Document, "logo.svg")}},
 			{post{Fields: map[string]any{"poll": json.RawMessage(`{}`)}}, bridge.Event{Unsupported: "a poll"}},
-			{post{Fields: map[string]any{"sticker_items": json.RawMessage(`[{"id":"1"}]`)}}, bridge.Event{Unsupported: "a sticker"}},
-			{post{Text: "new parts", Fields: map[string]any{"components": json.RawMessage(`[{"type":17}]`)}}, bridge.Event{Text: "new parts"}},
+			{post{Fields: map[string]any{"sticker_items": json.RawMessage(`[{"id":"1"}]`)}},
+				bridge.Event{Unsupported: "a sticker"}},
+			{post{Text: "new parts", Fields: map[string]any{"components": json.RawMessage(`[{"type":17}]`)}},
+				bridge.Event{Text: "new parts"}},
 		} {
 			c.want.ID, c.want.At, c.want.From = chat.Post(c.post), at, bridge.User{ID: alice, Name: "user1001"}
 			if c.want.Message = c.want.ID; c.want.Quote != nil {
@@ -141,7 +153,8 @@ func TestWhoIsHeardInAServer(t *testing.T) {
 		byRole := chat.Say("<@&77> hello")
 		chat.Say("<@&78> an ordinary role")
 		chat.Post(post{Text: "@everyone", Fields: map[string]any{"mention_everyone": true}})
-		chat.Post(post{Text: "<@700> from a bot", Fields: map[string]any{"author": json.RawMessage(`{"id":"5","bot":true}`)}})
+		chat.Post(post{Text: "<@700> from a bot",
+			Fields: map[string]any{"author": json.RawMessage(`{"id":"5","bot":true}`)}})
 		chat.Post(post{Text: "<@700> from a webhook", Fields: map[string]any{"webhook_id": "5"}})
 		chat.Post(post{Text: "<@700> pinned", Fields: map[string]any{"type": 6}})
 		chat.As(mallory).Mention("a stranger")
@@ -152,8 +165,10 @@ func TestWhoIsHeardInAServer(t *testing.T) {
 		inTheirs := theirs.Mention("and you?")
 
 		w.got(byRole, byReply, inTheirs)
-		w.expect(w.event(byRole).Text == "hello" && w.event(byReply).At.Chat == byReply && w.event(inTheirs).At.Chat == theirs.ID, "events: %+v", w.in.all())
-		opened := slices.DeleteFunc(w.discord.Requests(), func(r discordtest.Request) bool { return !strings.HasSuffix(r.Path, "/threads") })
+		w.expect(w.event(byRole).Text == "hello" && w.event(byReply).At.Chat == byReply &&
+			w.event(inTheirs).At.Chat == theirs.ID, "events: %+v", w.in.all())
+		opened := slices.DeleteFunc(w.discord.Requests(),
+			func(r discordtest.Request) bool { return !strings.HasSuffix(r.Path, "/threads") })
 		w.expect(len(opened) == 2, "%d threads were opened", len(opened))
 	})
 }
@@ -161,7 +176,9 @@ func TestWhoIsHeardInAServer(t *testing.T) {
 func TestRoleIsLookedUpWhenTheGatewayHasNotToldIt(t *testing.T) {
 	online(t, func(w *world) {
 		w.discord.Dispatch("THREAD_CREATE", `{"id":"30","type":11,"guild_id":"31","parent_id":"32"}`)
-		w.discord.Dispatch("MESSAGE_CREATE", `{"id":"33","channel_id":"30","guild_id":"31","author":{"id":"1001"},"content":"<@&77> hi","mention_roles":["77"]}`)
+		w.discord.Dispatch("MESSAGE_CREATE",
+			`{"id":"33","channel_id":"30","guild_id":"31","author":{"id":"1001"},`+
+				`"content":"<@&77> hi","mention_roles":["77"]}`)
 		w.expect(w.event("33").Text == "hi", "event: %+v", w.event("33"))
 	})
 }
@@ -189,7 +206,8 @@ func TestThreadWhoseReplyWasLostIsUsed(t *testing.T) {
 }
 
 func FuzzMessage(f *testing.F) {
-	f.Add(`{"id":"1","content":"<@700> /start x","mentions":[{"id":"700"}],"attachments":[{"filename":"a","content_type":"image/png"}]}`)
+	f.Add(`{"id":"1","content":"<@700> /start x","mentions":[{"id":"700"}],` +
+		`"attachments":[{"filename":"a","content_type":"image/png"}]}`)
 	f.Add(`{"referenced_message":{"content":"a","referenced_message":null},"message_snapshots":[{}],"poll":{}}`)
 	f.Fuzz(func(t *testing.T, data string) {
 		var m message

@@ -70,7 +70,8 @@ func (p *places) role(ctx context.Context, guild string) (string, error) {
 		return id, nil
 	}
 	var all []role
-	if err := p.api.doWithRetries(ctx, request{method: http.MethodGet, path: "/guilds/" + guild + "/roles"}, &all); err != nil && !permanent(err) {
+	get := request{method: http.MethodGet, path: "/guilds/" + guild + "/roles"}
+	if err := p.api.doWithRetries(ctx, get, &all); err != nil && !permanent(err) {
 		return "", err
 	}
 	p.roles[guild] = ""
@@ -86,11 +87,13 @@ func (p *places) openThread(ctx context.Context, parent channel, messageID, topi
 	if thread := p.channels[messageID]; thread.isThread() {
 		return thread, nil
 	}
-	thread := channel{ID: messageID, Type: discordgo.ChannelTypeGuildPublicThread, Guild: parent.Guild, Parent: parent.ID}
+	thread := channel{ID: messageID, Type: discordgo.ChannelTypeGuildPublicThread, Guild: parent.Guild,
+		Parent: parent.ID}
 	body := struct {
 		Name string `json:"name"`
 	}{cmp.Or(clip.Line(topic, maxThreadName), "Conversation")}
-	err := p.api.doWithRetries(ctx, request{method: http.MethodPost, path: "/channels/" + parent.ID + "/messages/" + messageID + "/threads", body: body}, &thread)
+	path := "/channels/" + parent.ID + "/messages/" + messageID + "/threads"
+	err := p.api.doWithRetries(ctx, request{method: http.MethodPost, path: path, body: body}, &thread)
 	switch {
 	case err == nil:
 		p.add(thread)

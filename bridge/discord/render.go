@@ -64,12 +64,14 @@ func (m mentions) MarshalJSON() ([]byte, error) {
 
 // render returns m as an edit. A new message adds flags that cannot change later.
 func render(to bridge.Address, m bridge.Message) payload {
-	p := payload{Content: Render(markup.Parse(m.Text)), Components: components(m), Flags: discordgo.MessageFlagsSuppressEmbeds}
+	p := payload{Content: Render(markup.Parse(m.Text)), Components: components(m),
+		Flags: discordgo.MessageFlagsSuppressEmbeds}
 	if !to.Private {
 		p.address(m)
 	}
 	if m.File != nil {
-		p.file = &tools.File{Name: cmp.Or(clip.Line(m.File.Name, maxFileName), "file"), Data: m.File.Data, Path: m.File.Path}
+		p.file = &tools.File{Name: cmp.Or(clip.Line(m.File.Name, maxFileName), "file"), Data: m.File.Data,
+			Path: m.File.Path}
 		p.Attachments = []uploaded{{ID: "0", Name: p.file.Name}}
 	}
 	return p
@@ -117,7 +119,8 @@ func components(m bridge.Message) []discordgo.ActionsRow {
 	for _, buttons := range m.Buttons {
 		var row discordgo.ActionsRow
 		for _, b := range buttons {
-			row.Components = append(row.Components, discordgo.Button{Label: label(b), CustomID: b.Data, Style: colour(b.Style)})
+			row.Components = append(row.Components,
+				discordgo.Button{Label: label(b), CustomID: b.Data, Style: colour(b.Style)})
 		}
 		rows = append(rows, row)
 	}

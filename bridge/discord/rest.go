@@ -50,7 +50,7 @@ func newAPI(cfg Config) *api {
 // newSession returns a session that does nothing of its own accord: no
 // retries, reconnects, caches or log lines.
 func newSession(token string, client *http.Client) *discordgo.Session {
-	s, _ := discordgo.New("Bot " + token) // never fails
+	s, _ := discordgo.New("Bot " + token) // It never fails.
 	s.Client = client
 	s.LogLevel = discordgo.LogError - 1
 	s.MaxRestRetries = 0
@@ -192,14 +192,14 @@ func (e *apiError) Error() string {
 // Unwrap tells the outbox what not to try again. A reply without a code may be
 // from a proxy, and a token can be replaced, so after either the message is tried again.
 func (e *apiError) Unwrap() error {
+	final := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}
 	switch {
 	case e.code == discordgo.ErrCodeUnknownMessage:
 		return bridge.ErrGone
 	case e.code == discordgo.ErrCodeUnknownChannel, e.code == discordgo.ErrCodeMissingAccess,
 		e.code == discordgo.ErrCodeCannotSendMessagesToThisUser, e.code == codeNoMutualServer:
 		return bridge.ErrUnreachable
-	case e.status == http.StatusRequestEntityTooLarge,
-		e.code != 0 && slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, e.status):
+	case e.status == http.StatusRequestEntityTooLarge, e.code != 0 && slices.Contains(final, e.status):
 		return bridge.ErrRefused
 	}
 	return nil

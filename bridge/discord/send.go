@@ -11,7 +11,8 @@ import (
 	"github.com/sayso/sayso/bridge/markup"
 )
 
-var errNoToken = fmt.Errorf("%w: it is for one user's eyes, and the interaction that could hide it is over", bridge.ErrRefused)
+var errNoToken = fmt.Errorf("%w: it is for one user's eyes, and the interaction that could hide it is over",
+	bridge.ErrRefused)
 
 // Send posts m: as the reply to the interaction that it answers while that
 // lives, else in the channel. A personal message is never posted in a server's channel.
@@ -21,7 +22,8 @@ func (b *Bot) Send(ctx context.Context, to bridge.Address, m bridge.Message) (st
 		body := struct {
 			Recipient string `json:"recipient_id"`
 		}{to.Chat}
-		if err := b.api.do(ctx, request{method: http.MethodPost, path: "/users/@me/channels", body: body}, &direct); err != nil {
+		open := request{method: http.MethodPost, path: "/users/@me/channels", body: body}
+		if err := b.api.do(ctx, open, &direct); err != nil {
 			return "", err
 		}
 		to.Chat = direct.ID
@@ -46,7 +48,8 @@ func (b *Bot) Send(ctx context.Context, to bridge.Address, m bridge.Message) (st
 	var sent message
 	path := "/channels/" + to.Chat + "/messages"
 	err := b.api.do(ctx, p.request(http.MethodPost, path), &sent)
-	if p.Reference != nil && hasCode(err, discordgo.ErrCodeCannotReplyWithoutPermissionToReadMessageHistory, discordgo.ErrCodeInvalidFormBody) {
+	if p.Reference != nil && hasCode(err, discordgo.ErrCodeCannotReplyWithoutPermissionToReadMessageHistory,
+		discordgo.ErrCodeInvalidFormBody) {
 		p.Reference = nil // the answer matters more than its tie to the question
 		err = b.api.do(ctx, p.request(http.MethodPost, path), &sent)
 	}
@@ -136,5 +139,6 @@ func (b *Bot) Acknowledge(ctx context.Context, tap bridge.Event, note string) er
 	if !t.usable(ctx) {
 		return errNoToken
 	}
-	return b.api.doWithRetries(ctx, renderNew(tap.At, bridge.Message{Text: markup.Escape(note)}, true).request(http.MethodPost, t.webhook), nil)
+	hidden := renderNew(tap.At, bridge.Message{Text: markup.Escape(note)}, true)
+	return b.api.doWithRetries(ctx, hidden.request(http.MethodPost, t.webhook), nil)
 }

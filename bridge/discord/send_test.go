@@ -16,7 +16,8 @@ import (
 
 func card() bridge.Message {
 	return bridge.Message{Text: "Write `a.txt`\n\n```diff\n-old\n+new\n```", Ring: true, Buttons: [][]bridge.Button{{
-		{Label: "Approve", Data: "yes", Style: bridge.Positive}, {Label: "Deny", Data: "no", Style: bridge.Negative}, {Label: "Always", Data: "ever"},
+		{Label: "Approve", Data: "yes", Style: bridge.Positive}, {Label: "Deny", Data: "no", Style: bridge.Negative},
+		{Label: "Always", Data: "ever"},
 	}}}
 }
 
@@ -25,7 +26,8 @@ func TestCardIsSentEditedAndDeletedWithoutTheGateway(t *testing.T) {
 		chat, to := w.dm()
 		id := w.send(to, card())
 		m := chat.Sees("```diff\n-old\n+new\n```")
-		want := []discordtest.Button{{Label: "Approve", Data: "yes", Style: 3}, {Label: "Deny", Data: "no", Style: 4}, {Label: "Always", Data: "ever", Style: 2}}
+		want := []discordtest.Button{{Label: "Approve", Data: "yes", Style: 3}, {Label: "Deny", Data: "no", Style: 4},
+			{Label: "Always", Data: "ever", Style: 2}}
 		w.expect(m.ID == id && slices.Equal(m.Buttons, want) && !m.Silent && !m.Previews, "card: %+v", m)
 
 		w.must(w.bot.Edit(w.Context(), to, id, bridge.Message{Text: "Approved"}))
@@ -48,7 +50,8 @@ func TestLargestMenuFits(t *testing.T) {
 		}
 		w.send(to, m)
 		shown := chat.Sees("Pick")
-		w.expect(len(shown.Buttons) == 40 && shown.Buttons[19].Menu != "" && shown.Buttons[20].Menu == "" && shown.Silent, "menu: %+v", shown)
+		w.expect(len(shown.Buttons) == 40 && shown.Buttons[19].Menu != "" && shown.Buttons[20].Menu == "" &&
+			shown.Silent, "menu: %+v", shown)
 	})
 }
 
@@ -104,7 +107,8 @@ func TestRetryAfterALostReplyDoublesNothing(t *testing.T) {
 		m := bridge.Message{Text: "once", Nonce: strings.Repeat("n", 25)}
 		w.fail("POST", 1, discordtest.Fault{Status: 502, After: true})
 		_, err := w.bot.Send(w.Context(), to, m)
-		w.expect(err != nil && len(w.discord.Requests()) == 1, "want one failed attempt, got %d and %v", len(w.discord.Requests()), err)
+		w.expect(err != nil && len(w.discord.Requests()) == 1, "want one failed attempt, got %d and %v",
+			len(w.discord.Requests()), err)
 		id := w.send(to, m)
 		w.expect(len(chat.Messages()) == 1 && chat.Messages()[0].ID == id, "messages: %+v", chat.Messages())
 	})
@@ -135,7 +139,8 @@ func TestErrorsSteerTheOutbox(t *testing.T) {
 			w.fail("/messages", 2, c.fault)
 			_, sendErr := w.bot.Send(w.Context(), to, card())
 			for err, want := range map[error]error{sendErr: c.send, w.bot.Edit(w.Context(), to, "1", card()): c.edit} {
-				w.expect(err != nil && errors.Is(err, refused) == errors.Is(want, refused) && errors.Is(err, gone) == errors.Is(want, gone),
+				w.expect(err != nil && errors.Is(err, refused) == errors.Is(want, refused) &&
+					errors.Is(err, gone) == errors.Is(want, gone),
 					"%+v gave %v, want %v", c.fault, err, want)
 			}
 		}
@@ -145,7 +150,10 @@ func TestErrorsSteerTheOutbox(t *testing.T) {
 func TestHungCallEnds(t *testing.T) {
 	offline(t, func(w *world) {
 		_, to := w.dm()
-		w.discord.Break(func(discordtest.Request) *discordtest.Fault { <-w.Context().Done(); return &discordtest.Fault{} })
+		w.discord.Break(func(discordtest.Request) *discordtest.Fault {
+			<-w.Context().Done()
+			return &discordtest.Fault{}
+		})
 		_, err := w.bot.Send(w.Context(), to, card())
 		w.expect(err != nil && !permanent(err), "error: %v", err)
 	})
@@ -159,7 +167,8 @@ func TestRateLimitsAreKept(t *testing.T) {
 		"429":    {fault: discordtest.Fault{Status: 429, Body: `{"retry_after":3.0}`}},
 		"global": {discordtest.Fault{Status: 429, Body: `{"retry_after":3,"global":true}`}, true},
 		"ban":    {discordtest.Fault{Status: 429, Header: http.Header{"Retry-After": {"3"}}, Body: "<html>"}, true},
-		"bucket": {fault: discordtest.Fault{Status: 200, Body: "{}", Header: http.Header{"X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset-After": {"3"}}}},
+		"bucket": {fault: discordtest.Fault{Status: 200, Body: "{}",
+			Header: http.Header{"X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset-After": {"3"}}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			offline(t, func(w *world) {
@@ -172,7 +181,8 @@ func TestRateLimitsAreKept(t *testing.T) {
 
 				time.Sleep(time.Second)
 				flood, _ := errors.AsType[*bridge.FloodError](w.bot.Edit(w.Context(), to, other, card()))
-				w.expect(flood != nil && flood.Wait == 2*time.Second && len(w.discord.Requests()) == 3, "inside the wait: %v", flood)
+				w.expect(flood != nil && flood.Wait == 2*time.Second &&
+					len(w.discord.Requests()) == 3, "inside the wait: %v", flood)
 				_, err := w.bot.Send(w.Context(), elsewhere, card())
 				w.expect((err != nil) == c.global, "another chat: %v", err)
 
@@ -194,9 +204,11 @@ func TestCheck(t *testing.T) {
 		w.expect(len(warnings) == 1 && strings.Contains(warnings[0], "Message Content"), "no intent: %q", warnings)
 
 		w.fail("/applications", 1, discordtest.Fault{Status: 200,
-			Body: `{"id":"7","flags":262144,"approximate_guild_count":0,"interactions_endpoint_url":"https://example.test"}`})
+			Body: `{"id":"7","flags":262144,"approximate_guild_count":0,` +
+				`"interactions_endpoint_url":"https://example.test"}`})
 		_, warnings, _ = w.bot.Check(w.Context())
-		w.expect(len(warnings) == 2 && strings.Contains(warnings[0], "Endpoint") && strings.Contains(warnings[1], "client_id=7&"), "set-up: %q", warnings)
+		w.expect(len(warnings) == 2 && strings.Contains(warnings[0], "Endpoint") &&
+			strings.Contains(warnings[1], "client_id=7&"), "set-up: %q", warnings)
 
 		_, _, err = w.newBot("wrong").Check(w.Context())
 		w.expect(strings.Contains(fmt.Sprint(err), "DISCORD_BOT_TOKEN"), "wrong token: %v", err)

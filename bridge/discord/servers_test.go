@@ -41,7 +41,8 @@ func TestEditFollowsItsMessageIntoTheThread(t *testing.T) {
 		if len(e) != 3 {
 			w.Fatalf("events: %+v", e)
 		}
-		w.expect(e[1].Edited && e[1].Text == "at 6" && e[1].Message == id && e[1].At.Chat == thread.ID && slices.Equal(e[1].Within, e[0].Within), "edit: %+v", e[1])
+		w.expect(e[1].Edited && e[1].Text == "at 6" && e[1].Message == id && e[1].At.Chat == thread.ID &&
+			slices.Equal(e[1].Within, e[0].Within), "edit: %+v", e[1])
 		w.expect(e[1].ID != id && e[1].ID != e[2].ID, "ids repeat: %+v", e)
 	})
 }
@@ -67,10 +68,12 @@ func TestTalkIsOverheardOnlyWhereWanted(t *testing.T) {
 func TestOnlyTheAskerIsNotified(t *testing.T) {
 	offline(t, func(w *world) {
 		chat, to := w.channel()
-		m := bridge.Message{Text: "<@1002> @everyone", Notify: bridge.User{ID: alice}, ReplyTo: chat.Say("hi"), Question: true}
+		m := bridge.Message{Text: "<@1002> @everyone", Notify: bridge.User{ID: alice}, ReplyTo: chat.Say("hi"),
+			Question: true}
 		w.send(to, m)
 		shown := chat.Sees("reply to this message")
-		w.expect(slices.Equal(shown.Mentions, []string{alice}) && !shown.Pings && shown.ReplyTo == m.ReplyTo, "card: %+v", shown)
+		w.expect(slices.Equal(shown.Mentions, []string{alice}) && !shown.Pings &&
+			shown.ReplyTo == m.ReplyTo, "card: %+v", shown)
 
 		m.Text, m.ReplyTo = strings.Repeat("x", 2000), "1"
 		w.send(to, m)
@@ -112,7 +115,8 @@ func TestRefusalsForGood(t *testing.T) {
 		for body, unreachable := range map[string]bool{`{"code":240000}`: false, `{"code":50278}`: true} {
 			w.fail("POST", 1, discordtest.Fault{Status: 403, Body: body})
 			_, err = w.bot.Send(w.Context(), to, card())
-			w.expect(errors.Is(err, bridge.ErrRefused) && errors.Is(err, bridge.ErrUnreachable) == unreachable, "%s gave %v", body, err)
+			w.expect(errors.Is(err, bridge.ErrRefused) && errors.Is(err, bridge.ErrUnreachable) == unreachable,
+				"%s gave %v", body, err)
 		}
 	})
 }

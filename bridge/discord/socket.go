@@ -16,7 +16,8 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-// discordgo has no hooks for what this file does, so it is done in the dialer and the HTTP client that discordgo is given.
+// discordgo has no hooks for what this file does,
+// so it is done in the dialer and the HTTP client that discordgo is given.
 
 // longestHeartbeat is more bytes than a heartbeat or a goodbye takes on the wire, and fewer than an IDENTIFY.
 const longestHeartbeat = 200
@@ -37,7 +38,8 @@ func (b *Bot) dialer(life context.Context, l *login) *websocket.Dialer {
 	}}
 }
 
-// gatewayProxy renames socks5h, which the websocket library does not know. Its socks5 already leaves names to the proxy.
+// gatewayProxy renames socks5h, which the websocket library does not know.
+// Its socks5 already leaves names to the proxy.
 func (b *Bot) gatewayProxy(r *http.Request) (*url.URL, error) {
 	proxy, err := b.cfg.Proxy(r)
 	if proxy == nil || proxy.Scheme != "socks5h" {
@@ -87,7 +89,8 @@ func (c *watchedConn) Write(p []byte) (int, error) {
 // forgetAddress makes the session ask for the gateway's address again. discordgo
 // keeps the first one in a private field, and clears that only when a dial fails.
 func (l *login) forgetAddress() {
-	l.session.Dialer = &websocket.Dialer{NetDial: func(string, string) (net.Conn, error) { return nil, errors.ErrUnsupported }}
+	refuse := func(string, string) (net.Conn, error) { return nil, errors.ErrUnsupported }
+	l.session.Dialer = &websocket.Dialer{NetDial: refuse}
 	_ = l.session.Open()
 }
 

@@ -35,7 +35,8 @@ func TestStartWithoutTheIntentIdentifiesTwice(t *testing.T) {
 	offline(t, func(w *world) {
 		w.discord.Set(discordtest.Settings{NoContentIntent: true, IdentifyGap: identifyGap})
 		w.start()
-		w.expect(w.logins() == "II" && strings.Contains(w.bot.HearingLimit(), "Message Content"), "logins: %s", w.logins())
+		w.expect(w.logins() == "II" && strings.Contains(w.bot.HearingLimit(), "Message Content"), "logins: %s",
+			w.logins())
 		w.identifiesArePaced()
 	})
 }
@@ -107,7 +108,8 @@ func TestResumeGoesWhereDiscordSaid(t *testing.T) {
 // dialThrough gives the bot a client whose connections pass through wrap first.
 func (w *world) dialThrough(wrap func(address string, conn net.Conn) net.Conn) *http.Client {
 	direct := w.discord.Client.Transport.(*http.Transport).DialContext
-	client := &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+	client := &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network,
+		address string) (net.Conn, error) {
 		conn, err := direct(ctx, network, address)
 		return wrap(address, conn), err
 	}}}
@@ -166,6 +168,7 @@ func TestFileIsSentFromItsPathHoweverSlowly(t *testing.T) {
 		chat, to := w.dm()
 		began := time.Now()
 		w.send(to, bridge.Message{File: file})
-		w.expect(time.Since(began) > 15*time.Minute && string(chat.Messages()[0].Files[0].Data) == content, "took %v", time.Since(began))
+		w.expect(time.Since(began) > 15*time.Minute && string(chat.Messages()[0].Files[0].Data) == content, "took %v",
+			time.Since(began))
 	})
 }

@@ -127,7 +127,8 @@ func TestSpecCatchesBadPayloads(t *testing.T) {
 		`{"contents":"hi"}`: false,
 		`{"components":[{"type":1,"components":[{"type":2,"style":9,"custom_id":"a"}]}]}`: false,
 	} {
-		if err := s.check(discordtest.Request{Method: "POST", Path: "/channels/1/messages", Body: []byte(body)}); (err == nil) != valid {
+		if err := s.check(discordtest.Request{Method: "POST", Path: "/channels/1/messages",
+			Body: []byte(body)}); (err == nil) != valid {
 			t.Errorf("%s: %v", body, err)
 		}
 	}

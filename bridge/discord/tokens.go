@@ -65,7 +65,8 @@ func (t *token) usable(ctx context.Context) bool {
 func (t *token) spentBy(err error) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	spent := hasCode(err, discordgo.ErrCodeUnknownInteraction, discordgo.ErrCodeUnknownWebhook, discordgo.ErrCodeInvalidWebhookTokenProvided) ||
+	spent := hasCode(err, discordgo.ErrCodeUnknownInteraction, discordgo.ErrCodeUnknownWebhook,
+		discordgo.ErrCodeInvalidWebhookTokenProvided) ||
 		t.thinking && hasCode(err, discordgo.ErrCodeUnknownMessage) // someone removed "thinking…"
 	t.spent = t.spent || spent
 	return spent

@@ -50,7 +50,8 @@ func (formulas) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 func dollarsEnclose(before rune, source, rest []byte, single bool) bool {
 	first, last := rune(source[0]), rune(source[len(source)-1])
 	switch {
-	case asciiAlnum(before), before == '$', len(rest) > 0 && (IsAlnum(rest[0]) || strings.IndexByte("({$_@#", rest[0]) >= 0):
+	case asciiAlnum(before), before == '$',
+		len(rest) > 0 && (IsAlnum(rest[0]) || strings.IndexByte("({$_@#", rest[0]) >= 0):
 		return false
 	case single && (first == ' ' || last == ' ' || last == '\\'):
 		return false

@@ -109,7 +109,8 @@ func (t *latex) skip(prefix string) (found bool) {
 // command translates what follows a backslash.
 func (t *latex) command() string {
 	before := t.whole[:len(t.whole)-len(t.rest)-1]
-	size := len(t.rest) - len(strings.TrimLeftFunc(t.rest, func(r rune) bool { return r <= unicode.MaxASCII && unicode.IsLetter(r) }))
+	isLetter := func(r rune) bool { return r <= unicode.MaxASCII && unicode.IsLetter(r) }
+	size := len(t.rest) - len(strings.TrimLeftFunc(t.rest, isLetter))
 	if size == 0 {
 		_, size = utf8.DecodeRuneInString(t.rest)
 	}

@@ -34,18 +34,20 @@ func TestWhatModelsWriteKeepsItsMeaning(t *testing.T) {
 		"$HOME/$USER ${A}/${B} $PATH:$(pwd)":                          "$HOME/$USER ${A}/${B} $PATH:$(pwd)",
 		"$$\nnever closed":                                            "$$\nnever closed",
 
-		"a<br>b<BR />\nc":                                               "a\nb\nc",
-		"<strong>a <i>b</i></strong> <kbd>c</kbd>":                      "<b>a </b><b><i>b</i></b> <code>c</code>",
-		"H<sub>2</sub>O, 5 m<sup>2</sup>":                               "H₂O, 5 m²",
-		"<ul><li>a</li><li>b</li></ul>":                                 "• a\n• b",
-		"<details><summary>More</summary>\n\ntext\n\n</details>":        "<b>More</b>\n\ntext",
-		`<a href="https://a.test">x</a> <a href="tg://user?id=1">y</a>`: `<a href="https://a.test">x</a> y (tg://user?id=1)`,
-		"the <b> tag, and `<br>`":                                       "the &lt;b&gt; tag, and <code>&lt;br&gt;</code>",
-		"|Day|Plan|\n|-|-|\n|Mon|swim<br>read|":                         "<b>Day: Mon</b>\nPlan: swim\nread",
+		"a<br>b<BR />\nc":                                        "a\nb\nc",
+		"<strong>a <i>b</i></strong> <kbd>c</kbd>":               "<b>a </b><b><i>b</i></b> <code>c</code>",
+		"H<sub>2</sub>O, 5 m<sup>2</sup>":                        "H₂O, 5 m²",
+		"<ul><li>a</li><li>b</li></ul>":                          "• a\n• b",
+		"<details><summary>More</summary>\n\ntext\n\n</details>": "<b>More</b>\n\ntext",
+		`<a href="https://a.test">x</a> <a href="tg://user?id=1">y</a>`: "" +
+			`<a href="https://a.test">x</a> y (tg://user?id=1)`,
+		"the <b> tag, and `<br>`":               "the &lt;b&gt; tag, and <code>&lt;br&gt;</code>",
+		"|Day|Plan|\n|-|-|\n|Mon|swim<br>read|": "<b>Day: Mon</b>\nPlan: swim\nread",
 
-		"[the server](http://localhost:3000)":                 "the server (http://localhost:3000)",
-		"[http://nas/a](http://nas/a)":                        "http://nas/a",
-		"See main.py, ./src/lib.rs:12 and README.md.":         "See <code>main.py</code>, <code>./src/lib.rs:12</code> and <code>README.md</code>.",
+		"[the server](http://localhost:3000)": "the server (http://localhost:3000)",
+		"[http://nas/a](http://nas/a)":        "http://nas/a",
+		"See main.py, ./src/lib.rs:12 and README.md.": "" +
+			"See <code>main.py</code>, <code>./src/lib.rs:12</code> and <code>README.md</code>.",
 		"example.com https://a.test/x.py a.test/x.py me@x.pl": "example.com https://a.test/x.py a.test/x.py me@x.pl",
 		"```\n\tindented\n```":                                "<pre>    indented</pre>",
 	} {

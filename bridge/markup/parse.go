@@ -229,7 +229,8 @@ func (l *layout) code(n *ast.CodeSpan) string {
 func (l *layout) markdownLink(n ast.Node, destination []byte, as Look) {
 	address := unescape(destination)
 	label, _ := n.FirstChild().(*ast.Text)
-	if !n.HasChildren() || !linkable(address) && n.ChildCount() == 1 && label != nil && unescape(label.Value(l.source)) == address {
+	if !n.HasChildren() || !linkable(address) && n.ChildCount() == 1 && label != nil &&
+		unescape(label.Value(l.source)) == address {
 		l.write(address, as)
 		return
 	}

@@ -25,9 +25,11 @@ func TestMarksPastTheLimitsAreText(t *testing.T) {
 func checkTinyParts(t *testing.T, markdown string) {
 	t.Helper()
 	fits := func(spans []markup.Span) bool { return markup.Units(markup.TextOf(spans)) <= 24 }
-	markuptest.CheckParts(t, markdown, markup.Split(markdown, 24, fits), func(part string) bool { return fits(markup.Parse(part)) })
+	markuptest.CheckParts(t, markdown, markup.Split(markdown, 24, fits),
+		func(part string) bool { return fits(markup.Parse(part)) })
 	spans := markup.TrimBreaks(markup.Parse(markdown))
-	if again := markup.Parse(markup.CommonMark(spans)); markup.Units(discord.Render(again)) > markup.Units(discord.Render(spans)) {
+	if again := markup.Parse(markup.CommonMark(spans)); markup.Units(discord.Render(again)) > markup.Units(
+		discord.Render(spans)) {
 		t.Fatalf("%q grew from %q to %q", markdown, discord.Render(spans), discord.Render(again))
 	}
 }

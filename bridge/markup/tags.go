@@ -13,8 +13,9 @@ import (
 
 // simpleTag matches the HTML that models mix into Markdown. It captures the
 // slash of an end tag, the name, and the address of a link.
-var simpleTag = regexp.MustCompile(`^(?i)<(/?)(br|b|strong|i|em|s|del|u|mark|code|kbd|sub|sup|a|p|ul|li|details|summary)` +
-	`(?: href="([^"<>]{1,1000})")? ?/?>`)
+var simpleTag = regexp.MustCompile(
+	`^(?i)<(/?)(br|b|strong|i|em|s|del|u|mark|code|kbd|sub|sup|a|p|ul|li|details|summary)` +
+		`(?: href="([^"<>]{1,1000})")? ?/?>`)
 
 // tags parses simple HTML tags. All others are text.
 type tags struct{}

@@ -55,7 +55,8 @@ func (a api) call(ctx context.Context, r request, result any) error {
 			description:        clip.Line(secret.NewSet(a.token).Hide(response.Description), 300),
 			ResponseParameters: *cmp.Or(response.Parameters, &tgbotapi.ResponseParameters{}),
 		}
-	case x.status == http.StatusRequestEntityTooLarge: // from the proxy in front of the API
+	// The proxy in front of the API gives this answer, which is no JSON.
+	case x.status == http.StatusRequestEntityTooLarge:
 		err = &refusal{code: x.status, description: http.StatusText(x.status)}
 	case x.status != 0:
 		err = fmt.Errorf("status %d, and no answer of the Bot API", x.status)

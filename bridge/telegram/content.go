@@ -100,7 +100,7 @@ func richText(node any) string {
 		case "paragraph", "heading", "pre", "footer", "pullquote":
 			out.WriteByte('\n')
 		}
-		if node["align"] != nil { // a table's cell
+		if node["align"] != nil { // Only the cell of a table has an alignment.
 			out.WriteByte('\t')
 		}
 	}

@@ -64,7 +64,7 @@ func (h *htmlText) inlines(spans []markup.Span, heading bool) {
 			h.linkBytes += len(s.Link)
 			h.styled(s.Text, s.Look)
 			h.WriteString("</a>")
-		case s.Code: // nor in any style
+		case s.Code: // Code cannot stand in any style either.
 			h.tagged("<code>", s.Text, "</code>")
 		default:
 			// Outside code, Telegram pings whoever is named, and links main.py as a site in Paraguay.
@@ -109,8 +109,10 @@ func skipWord(s string, from int, others string) int {
 func isFileName(word string) bool {
 	word = strings.TrimRight(word, ":0123456789")
 	folder, _, inFolder := strings.Cut(word, "/")
-	webAddress := strings.Contains(word, "://") || strings.HasPrefix(word, "www.") || inFolder && strings.Contains(strings.TrimLeft(folder, "."), ".")
-	return !webAddress && slices.Contains([]string{".py", ".sh", ".md", ".rs", ".pl", ".pm", ".cc", ".so", ".tf", ".ml", ".mk", ".ps", ".zip", ".mov", ".java"}, path.Ext(word))
+	webAddress := strings.Contains(word, "://") || strings.HasPrefix(word, "www.") ||
+		inFolder && strings.Contains(strings.TrimLeft(folder, "."), ".")
+	domains := strings.Fields(".py .sh .md .rs .pl .pm .cc .so .tf .ml .mk .ps .zip .mov .java")
+	return !webAddress && slices.Contains(domains, path.Ext(word))
 }
 
 func (h *htmlText) styled(text string, as markup.Look) {

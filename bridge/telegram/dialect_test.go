@@ -110,7 +110,8 @@ func checkLiteral(t *testing.T, text string) {
 		markup.Escape("a"+text) + " " + markup.Code(`\]\)$$`): "a" + text + ` \]\)$$`,
 		markup.Fence("", "a"+text+"b") + "\nc":                "a" + text + "b\nc",
 	} {
-		if shown, _ := readHTML(t, rendered(markdown)); shown != strings.ReplaceAll(want, "\t", "    ") || markup.Plain(markdown) != want {
+		if shown, _ := readHTML(t, rendered(markdown)); shown != strings.ReplaceAll(want, "\t", "    ") ||
+			markup.Plain(markdown) != want {
 			t.Fatalf("%q shows %q, want %q", markdown, shown, want)
 		}
 	}
@@ -129,7 +130,8 @@ func readHTML(t *testing.T, source string) (text string, entities int) {
 			t.Fatalf("unbalanced: %q", source)
 		case m[1] == "/":
 			open = open[:len(open)-1]
-		case slices.Contains(open, name), slices.Contains(open, "code"), name == "code" && !slices.Contains([]string{"", "pre", "blockquote"}, outer):
+		case slices.Contains(open, name), slices.Contains(open, "code"), name == "code" &&
+			!slices.Contains([]string{"", "pre", "blockquote"}, outer):
 			t.Fatalf("%s inside %s: %q", name, outer, source)
 		case outer == "pre":
 			open = append(open, name)

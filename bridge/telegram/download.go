@@ -24,7 +24,8 @@ var errNotServed = fmt.Errorf("%w: the server at TELEGRAM_API_URL does not serve
 // Download opens the file whose id is ref.
 func (b *Bot) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
 	var f file
-	if err := b.api.call(ctx, request{method: "getFile", params: params{"file_id": ref}, timeout: getFileTimeout}, &f); err != nil {
+	getFile := request{method: "getFile", params: params{"file_id": ref}, timeout: getFileTimeout}
+	if err := b.api.call(ctx, getFile, &f); err != nil {
 		return nil, err
 	}
 	body, err := b.api.open(ctx, f.Path)
@@ -66,7 +67,8 @@ func (a api) inBotFolder(path string) (folder, name string, ok bool) {
 		return "", "", false
 	}
 	path = filepath.ToSlash(filepath.Clean(path))
-	for _, bot := range []string{a.token, strings.ReplaceAll(a.token, ":", "~")} { // where a file name cannot have a colon
+	// Where a file name cannot have a colon, the server writes a tilde.
+	for _, bot := range []string{a.token, strings.ReplaceAll(a.token, ":", "~")} {
 		if above, name, ok := strings.Cut(path, "/"+bot+"/"); ok {
 			return above + "/" + bot, name, true
 		}

@@ -154,7 +154,8 @@ func (m *message) command(text string) command {
 	word, argument := clip.FirstWord(text)
 	name, slashed := strings.CutPrefix(strings.ToLower(word), "/")
 	name, bot, _ := strings.Cut(name, "@")
-	marked := slices.ContainsFunc(slices.Concat(m.Entities, m.CaptionEntities), func(e entity) bool { return e.Type == "bot_command" && e.Length == len(word) })
+	marksWord := func(e entity) bool { return e.Type == "bot_command" && e.Length == len(word) }
+	marked := slices.ContainsFunc(slices.Concat(m.Entities, m.CaptionEntities), marksWord)
 	if !slashed || !marked || name == "" || strings.Trim(name+bot, nameCharacters) != "" {
 		return command{}
 	}
@@ -164,7 +165,8 @@ func (m *message) command(text string) command {
 // repliedTo is the message that the user chose to answer. In a topic, all
 // others come as replies to the topic's creation.
 func (m *message) repliedTo() *message {
-	if r := m.ReplyTo; r != nil && r.TopicCreated == nil && (!m.InTopic || r.ID != m.Thread || m.Chat.Type == "private") {
+	if r := m.ReplyTo; r != nil && r.TopicCreated == nil &&
+		(!m.InTopic || r.ID != m.Thread || m.Chat.Type == "private") {
 		return r
 	}
 	return nil
@@ -177,7 +179,8 @@ func (m *message) addReply(e *bridge.Event) {
 		files []bridge.Attachment
 	)
 	if r := m.repliedTo(); r != nil {
-		quote = bridge.Quote{Author: cmp.Or(r.SenderChat.Title, r.From.name()), Text: r.words(), Message: messageID(e.At, decimal(m.Chat.ID), r.ID)}
+		quote = bridge.Quote{Author: cmp.Or(r.SenderChat.Title, r.From.name()), Text: r.words(),
+			Message: messageID(e.At, decimal(m.Chat.ID), r.ID)}
 		if r.Origin != nil {
 			quote.Author = r.Origin.name()
 		}

@@ -66,24 +66,47 @@ func TestContent(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.run()
 		for posted, want := range map[string]*event{
-			`{"text":"🚀 see this now","entities":[{"type":"text_link","offset":7,"length":4,"url":"https://a.test"}]}`:                           {Text: "🚀 see this (https://a.test) now"},
-			`{"text":"a","entities":[{"type":"mention","offset":-1,"length":9},{"type":"text_link","length":9}]}`:                                {Text: "a"},
-			`{"text":"a","entities":"of a new shape"}`:                                                                                           {Text: "a"},
-			`{"location":{"latitude":1.5,"longitude":-2}}`:                                                                                       {Text: "Location: latitude 1.500000, longitude -2.000000"},
-			`{"location":{},"venue":{"title":"Café","address":"1 Road","location":{}}}`:                                                          {Text: "Place: Café, 1 Road (latitude 0.000000, longitude 0.000000)"},
-			`{"contact":{"first_name":"Sam","phone_number":"+1"}}`:                                                                               {Text: "Contact: Sam, +1"},
-			`{"rich_message":{"blocks":[{"type":"heading","text":"T"},{"type":"paragraph","text":["a ",{"type":"url","text":"b","url":"u"}]}]}}`: {Text: "T\na b (u)"},
-			`{"caption":"c","media_group_id":"1","photo":[{"file_id":"f","width":9},{"file_id":"small","width":1}]}`:                             {Text: "c", Partial: true, Files: file(bridge.Photo, "photo-1.jpg")},
-			`{"document":{"file_id":"f","file_name":"Makefile","mime_type":"text/plain"}}`:                                                       {Files: file(bridge.Document, "Makefile")},
+			`{"text":"🚀 see this now","entities":[{"type":"text_link","offset":7,"length":4,` +
+				`"url":"https://a.test"}]}`: {Text: "🚀 see this (https://a.test) now"},
+			`{"text":"a","entities":[{"type":"mention","offset":-1,"length":9},` +
+				`{"type":"text_link","length":9}]}`: {Text: "a"},
+			`{"text":"a","entities":"of a new shape"}`: {Text: "a"},
+			`{"location":{"latitude":1.5,"longitude":-2}}`: {
+				Text: "Location: latitude 1.500000, longitude -2.000000",
+			},
+			`{"location":{},"venue":{"title":"Café","address":"1 Road","location":{}}}`: {
+				Text: "Place: Café, 1 Road (latitude 0.000000, longitude 0.000000)",
+			},
+			`{"contact":{"first_name":"Sam","phone_number":"+1"}}`: {Text: "Contact: Sam, +1"},
+			`{"rich_message":{"blocks":[{"type":"heading","text":"T"},{"type":"paragraph",` +
+				`"text":["a ",{"type":"url","text":"b","url":"u"}]}]}}`: {Text: "T\na b (u)"},
+			`{"caption":"c","media_group_id":"1","photo":[{"file_id":"f","width":9},` +
+				`{"file_id":"small","width":1}]}`: {Text: "c", Partial: true, Files: file(bridge.Photo, "photo-1.jpg")},
+			`{"document":{"file_id":"f","file_name":"Makefile","mime_type":"text/plain"}}`: {
+				Files: file(bridge.Document, "Makefile"),
+			},
 			`{"voice":{"file_id":"f"}}`: {Files: file(bridge.Voice, "voice-1.ogg")},
-			`{"audio":{"file_id":"f","file_name":"memo","mime_type":"audio/mp4"}}`: {Files: file(bridge.Voice, "memo.m4a")},
-			`{"video_note":{"file_id":"f"}}`:                                       {Files: file(bridge.Voice, "video-note-1.mp4")},
-			`{"animation":{"width":1},"document":{"file_id":"f"}}`:                 {Unsupported: "an animation"},
+			`{"audio":{"file_id":"f","file_name":"memo","mime_type":"audio/mp4"}}`: {
+				Files: file(bridge.Voice, "memo.m4a"),
+			},
+			`{"video_note":{"file_id":"f"}}`:                       {Files: file(bridge.Voice, "video-note-1.mp4")},
+			`{"animation":{"width":1},"document":{"file_id":"f"}}`: {Unsupported: "an animation"},
 			`{"poll":{}}`: {Unsupported: "a poll"},
-			`{"text":"/stop","entities":[{"type":"bot_command","length":5}],"forward_origin":{"chat":{"title":"News"}}}`:        {Partial: true, Quote: &bridge.Quote{Author: "News", Text: "/stop", Forwarded: true}},
-			`{"text":"why?","quote":{"text":"b"},"reply_to_message":{"message_id":2,"from":{"first_name":"Sam"},"text":"a b"}}`: {Text: "why?", Quote: &bridge.Quote{Author: "Sam", Text: "b", Message: "2"}},
-			`{"text":"why?","quote":{"text":"b"},"external_reply":{"origin":{"sender_user_name":"Sam"}}}`:                       {Text: "why?", Quote: &bridge.Quote{Author: "Sam", Text: "b"}},
-			`{"text":"what?","reply_to_message":{"message_id":2,"photo":[{"file_id":"f"}]}}`:                                    {Text: "what?", Quote: &bridge.Quote{Message: "2"}, Files: []bridge.Attachment{{Kind: bridge.Photo, Ref: "f", Name: "photo-2.jpg", Quoted: true}}},
+			`{"text":"/stop","entities":[{"type":"bot_command","length":5}],` +
+				`"forward_origin":{"chat":{"title":"News"}}}`: {
+				Partial: true, Quote: &bridge.Quote{Author: "News", Text: "/stop", Forwarded: true},
+			},
+			`{"text":"why?","quote":{"text":"b"},"reply_to_message":{"message_id":2,` +
+				`"from":{"first_name":"Sam"},"text":"a b"}}`: {
+				Text: "why?", Quote: &bridge.Quote{Author: "Sam", Text: "b", Message: "2"},
+			},
+			`{"text":"why?","quote":{"text":"b"},"external_reply":{"origin":{"sender_user_name":"Sam"}}}`: {
+				Text: "why?", Quote: &bridge.Quote{Author: "Sam", Text: "b"},
+			},
+			`{"text":"what?","reply_to_message":{"message_id":2,"photo":[{"file_id":"f"}]}}`: {
+				Text: "what?", Quote: &bridge.Quote{Message: "2"},
+				Files: []bridge.Attachment{{Kind: bridge.Photo, Ref: "f", Name: "photo-2.jpg", Quoted: true}},
+			},
 			`{"pinned_message":{"text":"a"}}`:            nil,
 			`{"text":"a","sender_chat":{"id":-7}}`:       {Anonymous: true},
 			`{"text":"a","from":{"id":9,"is_bot":true}}`: nil,
@@ -93,7 +116,8 @@ func TestContent(t *testing.T) {
 			w.Private(alice).Post(message)
 			w.becomes(posted, want)
 		}
-		w.Push("edited_message", fields{"text": "a", "from": fields{"id": alice}, "chat": fields{"id": alice, "type": "private"}})
+		w.Push("edited_message",
+			fields{"text": "a", "from": fields{"id": alice}, "chat": fields{"id": alice, "type": "private"}})
 		w.becomes("an edit", nil)
 		w.expect(w.Unconfirmed() == 0, "an update blocks the queue")
 	})
@@ -107,9 +131,11 @@ func TestTopics(t *testing.T) {
 		w.hears()
 
 		topic.Say(mention + " hi")
-		general.Post(fields{"text": "and?", "message_thread_id": 900, "reply_to_message": telegramtest.Message{ID: 900, Chat: team, Text: "said"}.Fields()})
+		general.Post(fields{"text": "and?", "message_thread_id": 900,
+			"reply_to_message": telegramtest.Message{ID: 900, Chat: team, Text: "said"}.Fields()})
 		heard := w.heard()
-		w.expect(len(heard) == 2 && heard[0].At.Topic == "55" && heard[1].At == toTeam && heard[1].Quote.Text == "said", "%+v", heard)
+		w.expect(len(heard) == 2 && heard[0].At.Topic == "55" && heard[1].At == toTeam &&
+			heard[1].Quote.Text == "said", "%+v", heard)
 		w.expect(heard[0].From == bridge.User{ID: "11", Name: "User11"}, "from %+v", heard[0].From)
 		for _, e := range heard {
 			w.send(e.At, bridge.Message{Text: "answer"})
@@ -187,20 +213,28 @@ func TestTaps(t *testing.T) {
 		ref := stranger.Press(stranger.Await("card"), "Deny")
 		w.Push("callback_query", fields{"id": "lost", "from": fields{"id": alice}, "data": "a"})
 		taps := w.heard()
-		w.expect(len(taps) == 2 && taps[0].At == at && *taps[0].Tap == bridge.Tap{Data: "d", Message: id, Ref: ref}, "%s", encode(taps))
+		w.expect(len(taps) == 2 && taps[0].At == at && *taps[0].Tap == bridge.Tap{Data: "d", Message: id, Ref: ref},
+			"%s", encode(taps))
 
 		w.must(w.bot.Acknowledge(w.Context(), taps[0], strings.Repeat("é", 300)))
-		w.FailNext("answerCallbackQuery", telegramtest.BadRequest("query is too old and response timeout expired or query ID is invalid"))
+		w.FailNext("answerCallbackQuery",
+			telegramtest.BadRequest("query is too old and response timeout expired or query ID is invalid"))
 		w.must(w.bot.Acknowledge(w.Context(), taps[1], ""))
 	})
 }
 
 func TestSupergroupKeepsItsOldAddress(t *testing.T) {
 	for name, learn := range map[string]func(w *world, old, now telegramtest.Chat){
-		"from the old chat": func(w *world, old, _ telegramtest.Chat) { w.run(); old.Post(fields{"migrate_to_chat_id": -1009}) },
-		"from the new chat": func(w *world, _, now telegramtest.Chat) { w.run(); now.Post(fields{"migrate_from_chat_id": team}) },
-		"from a send":       func(w *world, _, _ telegramtest.Chat) { w.run(); w.send(toTeam, card("a")) },
-		"before Run":        func(w *world, _, _ telegramtest.Chat) { w.send(toTeam, card("a")); w.run() },
+		"from the old chat": func(w *world, old, _ telegramtest.Chat) {
+			w.run()
+			old.Post(fields{"migrate_to_chat_id": -1009})
+		},
+		"from the new chat": func(w *world, _, now telegramtest.Chat) {
+			w.run()
+			now.Post(fields{"migrate_from_chat_id": team})
+		},
+		"from a send": func(w *world, _, _ telegramtest.Chat) { w.run(); w.send(toTeam, card("a")) },
+		"before Run":  func(w *world, _, _ telegramtest.Chat) { w.send(toTeam, card("a")); w.run() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -214,7 +248,8 @@ func TestSupergroupKeepsItsOldAddress(t *testing.T) {
 				id := w.send(toTeam, card("after"))
 				now.Press(now.Await("after"), "Approve")
 				e := w.heard()[0]
-				w.expect(e.At == toTeam && reflect.DeepEqual(e.Within, []string{"-1009"}) && e.Tap.Message == id, "%s", encode(e))
+				w.expect(e.At == toTeam && reflect.DeepEqual(e.Within, []string{"-1009"}) &&
+					e.Tap.Message == id, "%s", encode(e))
 				w.must(w.bot.Edit(w.Context(), toTeam, id, bridge.Message{Text: "settled"}))
 				now.Await("settled")
 				w.expect(len(w.Refusals()) == refusals, "the old id was used: %q", w.Refusals())
@@ -228,15 +263,19 @@ func TestSupergroupKeepsItsOldAddress(t *testing.T) {
 }
 
 func FuzzUpdate(f *testing.F) {
-	f.Add(`{"message":{"from":{"id":1},"chat":{"id":1,"type":"private"},"text":"@b 🚀 /stop","entities":[{"type":"mention","offset":0,"length":2},{"type":"text_link","offset":3,"length":1}]}}`)
-	f.Add(`{"message":{"from":{"id":1},"sender_chat":{"id":2},"chat":{"id":1,"type":"private"},"photo":[{}],"reply_to_message":{"rich_message":{"blocks":[[{"text":"a"}]]}}}}`)
+	f.Add(`{"message":{"from":{"id":1},"chat":{"id":1,"type":"private"},` +
+		`"text":"@b 🚀 /stop","entities":[{"type":"mention","offset":0,"length":2},` +
+		`{"type":"text_link","offset":3,"length":1}]}}`)
+	f.Add(`{"message":{"from":{"id":1},"sender_chat":{"id":2},"chat":{"id":1,` +
+		`"type":"private"},"photo":[{}],"reply_to_message":{"rich_message":{"blocks":[[{"text":"a"}]]}}}}`)
 	f.Add(`{"callback_query":{"message":{"chat":{"id":-1}}}}`)
 	f.Fuzz(func(t *testing.T, raw string) {
 		var u update
 		_ = json.Unmarshal([]byte(raw), &u)
 		e, ok := New(Config{}).event(u, &user{ID: 7, Username: "b"}, &inbox{listens: true})
 		m := cmp.Or(u.Message, u.Edited)
-		if ok && e.Tap == nil && (m.SenderChat.ID != 0 && e.From.ID+e.Text != "" || m.Origin != nil && e.Command+e.Text != "") {
+		if ok && e.Tap == nil &&
+			(m.SenderChat.ID != 0 && e.From.ID+e.Text != "" || m.Origin != nil && e.Command+e.Text != "") {
 			t.Errorf("another's words count as the user's: %s", encode(e))
 		}
 	})

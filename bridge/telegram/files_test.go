@@ -107,6 +107,7 @@ func TestFileIsSentFromItsPathHoweverSlowly(t *testing.T) {
 		w.bot = New(w.config)
 		began := time.Now()
 		w.send(toAlice, bridge.Message{File: file})
-		w.expect(time.Since(began) > 15*time.Minute && w.Private(alice).Messages()[0].File.Content == content, "took %v", time.Since(began))
+		w.expect(time.Since(began) > 15*time.Minute && w.Private(alice).Messages()[0].File.Content == content,
+			"took %v", time.Since(began))
 	})
 }

@@ -29,10 +29,13 @@ func TestEdits(t *testing.T) {
 		}
 		e := w.heard()
 		w.expect(len(e) == 4 && !e[0].Edited && e[1].Edited && e[1].Text == "at 6", "%s", encode(e))
-		w.expect(e[0].Message == decimal(id) && e[1].Message == e[0].Message, "the edit names another message: %s", encode(e))
-		w.expect(e[0].ID != e[1].ID && e[1].ID != e[2].ID && e[2].ID == e[3].ID, "only a repeat may share an id: %s", encode(e))
+		w.expect(e[0].Message == decimal(id) && e[1].Message == e[0].Message, "the edit names another message: %s",
+			encode(e))
+		w.expect(e[0].ID != e[1].ID && e[1].ID != e[2].ID && e[2].ID == e[3].ID, "only a repeat may share an id: %s",
+			encode(e))
 
-		w.Push("edited_message", fields{"edit_date": 1, "location": fields{}, "from": fields{"id": alice}, "chat": fields{"id": alice, "type": "private"}})
+		w.Push("edited_message", fields{"edit_date": 1, "location": fields{}, "from": fields{"id": alice},
+			"chat": fields{"id": alice, "type": "private"}})
 		w.becomes("a live location's step", nil)
 	})
 }
@@ -55,10 +58,12 @@ func TestTalkIsOverheardOnlyWhereWanted(t *testing.T) {
 func TestReplyBringsTheFileAlong(t *testing.T) {
 	listening(t, func(w *world) {
 		group := w.Group(team, 0, alice)
-		for kind, want := range map[string]bridge.FileKind{"voice": bridge.Voice, "photo": bridge.Photo, "document": bridge.Document} {
+		for kind, want := range map[string]bridge.FileKind{"voice": bridge.Voice, "photo": bridge.Photo,
+			"document": bridge.Document} {
 			group.Reply(group.As(bob).SendFile(kind, "", "content", ""), "/ask what is this?")
 			e := w.heard()
-			w.expect(len(e) == 1 && e[0].Quote.Author == "User12" && e[0].Files[0].Kind == want && e[0].Files[0].Quoted, "%s", encode(e))
+			w.expect(len(e) == 1 && e[0].Quote.Author == "User12" && e[0].Files[0].Kind == want &&
+				e[0].Files[0].Quoted, "%s", encode(e))
 		}
 		group.SendFile("photo", "", "content", "/ask who?")
 		e := w.heard()
@@ -72,7 +77,8 @@ func TestAnonymousAdminIsNamedAsTheCause(t *testing.T) {
 		topic.SayAnonymously("chatter")
 		topic.SayAnonymously("/stop")
 		e := w.heard()
-		w.expect(len(e) == 1 && e[0].Anonymous && e[0].From.ID+e[0].Command+e[0].Text == "" && e[0].Message != "", "%s", encode(e))
+		w.expect(len(e) == 1 && e[0].Anonymous && e[0].From.ID+e[0].Command+e[0].Text == "" &&
+			e[0].Message != "", "%s", encode(e))
 		w.expect(w.logged("anonymous admin"), "no log line")
 	})
 }
@@ -123,7 +129,8 @@ func TestOnlyTheAskerIsNotified(t *testing.T) {
 		m.Text, m.ReplyTo = strings.Repeat("x", 4096), "1"
 		w.send(toTeam, m)
 		w.send(toAlice, m)
-		w.expect(group.Await(m.Text).ReplyTo == 0 && w.Private(alice).Await(m.Text).Mentions == nil, "a full or private message was added to")
+		w.expect(group.Await(m.Text).ReplyTo == 0 &&
+			w.Private(alice).Await(m.Text).Mentions == nil, "a full or private message was added to")
 		w.expect(len(w.Refusals()) == 0, "refused: %q", w.Refusals())
 	})
 }

@@ -81,7 +81,8 @@ func (in *inbox) Write(p []byte) (n int, err error) {
 func (in *inbox) PairingCode() string { return in.code }
 
 func (*inbox) Commands() []bridge.Command {
-	return []bridge.Command{{Name: "stop", Description: "Stop"}, {Name: "model", Description: strings.Repeat("long ", 99)}}
+	return []bridge.Command{{Name: "stop", Description: "Stop"},
+		{Name: "model", Description: strings.Repeat("long ", 99)}}
 }
 
 func (in *inbox) Listens(at bridge.Address) bool { return in.listens && at.Topic == "55" }
@@ -96,7 +97,8 @@ type world struct {
 	stop   func() error // ends Run and gives its result
 }
 
-// inWorld runs test, and then checks what holds for all: calls keep to the Bot API's specification, and the log has no token.
+// inWorld runs test, and then checks what holds for all:
+// calls keep to the Bot API's specification, and the log has no token.
 func inWorld(t *testing.T, test func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {

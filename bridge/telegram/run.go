@@ -120,15 +120,16 @@ func (b *Bot) poll(ctx context.Context, in bridge.Inbox, ownWebhook string) erro
 			err = b.removeWebhook(ctx, in, ownWebhook)
 			hold = 0
 		case r.code == http.StatusConflict:
-			err = fmt.Errorf("another program polls with this TELEGRAM_BOT_TOKEN; stop it, or give each its own bot: %w", err)
+			err = fmt.Errorf(
+				"another program polls with this TELEGRAM_BOT_TOKEN; stop it, or give each its own bot: %w", err)
 			hold = pollWait // a short poll could succeed between two of the other program's, and hide the conflict
 		default:
-			hold = 0 // so that Health learns of the recovery at once
+			hold = 0 // A poll that returns at once lets Health learn of the recovery.
 		}
 		b.report(err)
 		failures++
 		if pause(ctx, failures, err) != nil {
-			return nil //nolint:nilerr // as above
+			return nil //nolint:nilerr // the pause failed because it was told to end
 		}
 	}
 }

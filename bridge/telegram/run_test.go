@@ -64,7 +64,8 @@ func TestARepeatHasTheSameID(t *testing.T) {
 		first := w.heard()
 		w.restart()
 		w.Private(alice).Post(fields{"message_id": 5, "text": "a"})
-		w.expect(first[0].ID == w.heard()[0].ID && first[0].ID != first[1].ID && strings.HasPrefix(first[0].ID, "7000001:"), "%+v", first)
+		w.expect(first[0].ID == w.heard()[0].ID && first[0].ID != first[1].ID &&
+			strings.HasPrefix(first[0].ID, "7000001:"), "%+v", first)
 	})
 }
 
@@ -143,7 +144,8 @@ func TestCheck(t *testing.T) {
 		w.failsWith(err, "TELEGRAM_API_URL")
 		name, warnings, err := w.bot.Check(w.Context())
 		w.must(err)
-		w.expect(name == telegramtest.BotName && len(warnings) == 1 && strings.Contains(warnings[0], "/setprivacy"), "%s %q", name, warnings)
+		w.expect(name == telegramtest.BotName && len(warnings) == 1 &&
+			strings.Contains(warnings[0], "/setprivacy"), "%s %q", name, warnings)
 	})
 }
 
@@ -153,14 +155,16 @@ func TestWebhookStoresBeforeItAnswers(t *testing.T) {
 		w.restart()
 		hook := w.bot.Webhook()
 		post := func(secret, body string) int {
-			r, recorder := httptest.NewRequestWithContext(w.Context(), http.MethodPost, hookURL, strings.NewReader(body)), httptest.NewRecorder()
+			r, recorder := httptest.NewRequestWithContext(w.Context(), http.MethodPost, hookURL,
+				strings.NewReader(body)), httptest.NewRecorder()
 			r.Header.Set("X-Telegram-Bot-Api-Secret-Token", secret)
 			hook.ServeHTTP(recorder, r)
 			return recorder.Code
 		}
 		secret := w.lastCall("setWebhook")["secret_token"]
 		w.expect(post("", "{}") == 401 && post("wrong", "{}") == 401, "took a post without the secret")
-		w.expect(post(secret, "{") == 400 && post(secret, `"`+strings.Repeat("a", maxUpdate)+`"`) == 400, "took a bad body")
+		w.expect(post(secret, "{") == 400 && post(secret, `"`+strings.Repeat("a", maxUpdate)+`"`) == 400,
+			"took a bad body")
 
 		w.Private(alice).Say("hello")
 		w.in.locked(func() { w.in.full = errFull })
@@ -212,7 +216,8 @@ func TestPollingRemovesOnlyItsOwnWebhook(t *testing.T) {
 			}
 			w.failsWith(w.bot.Health(), "deleteWebhook")
 			_, warnings, _ := w.bot.Check(w.Context())
-			w.expect(len(w.Calls("deleteWebhook")) == 0 && len(warnings) == 2, "removed another's webhook, or no warning: %q", warnings)
+			w.expect(len(w.Calls("deleteWebhook")) == 0 &&
+				len(warnings) == 2, "removed another's webhook, or no warning: %q", warnings)
 		})
 	}
 }

@@ -96,7 +96,8 @@ func (b *Bot) post(ctx context.Context, to bridge.Address, r request) (id string
 	}
 	for range 3 { // the first attempt, and one more for each of those two causes
 		attempt := r
-		attempt.params = b.place(to) // a new map, since the goroutine of a refused upload may still be reading the old one
+		// This must be a new map, since the goroutine of a refused upload may still be reading the old one.
+		attempt.params = b.place(to)
 		maps.Copy(attempt.params, r.params)
 		err = b.api.call(ctx, attempt, &sent)
 		switch {
@@ -158,7 +159,7 @@ func (b *Bot) Typing(ctx context.Context, to bridge.Address) error {
 	p := b.place(to)
 	p["action"] = "typing"
 	if _, forum := b.forums.Load(to.Chat); forum && to.Topic == "" {
-		p["message_thread_id"] = "1" // the General topic, which only typing may name
+		p["message_thread_id"] = "1" // This is the General topic, which only the call for typing may name.
 	}
 	return b.api.call(ctx, request{method: "sendChatAction", params: p}, nil)
 }
@@ -178,7 +179,7 @@ func (b *Bot) Draft(ctx context.Context, to bridge.Address, markdown string) err
 	case r.code == http.StatusNotFound:
 		b.noDrafts.Store(true)
 		return errors.ErrUnsupported
-	case r.says("message text is empty", "text must be non-empty"): // so far, only marks have been written
+	case r.says("message text is empty", "text must be non-empty"): // The answer so far consists of marks alone.
 		return nil
 	case r.code == http.StatusBadRequest && !r.tooLong():
 		return fmt.Errorf("%w: %s", errors.ErrUnsupported, r.description)

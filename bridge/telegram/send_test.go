@@ -31,7 +31,8 @@ func TestSendEditDelete(t *testing.T) {
 		shown := chat.Await("Pick")
 		w.expect(!shown.Silent && slices.Equal(shown.Buttons, []telegramtest.Button{
 			{Label: "x", Data: "1"}, {Label: "y", Data: "2", Row: 1},
-			{Label: "Approve", Data: "a", Style: "success", Row: 2}, {Label: "Deny", Data: "d", Style: "danger", Row: 2},
+			{Label: "Approve", Data: "a", Style: "success", Row: 2},
+			{Label: "Deny", Data: "d", Style: "danger", Row: 2},
 		}), "%+v", shown)
 
 		for _, text := range []string{"settled", "settled"} {
@@ -79,19 +80,22 @@ func TestErrorsSteerTheOutbox(t *testing.T) {
 				} else if errors.Is(err, bridge.ErrGone) {
 					got = "gone"
 				}
-				w.expect(got == want && len(w.Calls()) == 1, "%+v means %s after %d calls, want %s", *f, got, len(w.Calls()), want)
+				w.expect(got == want && len(w.Calls()) == 1, "%+v means %s after %d calls, want %s", *f, got,
+					len(w.Calls()), want)
 			})
 		}
 	}
 }
 
 func TestAngleBracketsAndPlainFallback(t *testing.T) {
-	for _, f := range []*fault{nil, telegramtest.BadRequest("can't parse entities: odd"), telegramtest.BadRequest("ENTITIES_TOO_LONG")} {
+	for _, f := range []*fault{nil, telegramtest.BadRequest("can't parse entities: odd"),
+		telegramtest.BadRequest("ENTITIES_TOO_LONG")} {
 		inWorld(t, func(w *world) {
 			w.FailNext("sendMessage", f)
 			w.send(toAlice, card("**From: Sam <sam@example.test>** & a<b"))
 			shown := w.Private(alice).Messages()
-			w.expect(len(shown) == 1 && shown[0].Text == "From: Sam <sam@example.test> & a<b" && len(shown[0].Buttons) == 2, "%+v", shown)
+			w.expect(len(shown) == 1 && shown[0].Text == "From: Sam <sam@example.test> & a<b" &&
+				len(shown[0].Buttons) == 2, "%+v", shown)
 			w.expect((w.lastCall("sendMessage")["parse_mode"] == "") == (f != nil), "the wrong parse mode")
 		})
 	}
@@ -115,7 +119,8 @@ func TestTooLongGoesInPieces(t *testing.T) {
 			var got []string
 			for _, m := range w.Private(alice).Messages() {
 				got = append(got, strings.Fields(m.Text)...)
-				w.expect((m.Buttons != nil) == (decimal(m.ID) == id) && m.Silent == (m.Buttons == nil), "only the last piece has buttons and rings")
+				w.expect((m.Buttons != nil) == (decimal(m.ID) == id) &&
+					m.Silent == (m.Buttons == nil), "only the last piece has buttons and rings")
 			}
 			w.expect(slices.Equal(got, lines), "the lines are %q", got)
 			w.must(w.bot.Edit(w.Context(), toAlice, id, long))
@@ -136,9 +141,11 @@ func TestFiles(t *testing.T) {
 		for i, c := range []struct{ content, field string }{
 			{png, "photo"}, {png, "document"}, {"text", "document"}, {png + strings.Repeat("a", maxPhoto), "document"},
 		} {
-			w.send(bridge.Address{Chat: "-500", Topic: "55"}, bridge.Message{File: &tools.File{Name: `é "a".png`, Data: []byte(c.content)}})
+			w.send(bridge.Address{Chat: "-500", Topic: "55"},
+				bridge.Message{File: &tools.File{Name: `é "a".png`, Data: []byte(c.content)}})
 			got := *w.Group(team, 55, alice).Messages()[i].File
-			w.expect(got == telegramtest.Upload{Field: c.field, Name: `é "a".png`, Content: c.content}, "file %d is the %s %s", i, got.Field, got.Name)
+			w.expect(got == telegramtest.Upload{Field: c.field, Name: `é "a".png`, Content: c.content},
+				"file %d is the %s %s", i, got.Field, got.Name)
 		}
 		w.expect(len(w.Calls("sendPhoto")) == 2, "tried what cannot be a photo")
 	})

@@ -77,7 +77,8 @@ func (s shape) check(values map[string]any) error {
 		}
 	}
 	for name, value := range values {
-		if f := s.field(name); f == nil || !slices.ContainsFunc(f.Types, func(kind string) bool { return isA(kind, value) }) {
+		if f := s.field(name); f == nil ||
+			!slices.ContainsFunc(f.Types, func(kind string) bool { return isA(kind, value) }) {
 			return fmt.Errorf("%s cannot be %v", name, value)
 		}
 	}
@@ -111,8 +112,10 @@ func TestDecodedFieldsAreSpecified(t *testing.T) {
 	}
 	for kinds, value := range map[string]any{
 		"Update": update{}, "CallbackQuery": callback{}, "User": user{}, "Chat": chat{}, "Message": message{},
-		"MessageEntity": entity{}, "RichMessage": richMessage{}, "ExternalReplyInfo": externalReply{}, "TextQuote": textQuote{},
-		"Document PhotoSize File": file{}, "Location": location{}, "Venue": venue{}, "Contact": contact{}, "WebhookInfo": webhookInfo{},
+		"MessageEntity": entity{}, "RichMessage": richMessage{}, "ExternalReplyInfo": externalReply{},
+		"TextQuote":               textQuote{},
+		"Document PhotoSize File": file{}, "Location": location{}, "Venue": venue{}, "Contact": contact{},
+		"WebhookInfo": webhookInfo{},
 		strings.Join(botAPI().Types["MessageOrigin"].Subtypes, " "): origin{},
 	} {
 		for f := range reflect.TypeOf(value).Fields() {

@@ -123,7 +123,8 @@ func (b *Bot) HearingLimit() string {
 	if me := b.me.Load(); me != nil && me.ReadsGroups {
 		return ""
 	}
-	return "Telegram's privacy mode is on. Unless I am an admin here, I hear only commands, such as /ask, and replies to my messages. " +
+	return "Telegram's privacy mode is on. " +
+		"Unless I am an admin here, I hear only commands, such as /ask, and replies to my messages. " +
 		"To let me hear mentions and other talk, make me an admin. " +
 		"Or send `/setprivacy` to [BotFather](https://t.me/BotFather), choose Disable, then remove me and add me again."
 }
@@ -131,7 +132,8 @@ func (b *Bot) HearingLimit() string {
 // Check tries the settings against Telegram and changes nothing. It returns
 // the bot's username, without the @. An error names the setting to change.
 func (b *Bot) Check(ctx context.Context) (name string, warnings []string, err error) {
-	if strings.ContainsFunc(b.api.token, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("%/?#", r) }) {
+	stray := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("%/?#", r) }
+	if strings.ContainsFunc(b.api.token, stray) {
 		return "", nil, errors.New("TELEGRAM_BOT_TOKEN has a stray character; copy it again from @BotFather")
 	}
 	if b.webhookURL != "" && !strings.HasPrefix(b.webhookURL, "https://") && !b.api.selfHosted() {
@@ -139,7 +141,9 @@ func (b *Bot) Check(ctx context.Context) (name string, warnings []string, err er
 	}
 	me, err := b.identify(ctx)
 	if err != nil {
-		return "", nil, cmp.Or(badToken(err), fmt.Errorf("cannot reach Telegram; check the network and TELEGRAM_API_URL: %w", err))
+		unreachable := fmt.Errorf("cannot reach Telegram; check the network and TELEGRAM_API_URL: %w", err)
+		return "", nil,
+			cmp.Or(badToken(err), unreachable)
 	}
 	if !me.ReadsGroups {
 		warnings = append(warnings, "privacy mode is on, so in groups the bot may hear only commands and replies: "+
@@ -149,7 +153,8 @@ func (b *Bot) Check(ctx context.Context) (name string, warnings []string, err er
 	case err != nil:
 		warnings = append(warnings, "cannot read the webhook's state: "+err.Error())
 	case b.webhookURL == "" && hook.URL != "":
-		warnings = append(warnings, "a webhook is set, which blocks polling: Sayso removes its own; for another's, "+webhookMend)
+		warnings = append(warnings, "a webhook is set, which blocks polling: Sayso removes its own; for another's, "+
+			webhookMend)
 	case hook.URL == b.webhookURL && hook.failing() != nil:
 		warnings = append(warnings, hook.failing().Error())
 	}

@@ -87,7 +87,7 @@ func (b *Bot) watchWebhook(ctx context.Context, in bridge.Inbox) error {
 			err = pause(ctx, failures, err)
 		}
 		if err != nil {
-			return nil //nolint:nilerr // as above
+			return nil //nolint:nilerr // the pause failed because it was told to end
 		}
 	}
 }
@@ -150,5 +150,6 @@ func (w webhookInfo) failing() error {
 	if w.Pending == 0 || time.Since(time.Unix(w.ErrorDate, 0)) > 3*time.Minute {
 		return nil
 	}
-	return fmt.Errorf("%d updates cannot be delivered; make TELEGRAM_WEBHOOK_URL reach SAYSO_HTTP_ADDR: %s", w.Pending, w.Error)
+	return fmt.Errorf("%d updates cannot be delivered; make TELEGRAM_WEBHOOK_URL reach SAYSO_HTTP_ADDR: %s", w.Pending,
+		w.Error)
 }

@@ -32,7 +32,8 @@ func (t *Terminal) newEditor(commands []bridge.Command, send func(input) bool) *
 	if !isTerminal(t.in) || !isTerminal(t.out) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
-	e := &editor{in: t.in.(*os.File), screen: t.out.(*os.File), commands: commands, send: send, history: loadHistory(t.HistoryFile)}
+	e := &editor{in: t.in.(*os.File), screen: t.out.(*os.File), commands: commands, send: send,
+		history: loadHistory(t.HistoryFile)}
 	var err error
 	if e.cooked, err = term.MakeRaw(int(e.in.Fd())); err != nil {
 		return nil
@@ -51,7 +52,7 @@ func (e *editor) run() {
 	for {
 		line, err := e.lines.ReadLine()
 		text := e.keys.expand(line)
-		if text == line { // a label would mean nothing next time
+		if text == line { // A line with a paste is not saved, since its label would mean nothing next time.
 			e.history.save(line)
 		}
 		if !e.send(input{line: text, err: err}) {

@@ -35,11 +35,14 @@ func (t *Terminal) showFile(file *tools.File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	title := t.paint(bold, fmt.Sprintf("File: %s (%s)", markup.Printable(clip.Line(file.Name, lineWidth)), human.Size(size)))
+	name := markup.Printable(clip.Line(file.Name, lineWidth))
+	title := t.paint(bold,
+		fmt.Sprintf("File: %s (%s)", name, human.Size(size)))
 	switch {
 	case size > 0 && size <= maxFile && utf8.Valid(start) && bytes.IndexByte(start, 0) < 0:
 		text := markup.Printable(strings.TrimSuffix(string(start), "\n"))
-		return title + "\n" + t.paintDiff(text, strings.HasSuffix(file.Name, ".diff") || strings.HasSuffix(file.Name, ".patch")), nil
+		isDiff := strings.HasSuffix(file.Name, ".diff") || strings.HasSuffix(file.Name, ".patch")
+		return title + "\n" + t.paintDiff(text, isDiff), nil
 	case size == 0 || t.Downloads == "":
 		return title, nil
 	}

@@ -30,7 +30,9 @@ func buttonsOf(m bridge.Message) []bridge.Button {
 
 // isCard reports whether a run waits for an answer to m. A card that is not a question has a button that denies it.
 func isCard(m bridge.Message) bool {
-	return m.Question || slices.ContainsFunc(buttonsOf(m), func(b bridge.Button) bool { return b.Style == bridge.Negative })
+	denies := func(b bridge.Button) bool { return b.Style == bridge.Negative }
+	return m.Question ||
+		slices.ContainsFunc(buttonsOf(m), denies)
 }
 
 // tooSoon reports whether a person's choice was meant for the card before the newest.
@@ -65,14 +67,16 @@ func (t *Terminal) pick(line string) *bridge.Tap {
 
 // find matches a label, or else a number, a yes or a no, or else the first word of just one label.
 func (m menu) find(line string) int {
-	if i := slices.IndexFunc(m.buttons, func(b bridge.Button) bool { return strings.EqualFold(b.Label, line) }); i >= 0 {
+	labelled := func(b bridge.Button) bool { return strings.EqualFold(b.Label, line) }
+	if i := slices.IndexFunc(m.buttons, labelled); i >= 0 {
 		return i
 	}
 	if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(m.buttons) {
 		return n - 1
 	}
 	found, line := -1, strings.ToLower(line)
-	meant := map[string]bridge.Style{"y": bridge.Positive, "yes": bridge.Positive, "n": bridge.Negative, "no": bridge.Negative}[line]
+	meant := map[string]bridge.Style{"y": bridge.Positive, "yes": bridge.Positive, "n": bridge.Negative,
+		"no": bridge.Negative}[line]
 	for i, b := range m.buttons {
 		label := simplify(b.Label)
 		if label == line || meant != "" && b.Style == meant {
@@ -90,7 +94,8 @@ func (m menu) find(line string) int {
 
 // simplify drops a label's case, and the symbols round it.
 func simplify(label string) string {
-	return strings.ToLower(strings.TrimFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	isSymbol := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.ToLower(strings.TrimFunc(label, isSymbol))
 }
 
 // forget ends all that a message stood for. It reports whether that uncovered an older menu.

@@ -27,7 +27,8 @@ const (
 	green = "32"
 )
 
-// Send prints m, with its buttons as numbered choices. A file that cannot be printed is saved, if there is a folder for that.
+// Send prints m, with its buttons as numbered choices.
+// A file that cannot be printed is saved, if there is a folder for that.
 func (t *Terminal) Send(ctx context.Context, to bridge.Address, m bridge.Message) (string, error) {
 	id := t.newID()
 	return id, t.Edit(ctx, to, id, m)

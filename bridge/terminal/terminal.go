@@ -67,7 +67,8 @@ var (
 // New returns a Terminal. idle must return once the bridge has finished all
 // its work and sent everything.
 func New(in io.Reader, out io.Writer, idle func(ctx context.Context) error) *Terminal {
-	t := &Terminal{Name: platformName, cards: map[string]string{}, in: in, out: out, idle: idle, typed: isTerminal(in), watched: isTerminal(out), run: rand.Text()}
+	t := &Terminal{Name: platformName, cards: map[string]string{}, in: in, out: out, idle: idle, typed: isTerminal(in),
+		watched: isTerminal(out), run: rand.Text()}
 	t.colour = t.watched && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	return t
 }
@@ -86,7 +87,7 @@ func (t *Terminal) Run(ctx context.Context, in bridge.Inbox) error {
 	err := t.converse(ctx, in)
 	if ctx.Err() != nil {
 		err = nil  // it failed because it was told to end
-		t.hint("") // ends the line of the ^C
+		t.hint("") // This ends the line on which the terminal echoed ^C.
 	}
 	if working, waiting := t.unfinished(); waiting {
 		t.hint("The card stays open. Next time, /status shows it again.")
@@ -104,7 +105,8 @@ func (t *Terminal) unfinished() (working, waiting bool) {
 }
 
 func (t *Terminal) event(line string, in bridge.Inbox) bridge.Event {
-	e := bridge.Event{ID: t.newID(), At: bridge.Address{Platform: t.Name, Chat: local, Private: true}, From: bridge.User{ID: local}}
+	e := bridge.Event{ID: t.newID(), At: bridge.Address{Platform: t.Name, Chat: local, Private: true},
+		From: bridge.User{ID: local}}
 	if name, argument, ok := command(line, in); ok {
 		e.Command, e.Text = name, argument
 	} else if e.Tap = t.pick(line); e.Tap == nil {

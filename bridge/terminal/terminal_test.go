@@ -123,7 +123,8 @@ func TestLinesBecomeEvents(t *testing.T) {
 	again.heard()
 	ids := map[string]bool{}
 	for _, e := range slices.Concat(s.events, again.events) {
-		if ids[e.ID] || e.At != (bridge.Address{Platform: "terminal", Chat: "local", Private: true}) || e.From.ID != "local" {
+		if ids[e.ID] || e.At != (bridge.Address{Platform: "terminal", Chat: "local", Private: true}) ||
+			e.From.ID != "local" {
 			t.Errorf("a repeated id or a wrong place: %+v", e)
 		}
 		ids[e.ID] = true
@@ -179,7 +180,8 @@ func TestOutputCannotSteerTheTerminal(t *testing.T) {
 	if err := s.Acknowledge(t.Context(), bridge.Event{}, "g\r"); err != nil {
 		t.Fatal(err)
 	}
-	s.shows("a⟨U+001B⟩[2J⟨U+001B⟩\n  [1] b⟨U+0007⟩\nFile: c⟨U+001B⟩.diff (5 B)\n+d⟨U+009B⟩\nFile: e.bin (2 B)\ng⟨U+000D⟩\n")
+	s.shows("a⟨U+001B⟩[2J⟨U+001B⟩\n  [1] b⟨U+0007⟩\nFile: c⟨U+001B⟩.diff (5 B)\n+d⟨U+009B⟩\nFile: " +
+		"e.bin (2 B)\ng⟨U+000D⟩\n")
 }
 
 func TestAPersonSeesColourAndLittleProgress(t *testing.T) {
@@ -216,13 +218,15 @@ func TestFailuresAreNamed(t *testing.T) {
 	}
 	reader, closed := io.Pipe()
 	_ = reader.Close()
-	if _, err := New(nil, closed, nil).Send(t.Context(), bridge.Address{}, bridge.Message{Text: "a"}); !errors.Is(err, bridge.ErrRefused) {
+	if _, err := New(nil, closed, nil).Send(t.Context(), bridge.Address{}, bridge.Message{Text: "a"}); !errors.Is(err,
+		bridge.ErrRefused) {
 		t.Errorf("a closed pipe gave %v", err)
 	}
 }
 
 func TestYesAndNoAnswerACard(t *testing.T) {
-	for line, heard := range map[string]string{"y": "tap Approve", "Yes": "tap Approve", "n": "tap Deny", "yes, but": "yes, but"} {
+	for line, heard := range map[string]string{"y": "tap Approve", "Yes": "tap Approve", "n": "tap Deny",
+		"yes, but": "yes, but"} {
 		s := newSession(t, line)
 		s.send(ask("Run rm"))
 		want(t, s.heard(), heard)
@@ -246,7 +250,8 @@ func TestASettledCardShowsOnlyItsOutcome(t *testing.T) {
 
 func TestATextFileIsShownWholeOrRefused(t *testing.T) {
 	s, details := newSession(t, ""), strings.Repeat("f", maxFile)
-	_, err := s.Send(t.Context(), bridge.Address{}, bridge.Message{File: &tools.File{Name: "f.txt", Data: []byte(details + "f")}})
+	_, err := s.Send(t.Context(), bridge.Address{},
+		bridge.Message{File: &tools.File{Name: "f.txt", Data: []byte(details + "f")}})
 	if !errors.Is(err, bridge.ErrRefused) {
 		t.Errorf("a file too long to show gave %v", err)
 	}
@@ -338,7 +343,8 @@ func TestSeveralCardsWaitAtOnce(t *testing.T) {
 		atKeyboard(s, "1\n", "2\n") // the first of these came too soon after the second card
 		s.edit(second, bridge.Message{Text: "Run b\n\nDenied"})
 		atKeyboard(s, "ok\n", "y\n")
-		if len(s.events) != 3 || *s.events[0].Tap != (bridge.Tap{Data: "Deny", Message: second}) || *s.events[2].Tap != (bridge.Tap{Data: "Approve", Message: first}) {
+		if len(s.events) != 3 || *s.events[0].Tap != (bridge.Tap{Data: "Deny", Message: second}) ||
+			*s.events[2].Tap != (bridge.Tap{Data: "Approve", Message: first}) {
 			t.Errorf("heard %+v", s.events)
 		}
 		if !strings.Contains(s.out.String(), "Still open: Run a") {
@@ -363,7 +369,8 @@ func TestAFileThatCannotBePrintedIsSaved(t *testing.T) {
 	}
 	s.send(bridge.Message{File: &tools.File{Name: "../chart.png", Path: source}})
 	_, path, _ := strings.Cut(strings.TrimSpace(s.out.String()), "Saved as ")
-	if saved, _ := os.ReadFile(path); string(saved) != content || filepath.Dir(path) != s.Downloads || filepath.Ext(path) != ".png" {
+	if saved, _ := os.ReadFile(path); string(saved) != content || filepath.Dir(path) != s.Downloads ||
+		filepath.Ext(path) != ".png" {
 		t.Errorf("shown %q", s.out.String())
 	}
 }

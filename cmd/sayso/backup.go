@@ -53,7 +53,8 @@ func (c backupCommand) Run(ctx context.Context, p process) error {
 		return err
 	}
 	if folder := openToAgent(s, to); folder != "" {
-		return usagef("the agent can read %s, and so could pass on all that a backup holds; name a file outside it", folder)
+		return usagef("the agent can read %s, and so could pass on all that a backup holds; name a file outside it",
+			folder)
 	}
 	_, _ = p.load(noLog) // This learns the keys in the configuration. A fault in that must not prevent a backup.
 	unread := func(part backup.Part) bool { return !slices.Contains(s.Files, part.Path) }
@@ -74,7 +75,7 @@ func openToAgent(s settings.Settings, file string) string {
 		}
 	}
 	folders = slices.Concat(folders, s.ReadPaths, s.SandboxPaths)
-	if !fspath.LeadsInto(file, s.DataDir) { // which is hidden from commands wherever it lies
+	if !fspath.LeadsInto(file, s.DataDir) { // The data folder is hidden from commands wherever it lies.
 		folders = append(folders, sandbox.SystemPaths()...)
 	}
 	for _, folder := range folders {

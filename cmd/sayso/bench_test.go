@@ -216,7 +216,8 @@ func (t *trial) greeting() {
 func (t *trial) longRun() {
 	var calls []string
 	for i := range 20 {
-		t.write(fmt.Sprintf("work/day%d.log", i), strings.Repeat(fmt.Sprintf("day %02d: the backup ended with no errors\n", i), 400))
+		t.write(fmt.Sprintf("work/day%d.log", i),
+			strings.Repeat(fmt.Sprintf("day %02d: the backup ended with no errors\n", i), 400))
 		calls = append(calls, fmt.Sprintf(`read_file {"path":"day%d.log"}`, i))
 	}
 	requests := t.work(calls...)
@@ -233,7 +234,8 @@ func (t *trial) bugFix() {
 	for _, name := range names {
 		t.write("work/"+name+".py", strings.Repeat("total = add(total, "+name+"_of(item))\n", lines)+"limit=9\n")
 		reads = append(reads, fmt.Sprintf(`read_file {"path":"%s.py"}`, name))
-		edits = append(edits, fmt.Sprintf(`edit_file {"path":"%s.py","old_string":"limit=9","new_string":"limit=10"}`, name))
+		edits = append(edits,
+			fmt.Sprintf(`edit_file {"path":"%s.py","old_string":"limit=9","new_string":"limit=10"}`, name))
 	}
 	t.env["SAYSO_AUTO_APPROVE"] = "execute_command,edit_file"
 	requests := t.work(slices.Concat([]string{test}, reads, edits, []string{test})...)

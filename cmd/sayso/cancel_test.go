@@ -40,20 +40,29 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 	}
 	words, numbers := string(quote(strings.Repeat("lorem ipsum ", 20_000))), strings.Repeat("1,", 2000)+"1"
 	inputs := map[string]string{
-		"read_file": `{"path":"line.js"}`, "list_files": `{"glob":"**/**/**/**/**/**/**/**/b"}`, "grep": `{"pattern":".{0,500}needle.{0,500}"}`,
-		"write_file": `{"path":"lines.txt","content":` + words + `}`, "edit_file": `{"path":"lines.txt","old_string":"very","new_string":"so","replace_all":true}`,
-		"move_file": `{"path":"deep","to":"moved"}`, "delete_file": `{"path":"page.html"}`, "send_file": `{"path":"line.js"}`,
+		"read_file": `{"path":"line.js"}`, "list_files": `{"glob":"**/**/**/**/**/**/**/**/b"}`,
+		"grep":       `{"pattern":".{0,500}needle.{0,500}"}`,
+		"write_file": `{"path":"lines.txt","content":` + words + `}`,
+		"edit_file":  `{"path":"lines.txt","old_string":"very","new_string":"so","replace_all":true}`,
+		"move_file":  `{"path":"deep","to":"moved"}`, "delete_file": `{"path":"page.html"}`,
+		"send_file":       `{"path":"line.js"}`,
 		"execute_command": `{"command":"sleep 600 & sleep 600","ask":true}`, "nap": `{}`, "mcp_silent_anything": `{}`,
-		"web_search": `{"query":"a"}`, "web_fetch": `{"url":"` + silent + `"}`, "http_request": `{"url":"` + silent + `","method":"POST","body":"x"}`,
-		"make_chart": `{"title":"t","kind":"line","labels":["` + strings.Repeat(`a","`, 2000) + `a"],"series":[{"name":"n","values":[` + numbers + `]}]}`,
-		"get_time":   `{}`, "ask_user": `{"question":` + words + `}`, "spawn_subagent": `{"task":` + words + `}`,
+		"web_search": `{"query":"a"}`, "web_fetch": `{"url":"` + silent + `"}`,
+		"http_request": `{"url":"` + silent + `","method":"POST","body":"x"}`,
+		"make_chart": `{"title":"t","kind":"line","labels":["` + strings.Repeat(`a","`, 2000) +
+			`a"],"series":[{"name":"n","values":[` + numbers + `]}]}`,
+		"get_time": `{}`, "ask_user": `{"question":` + words + `}`, "spawn_subagent": `{"task":` + words + `}`,
 		"search_tools": `{"query":"silent"}`, "retrieve_tool_result": `{"id":"1"}`, "summarize_context": `{}`,
 		"manage_todos": `{"todos":[{"text":` + words + `}]}`, "update_task_state": `{"findings":` + words + `}`,
-		"load_skill": `{"name":` + words + `}`, "load_skill_section": `{"name":"tables","section":` + words + `}`, "find_skills": `{"query":` + words + `}`,
+		"load_skill": `{"name":` + words + `}`, "load_skill_section": `{"name":"tables","section":` + words + `}`,
+		"find_skills":  `{"query":` + words + `}`,
 		"save_skill":   `{"name":"big","description":"d","instructions":` + words + `}`,
-		"set_reminder": `{"text":"t","cron":"0 0 30 2 *"}`, "list_reminders": `{}`, "cancel_reminder": `{"id":` + words + `}`,
-		"create_trigger": `{"name":"n","prompt":` + words + `}`, "list_jobs": `{}`, "read_job": `{"id":` + words + `}`, "stop_job": `{"id":` + words + `}`,
-		"save_memory": `{"text":` + words + `}`, "delete_memory": `{"id":1}`, "recall_memory": `{"query":` + words + `}`, "search_history": `{"query":` + words + `}`,
+		"set_reminder": `{"text":"t","cron":"0 0 30 2 *"}`, "list_reminders": `{}`,
+		"cancel_reminder": `{"id":` + words + `}`,
+		"create_trigger":  `{"name":"n","prompt":` + words + `}`, "list_jobs": `{}`, "read_job": `{"id":` + words + `}`,
+		"stop_job":    `{"id":` + words + `}`,
+		"save_memory": `{"text":` + words + `}`, "delete_memory": `{"id":1}`,
+		"recall_memory": `{"query":` + words + `}`, "search_history": `{"query":` + words + `}`,
 	}
 
 	a, cfg := s.inProcess()
@@ -65,10 +74,12 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 	for name, arguments := range inputs {
 		for _, whileWorking := range []bool{false, true} {
 			ctx, stop := context.WithCancelCause(t.Context())
-			host := &stoppingHost{app: a, call: providers.Call{ID: "1", Name: name, Arguments: arguments}, whileWorking: whileWorking,
-				stop: func() { time.AfterFunc(20*time.Millisecond, func() { stop(agent.ErrStopped) }) }}
+			host := &stoppingHost{app: a, call: providers.Call{ID: "1", Name: name, Arguments: arguments},
+				whileWorking: whileWorking,
+				stop:         func() { time.AfterFunc(20*time.Millisecond, func() { stop(agent.ErrStopped) }) }}
 			cfg.Models = host
-			job := agent.Assignment{Conversation: record.NewID(), Chat: terminalChat, User: terminalChat, Workspace: a.Workspace, Private: true}
+			job := agent.Assignment{Conversation: record.NewID(), Chat: terminalChat, User: terminalChat,
+				Workspace: a.Workspace, Private: true}
 			ended := make(chan struct{})
 			go func() {
 				defer close(ended)
@@ -81,7 +92,8 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 					t.Errorf("%s: %v", name, err)
 				}
 			}()
-			if strings.Contains(name, "silent") || strings.Contains(arguments, "silent") { // it never gets as far as working
+			// it never gets as far as working
+			if strings.Contains(name, "silent") || strings.Contains(arguments, "silent") {
 				time.AfterFunc(100*time.Millisecond, host.stop)
 			}
 			// The limit is no measure of speed. It is far above what any tool needs, and below their own time limits.
@@ -95,7 +107,8 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 	}
 }
 
-// inProcess opens the stage's app inside the test, with a bridge running. It returns the agent's configuration, with all its tools.
+// inProcess opens the stage's app inside the test, with a bridge running.
+// It returns the agent's configuration, with all its tools.
 func (s *stage) inProcess() (*app, agent.Config) {
 	p := process{stderr: &s.log}
 	for name, value := range s.env {
@@ -131,7 +144,8 @@ func (h *stoppingHost) Open(_ context.Context, name string) (providers.Model, pr
 	return h, providers.Info{Name: name, Window: 1_000_000, Tools: true}, nil
 }
 
-func (h *stoppingHost) Stream(ctx context.Context, req providers.Request, _ func(providers.Event)) (providers.Reply, error) {
+func (h *stoppingHost) Stream(ctx context.Context, req providers.Request, _ func(providers.Event)) (providers.Reply,
+	error) {
 	if len(req.Messages) > 1 || !strings.HasPrefix(req.Messages[0].Text, "go") {
 		h.stop()
 		<-ctx.Done()

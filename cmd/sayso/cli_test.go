@@ -31,7 +31,8 @@ func TestRunPrintsOnlyThePayload(t *testing.T) {
 		}
 	}
 	s.ok(json.Unmarshal([]byte(out), &result))
-	if want := (result.Usage.Input*10 + 20*30) / 1e6; result.Model != "openai/m" || result.Usage.Output != 20 || math.Abs(result.Cost-want) > 1e-9 {
+	if want := (result.Usage.Input*10 + 20*30) / 1e6; result.Model != "openai/m" || result.Usage.Output != 20 ||
+		math.Abs(result.Cost-want) > 1e-9 {
 		t.Errorf("want a cost of %v in %s", want, out)
 	}
 	var types []string
@@ -40,14 +41,16 @@ func TestRunPrintsOnlyThePayload(t *testing.T) {
 		s.ok(json.Unmarshal([]byte(line), &event))
 		types = append(types, event.Type)
 	}
-	if want := []string{"model_call", "tool_start", "tool_end", "model_call", "text"}; !slices.Equal(types[:min(len(types), len(want))], want) {
+	if want := []string{"model_call", "tool_start", "tool_end", "model_call",
+		"text"}; !slices.Equal(types[:min(len(types), len(want))], want) {
 		t.Errorf("events %v", types)
 	}
 
 	out, _ = s.run(0, "", "usage", "--json")
 	var runs []runRecord
 	s.ok(json.Unmarshal([]byte(out), &runs))
-	if len(runs) != 2 || len(runs[1].Calls) != 2 || runs[1].Results["get_time"].Calls != 1 || *runs[1].Total.Cost != result.Cost {
+	if len(runs) != 2 || len(runs[1].Calls) != 2 || runs[1].Results["get_time"].Calls != 1 ||
+		*runs[1].Total.Cost != result.Cost {
 		t.Errorf("usage is %s", out)
 	}
 	out, _ = s.run(0, "", "usage")
@@ -145,7 +148,8 @@ func TestInitSaysWhatTheEnvironmentOverrules(t *testing.T) {
 func TestInitTakesAnEndpointOfTheProvidersFile(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.write("data/providers.json", `{"providers": {"desk": {"base_url": "${OPENAI_BASE_URL}", "api_key": "${OPENAI_API_KEY}"}}}`)
+	s.write("data/providers.json",
+		`{"providers": {"desk": {"base_url": "${OPENAI_BASE_URL}", "api_key": "${OPENAI_API_KEY}"}}}`)
 	out, _ := s.run(0, "\nnowhere/m\ndesk/m\n", "init")
 	s.holds(out, "not one of the providers", "✓ SAYSO_MODEL: desk/m")
 }
@@ -176,10 +180,12 @@ func TestInitChecksEachAnswer(t *testing.T) {
 	}
 	s.write(dotEnv, "# mine\nSAYSO_REASONING=low\n")
 	s.run(0, "", "trust", "--yes")
-	out, _ := s.run(0, strings.Join([]string{"1:wrong-token-0123456789", telegramtest.Token, "openai/m", "sk-wrong-key", "openai", apiKey, "", ""}, "\n"), "init", "--local")
+	out, _ := s.run(0, strings.Join([]string{"1:wrong-token-0123456789", telegramtest.Token, "openai/m",
+		"sk-wrong-key", "openai", apiKey, "", ""}, "\n"), "init", "--local")
 	s.holds(out, "✗ Telegram", "✓ Telegram", "✗ SAYSO_MODEL", "✓ SAYSO_MODEL", "sayso serve")
 	s.holds(s.read(dotEnv), "# mine", "SAYSO_REASONING=low", telegramtest.Token, apiKey, "openai/m")
-	if info, err := os.Stat(filepath.Join(s.dir, dotEnv)); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+	if info, err := os.Stat(filepath.Join(s.dir, dotEnv)); err != nil || info.Mode().Perm() != 0o600 &&
+		runtime.GOOS != "windows" {
 		t.Errorf("%v, %v", info.Mode(), err)
 	}
 	s.start()

@@ -25,7 +25,8 @@ import (
 // dotEnv is the settings file in the current folder.
 const dotEnv = ".env"
 
-// stopTime is the longest that a signal waits for an orderly end. After a disorderly one, the next start resumes as after a crash.
+// stopTime is the longest that a signal waits for an orderly end.
+// After a disorderly one, the next start resumes as after a crash.
 const stopTime = 9 * time.Second
 
 // A process is the program's surroundings.
@@ -53,7 +54,7 @@ func main() {
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once
 		time.Sleep(stopTime)
-		os.Exit(1) // without a word, as standard error may be what hangs
+		os.Exit(1) // Nothing is printed, since standard error may be what hangs.
 	})
 	p := process{environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, secrets: secret.NewSet()}
 	os.Exit(p.main(ctx, os.Args[1:]))

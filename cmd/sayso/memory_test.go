@@ -71,7 +71,8 @@ func BenchmarkSoak(b *testing.B) {
 			pace := time.After(2500 * time.Millisecond)
 			text := fmt.Sprintf("turn %d %s", turn, strings.Repeat("words ", 300))
 			if turn%2 == 0 {
-				text = `read_file {"path":"big.txt"}` + "\n" + fmt.Sprintf(`write_file {"path":"%d.txt","content":"x"}`, turn%10)
+				text = `read_file {"path":"big.txt"}` + "\n" +
+					fmt.Sprintf(`write_file {"path":"%d.txt","content":"x"}`, turn%10)
 			}
 			for _, chat := range chats {
 				chat.Say(text)

@@ -24,7 +24,8 @@ func TestDocsListEveryTool(t *testing.T) {
 	var want, got []string
 	for _, tool := range a.builtins(skills.Open(a.SkillsDir, slog.New(slog.DiscardHandler)), new(hub.Hub).Tools()) {
 		load := map[bool]string{false: "eager", true: "deferred"}[tool.Deferred]
-		audience := map[tools.Audience]string{tools.Owners: "owners", tools.Everyone: "everyone", tools.PrivateChats: "private chats"}[tool.Audience]
+		audience := map[tools.Audience]string{tools.Owners: "owners", tools.Everyone: "everyone",
+			tools.PrivateChats: "private chats"}[tool.Audience]
 		if tool.Members && tool.Audience != tools.Everyone {
 			audience = strings.Replace(audience, "owners", "owners, members", 1)
 		}

@@ -33,7 +33,8 @@ unfinished ends with a Retry button, since it may have been done since.`
 
 func (c restoreCommand) Run(ctx context.Context, p process) error {
 	s, err := p.settings()
-	if err := settings.WithoutMissingPaths(err); err != nil { // the backup may be about to bring those
+	// The backup may be about to bring the paths that are missing.
+	if err := settings.WithoutMissingPaths(err); err != nil {
 		return usageError{err}
 	}
 	if s.ReadOnlyFS {
@@ -105,7 +106,8 @@ func (p process) restoreSettings(saved *backup.Backup, before settings.Settings)
 		}
 	}
 	if len(moved) > 0 {
-		return fmt.Errorf("only the settings were restored, since they name other places:%s\nIf these are right, run the same command again", strings.Join(moved, ""))
+		return fmt.Errorf("only the settings were restored, since they name other places:%s\n"+
+			"If these are right, run the same command again", strings.Join(moved, ""))
 	}
 	return nil
 }
@@ -136,7 +138,8 @@ func lockAll(dataDir string) (unlock func(), err error) {
 		locks = append(locks, lock)
 		if locked, err := lock.TryLock(); !locked {
 			unlock()
-			return nil, cmp.Or(err, fmt.Errorf("sayso %s is running on %s; stop it first, or add --while-running", lockOwner(name), dataDir))
+			return nil, cmp.Or(err, fmt.Errorf("sayso %s is running on %s; stop it first, or add --while-running",
+				lockOwner(name), dataDir))
 		}
 	}
 	return unlock, nil

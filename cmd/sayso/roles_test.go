@@ -47,7 +47,8 @@ func (p *prober) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if asked := regexp.MustCompile(`call these:(.*)`).FindStringSubmatch(newest); asked != nil {
 		var calls []string
 		for i, name := range strings.Fields(asked[1]) {
-			calls = append(calls, fmt.Sprintf(`{"index":%d,"id":"c%[1]d","function":{"name":%q,"arguments":"{}"}}`, i, name))
+			calls = append(calls,
+				fmt.Sprintf(`{"index":%d,"id":"c%[1]d","function":{"name":%q,"arguments":"{}"}}`, i, name))
 		}
 		delta = `{"tool_calls":[` + strings.Join(calls, ",") + `]}`
 	}
@@ -91,11 +92,14 @@ func (p probe) results() (all []string) {
 func TestWhoReachesWhichTool(t *testing.T) {
 	const (
 		guests = "get_time web_fetch web_search "
-		shared = guests + "read_file write_file edit_file delete_file move_file list_files grep send_file make_chart ask_user " +
-			"set_reminder list_reminders cancel_reminder search_tools retrieve_tool_result manage_todos update_task_state summarize_context "
+		shared = guests +
+			"read_file write_file edit_file delete_file move_file list_files grep send_file make_chart ask_user " +
+			"set_reminder list_reminders cancel_reminder search_tools retrieve_tool_result manage_todos " +
+			"update_task_state summarize_context "
 		notes = "save_memory delete_memory recall_memory "
 		// A tool that is in none of these lists counts as one for owners.
-		owners = "execute_command http_request spawn_subagent create_trigger search_history load_skill save_skill custom_tool mcp_shop_order "
+		owners = "execute_command http_request spawn_subagent create_trigger search_history load_skill save_skill " +
+			"custom_tool mcp_shop_order "
 	)
 	s := newStage(t)
 	model := &prober{rest: s.model}
@@ -103,12 +107,17 @@ func TestWhoReachesWhichTool(t *testing.T) {
 	shop.AddTool(mcp.NewTool("order"), func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		return mcp.NewToolResultText("Ordered."), nil
 	})
-	s.write("mcp.json", fmt.Sprintf(`{"mcpServers":{"shop":{"url":%q,"tier":"read-only"}}}`, s.host(server.NewStreamableHTTPServer(shop))))
-	s.write("tools.json", `{"tools":[{"name":"custom_tool","description":"Print.","tier":"read-only","argv":["echo","Printed."]}]}`)
+	s.write("mcp.json", fmt.Sprintf(`{"mcpServers":{"shop":{"url":%q,"tier":"read-only"}}}`,
+		s.host(server.NewStreamableHTTPServer(shop))))
+	s.write("tools.json",
+		`{"tools":[{"name":"custom_tool","description":"Print.","tier":"read-only","argv":["echo","Printed."]}]}`)
 	maps.Copy(s.env, map[string]string{
-		"OPENAI_BASE_URL": s.host(model) + "/v1", "SEARXNG_URL": s.host(http.NotFoundHandler()), "TELEGRAM_ALLOWED_CHATS": "-1,-2",
-		"SAYSO_MCP_CONFIG": filepath.Join(s.dir, "mcp.json"), "SAYSO_TOOLS_CONFIG": filepath.Join(s.dir, "tools.json"),
-		"SAYSO_READ_PATHS": filepath.Join(s.dir, "archive"), "SAYSO_SECRETS": "SHOP_TOKEN", "SHOP_TOKEN": "0123456789abcdef",
+		"OPENAI_BASE_URL": s.host(model) + "/v1", "SEARXNG_URL": s.host(http.NotFoundHandler()),
+		"TELEGRAM_ALLOWED_CHATS": "-1,-2",
+		"SAYSO_MCP_CONFIG":       filepath.Join(s.dir, "mcp.json"),
+		"SAYSO_TOOLS_CONFIG":     filepath.Join(s.dir, "tools.json"),
+		"SAYSO_READ_PATHS":       filepath.Join(s.dir, "archive"), "SAYSO_SECRETS": "SHOP_TOKEN",
+		"SHOP_TOKEN": "0123456789abcdef",
 	})
 	s.write("archive/taxes.txt", "the owner's words")
 	s.start()
@@ -146,7 +155,8 @@ func TestWhoReachesWhichTool(t *testing.T) {
 		for i, name := range others {
 			s.holds(got.results()[i], fmt.Sprintf("there is no tool named %q", name))
 		}
-		if prompt := got.Messages[0].Content; strings.Contains(prompt, "SHOP_TOKEN") || strings.Contains(prompt, s.dir) {
+		if prompt := got.Messages[0].Content; strings.Contains(prompt, "SHOP_TOKEN") ||
+			strings.Contains(prompt, s.dir) {
 			t.Errorf("a %s's prompt names an owner's secret or path:\n%s", c.role, prompt)
 		}
 	}
@@ -164,8 +174,10 @@ func TestAMemberReadsNeitherTheWorkspaceNorTheReadPaths(t *testing.T) {
 	s.chat.Say("/invite")
 	member := s.telegram.Private(12)
 	member.Say("/start " + regexp.MustCompile(`start=(\w+)`).FindStringSubmatch(s.chat.Await("works once").Text)[1])
-	for i, path := range []string{filepath.Join(s.dir, "archive", "taxes.txt"), filepath.Join(s.dir, "work", "diary.txt"), "diary.txt"} {
+	for i, path := range []string{filepath.Join(s.dir, "archive", "taxes.txt"),
+		filepath.Join(s.dir, "work", "diary.txt"), "diary.txt"} {
 		member.Say(fmt.Sprintf(`read_file {"path":%s}`, quote(path)))
-		s.telegram.Until("a refusal for "+path, func() bool { return strings.Count(fmt.Sprint(member.Messages()), "Done: Error") > i })
+		s.telegram.Until("a refusal for "+path,
+			func() bool { return strings.Count(fmt.Sprint(member.Messages()), "Done: Error") > i })
 	}
 }

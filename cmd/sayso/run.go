@@ -89,7 +89,8 @@ func (p process) readInput(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if len(data) > maxPrompt {
-		return "", usagef("standard input is over %s; put it in the workspace, and name the file", human.Size(maxPrompt))
+		return "", usagef("standard input is over %s; put it in the workspace, and name the file",
+			human.Size(maxPrompt))
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {

@@ -55,7 +55,8 @@ func TestMessageCardTapAnswer(t *testing.T) {
 		t.Errorf("the file is %q, the card %+v", s.read("work/list.txt"), settled)
 	}
 	_, page := s.get(address + "/metrics")
-	s.holds(page, `sayso_approvals_total{outcome="approved"} 1`, `sayso_runs_total{outcome="answered"} 1`, `sayso_cost_usd_total{model="openai/m"`)
+	s.holds(page, `sayso_approvals_total{outcome="approved"} 1`, `sayso_runs_total{outcome="answered"} 1`,
+		`sayso_cost_usd_total{model="openai/m"`)
 }
 
 func TestKillAtEachStage(t *testing.T) {
@@ -167,7 +168,8 @@ func TestABackupHoldsTheFilesAndRepeatsNothing(t *testing.T) {
 func TestOnePlatformsFaultLeavesTheOtherServing(t *testing.T) {
 	t.Parallel()
 	s, discord := newStage(t), discordtest.New(t)
-	s.env["DISCORD_BOT_TOKEN"], s.env["DISCORD_API_URL"], s.env["DISCORD_ALLOWED_USERS"] = discordtest.Token, discord.URL, "5"
+	s.env["DISCORD_BOT_TOKEN"], s.env["DISCORD_API_URL"], s.env["DISCORD_ALLOWED_USERS"] = discordtest.Token,
+		discord.URL, "5"
 	s.listen()
 	s.start()
 	discord.Connected()
@@ -214,7 +216,8 @@ func TestRealLocalServers(t *testing.T) {
 	s := newStage(t)
 	s.env["OLLAMA_HOST"], s.env["LLAMACPP_BASE_URL"] = localtest.Ollama(t), localtest.LlamaCpp(t)
 	s.env["SAYSO_OFFLINE"], s.env["OPENAI_API_KEY"], s.env["OPENAI_BASE_URL"], s.env["SAYSO_MODEL"] = "true", "", "", ""
-	out, _ := s.run(0, "/model "+localtest.Thinker+"\nhello\n/model "+localtest.Plain+"\nagain\n/model "+localtest.Toolless+
+	out, _ := s.run(0, "/model "+localtest.Thinker+"\nhello\n/model "+localtest.Plain+"\nagain\n/model "+
+		localtest.Toolless+
 		"\nonce more\n/model "+localtest.Llama+"\nand last\n", "chat")
 	_, afterThinker, _ := strings.Cut(out, "Reasoning: medium")
 	s.holds(afterThinker, localtest.Plain, "Reasoning: not supported", "cannot use tools", "Window: 16.4k tokens")

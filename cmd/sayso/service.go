@@ -63,7 +63,8 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 		return err
 	}
 	if strings.Contains(program, "/go-build") {
-		return usagef("`go run` does not keep its binary; run `go install ./cmd/sayso`, and then `sayso service install`")
+		return usagef(
+			"`go run` does not keep its binary; run `go install ./cmd/sayso`, and then `sayso service install`")
 	}
 	shell, err := p.settings()
 	if shell.Untrusted != nil {
@@ -87,7 +88,9 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 		err = errors.Join(err, a.checkModels(ctx))
 	}
 	if err != nil {
-		return a.refuse(err, fmt.Errorf("a service does not see this shell's variables; run `sayso init`, or put them in %s", a.UserFile))
+		mend := fmt.Errorf("a service does not see this shell's variables; run `sayso init`, or put them in %s",
+			a.UserFile)
+		return a.refuse(err, mend)
 	}
 	r := &report{out: a.logs.to(p.stdout)}
 	r.files(a.Settings)
@@ -103,7 +106,8 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 	if err := manager.Install(ctx, launch); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(p.stdout, "Wrote %s, and started Sayso.\nIts log, which shows how to become the owner if there is none: %s\n%s\n",
+	_, err = fmt.Fprintf(p.stdout,
+		"Wrote %s, and started Sayso.\nIts log, which shows how to become the owner if there is none: %s\n%s\n",
 		manager.File, manager.LogCommand, manager.Advice)
 	return err
 }

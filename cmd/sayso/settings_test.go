@@ -34,7 +34,8 @@ func TestDocsListEverySettingWithItsDefault(t *testing.T) {
 		}
 	}
 	for line := range strings.Lines(read("../../.env.example")) {
-		if name, value, ok := strings.Cut(strings.Trim(line, "#\r\n"), "="); ok && name != "OPENAI_API_KEY" && name != "ANTHROPIC_API_KEY" {
+		if name, value, ok := strings.Cut(strings.Trim(line, "#\r\n"), "="); ok && name != "OPENAI_API_KEY" &&
+			name != "ANTHROPIC_API_KEY" {
 			example[name] = value
 		}
 	}

@@ -125,7 +125,8 @@ func (s *setup) warnOfOverruled() {
 		case here.Origin(name) == "":
 			r.warn(name, "the environment has another value, which wins; unset it there")
 		default:
-			r.warn(name, here.DotEnv+" has another value, which wins in this folder; remove it there, or run `sayso init --local`")
+			r.warn(name, here.DotEnv+
+				" has another value, which wins in this folder; remove it there, or run `sayso init --local`")
 		}
 	}
 }
@@ -152,7 +153,7 @@ func (s *setup) ask(question string, hidden bool) (string, error) {
 // trial is the app as it would be with the answers so far, and these.
 func (s *setup) trial(answers map[string]string) *app {
 	p := s.process
-	if now, _ := p.settings(); now.Untrusted != nil { // it has changed during the dialogue
+	if now, _ := p.settings(); now.Untrusted != nil { // The .env has changed during the dialogue.
 		p.skipDotEnv = true
 	}
 	p.environ = slices.Clone(p.environ)
@@ -249,7 +250,9 @@ func (s *setup) pickModel(ctx context.Context, a *app, provider string) (string,
 		}
 	}
 	if len(names) == 0 {
-		s.report(a).check(provider, cmp.Or(err, errors.New("it lists no model that can use tools; name one as provider/model")), "")
+		none := errors.New("it lists no model that can use tools; name one as provider/model")
+		s.report(a).check(provider,
+			cmp.Or(err, none), "")
 		return "", nil
 	}
 	fmt.Fprintf(s.stdout, "Its newest models: %s\n", strings.Join(names, ", "))

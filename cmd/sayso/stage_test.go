@@ -60,9 +60,11 @@ func newStage(t testing.TB) *stage {
 	s.chat = s.telegram.Private(alice)
 	model := s.host(s.model)
 	s.env = map[string]string{
-		"PATH": os.Getenv("PATH"), "SAYSO_DATA_DIR": filepath.Join(s.dir, "data"), "SAYSO_WORKSPACE": filepath.Join(s.dir, "work"),
-		"TELEGRAM_BOT_TOKEN": telegramtest.Token, "TELEGRAM_API_URL": s.host(s.telegram), "TELEGRAM_ALLOWED_USERS": fmt.Sprint(alice),
-		"OPENAI_API_KEY": apiKey, "OPENAI_BASE_URL": model + "/v1", "OLLAMA_HOST": model,
+		"PATH": os.Getenv("PATH"), "SAYSO_DATA_DIR": filepath.Join(s.dir, "data"),
+		"SAYSO_WORKSPACE":    filepath.Join(s.dir, "work"),
+		"TELEGRAM_BOT_TOKEN": telegramtest.Token, "TELEGRAM_API_URL": s.host(s.telegram),
+		"TELEGRAM_ALLOWED_USERS": fmt.Sprint(alice),
+		"OPENAI_API_KEY":         apiKey, "OPENAI_BASE_URL": model + "/v1", "OLLAMA_HOST": model,
 		"SAYSO_MODELS_DEV_URL": model + "/api.json", "SAYSO_MODEL": "openai/m",
 	}
 	t.Cleanup(func() {
@@ -186,7 +188,8 @@ func (m *modelServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path == "/api.json" && m.catalog != nil:
 		_, _ = w.Write(m.catalog)
 	case r.URL.Path == "/api.json":
-		fmt.Fprint(w, `{"openai":{"models":{"m":{"id":"m","tool_call":true,"limit":{"context":32000},"cost":{"input":10,"output":30},
+		fmt.Fprint(w, `{"openai":{"models":{"m":{"id":"m","tool_call":true,`+
+			`"limit":{"context":32000},"cost":{"input":10,"output":30},
 			"modalities":{"input":["text"],"output":["text"]}}}}}`)
 	case !strings.HasPrefix(r.URL.Path, "/v1/"):
 		http.NotFound(w, r)
@@ -216,17 +219,21 @@ func (m *modelServer) complete(w http.ResponseWriter, r *http.Request) {
 	steps := 0
 	for _, message := range req.Messages {
 		if steps++; message.Role == "user" {
-			steps, script = 0, slices.DeleteFunc(strings.Split(message.Content, "\n"), func(line string) bool { return !strings.Contains(line, " {") })
+			steps, script = 0, slices.DeleteFunc(strings.Split(message.Content, "\n"),
+				func(line string) bool { return !strings.Contains(line, " {") })
 		}
 	}
 	last, _, _ := strings.Cut(req.Messages[len(req.Messages)-1].Content, "\n\n[Sent ")
 	delta := fmt.Sprintf(`{"content":%s}`, quote("Done: "+last[:min(len(last), 200)]))
 	if step := steps / 2; step < len(script) && !strings.HasPrefix(req.Messages[0].Content, "You condense") {
 		name, arguments, _ := strings.Cut(script[step], " ")
-		delta = fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"c%d","function":{"name":%q,"arguments":%s}}]}`, len(req.Messages), name, quote(arguments))
+		delta = fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"c%d","function":{"name":%q,"arguments":%s}}]}`,
+			len(req.Messages), name, quote(arguments))
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, `data: {"choices":[{"delta":%s,"finish_reason":"stop"}],"usage":{"prompt_tokens":%d,"completion_tokens":10}}`+"\n\ndata: [DONE]\n\n", delta, r.ContentLength/4)
+	fmt.Fprintf(w,
+		`data: {"choices":[{"delta":%s,"finish_reason":"stop"}],"usage":{"prompt_tokens":%d,"completion_tokens":10}}`+
+			"\n\ndata: [DONE]\n\n", delta, r.ContentLength/4)
 }
 
 func quote(s string) []byte {

@@ -83,7 +83,8 @@ func (p process) withTrustCommand(stop *settings.UntrustedError) error {
 		command += " && " + running.Restart
 	}
 	return fmt.Errorf("%w.\nTo see what it sets and accept it, run:\n\n  %s\n\n"+
-		"If it is not meant for Sayso, start in another folder, or give `chat` and `run` the flag --here", stop, command)
+		"If it is not meant for Sayso, start in another folder, or give `chat` and `run` the flag --here", stop,
+		command)
 }
 
 // trustCommand must lead to the record that this process reads.

@@ -114,7 +114,8 @@ func (p process) printTotals(db *store.Store, since time.Time, days uint) error 
 		if t.Assumed > 0 {
 			cost += " (" + human.Dollars(t.Assumed) + " assumed)"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", line, t.Calls, human.Count(t.Input), human.Count(t.CacheRead), human.Count(t.Output), cost)
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", line, t.Calls, human.Count(t.Input), human.Count(t.CacheRead),
+			human.Count(t.Output), cost)
 	}
 	return table.Flush()
 }

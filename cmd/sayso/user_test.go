@@ -50,7 +50,8 @@ func TestInitWritesForTheUserAndOffersTheService(t *testing.T) {
 	s.holds(out, "! SAYSO_MODEL", "init --local", "started Sayso")
 	s.holds(s.read(userFile), apiKey)
 	unit := s.read("home/.config/systemd/user/sayso.service")
-	if s.holds(unit, binary, "WorkingDirectory="+filepath.Join(s.dir, "home/.config/sayso")); strings.Contains(unit+s.read(dotEnv), apiKey) {
+	if s.holds(unit, binary, "WorkingDirectory="+filepath.Join(s.dir, "home/.config/sayso")); strings.Contains(unit+
+		s.read(dotEnv), apiKey) {
 		t.Errorf("the key is in .env or in the unit:\n%s", unit)
 	}
 	s.run(0, "", "service", "status")
@@ -89,11 +90,13 @@ func TestHereKeepsProjectsApart(t *testing.T) {
 
 func TestRunWithPipedInput(t *testing.T) {
 	s := atHome(t)
-	if out, log := s.run(0, "the diff", "run", "Review", "-"); !strings.Contains(out, "Review\n\nthe diff") || strings.Contains(log, "not read") {
+	if out, log := s.run(0, "the diff", "run", "Review", "-"); !strings.Contains(out, "Review\n\nthe diff") ||
+		strings.Contains(log, "not read") {
 		t.Errorf("stdout %q, stderr %q", out, log)
 	}
 	_, log := s.run(0, "the diff", "run", "Review")
-	if _, quiet := s.run(0, "", "run", "Review"); !strings.Contains(log, "input was not read") || strings.Contains(quiet, "not read") {
+	if _, quiet := s.run(0, "", "run", "Review"); !strings.Contains(log, "input was not read") ||
+		strings.Contains(quiet, "not read") {
 		t.Errorf("with input: %q; without: %q", log, quiet)
 	}
 }
@@ -114,8 +117,10 @@ func TestEachSubcommandHasHelp(t *testing.T) {
 
 func TestFlagsMayStandAnywhereBeforeTwoDashes(t *testing.T) {
 	for line, want := range map[string]string{
-		"run --json a, b": "a,|b", "run a --json b": "a|b", "run a - --json": "a|-", "run --json -- --here -5": "--here|-5",
-		"run --json a -- --here": "a|--here", "run --json help": "help", "run a --model p/m --json -": "a|-", "run --json": "",
+		"run --json a, b": "a,|b", "run a --json b": "a|b", "run a - --json": "a|-",
+		"run --json -- --here -5": "--here|-5",
+		"run --json a -- --here":  "a|--here", "run --json help": "help", "run a --model p/m --json -": "a|-",
+		"run --json": "",
 	} {
 		parser, err := process{}.parser(func(int) {})
 		if err != nil {
@@ -141,7 +146,8 @@ func TestMovingToAnotherMachine(t *testing.T) {
 	s.chat.Say("hello")
 	s.chat.Await("Done: hello")
 	s.run(0, "", "backup", "--all", "all.tar.gz")
-	s.ok(store.Backup(t.Context(), filepath.Join(s.dir, "data"), filepath.Join(s.dir, "bare.db"))) // as earlier releases made it
+	// as earlier releases made it
+	s.ok(store.Backup(t.Context(), filepath.Join(s.dir, "data"), filepath.Join(s.dir, "bare.db")))
 	_, log := s.run(1, "", "restore", "--force", "all.tar.gz")
 	s.holds(log, "sayso serve is running")
 	s.kill()
@@ -167,7 +173,8 @@ func TestTheLogHidesSecretsBeforeItQuotesThem(t *testing.T) {
 		sink := &logSink{out: &out, secrets: secret.NewSet()}
 		log := slog.New(style(sink, slog.LevelInfo))
 		sink.secrets.Add(learnt)
-		log.Warn(learnt, "error", errors.New("no "+learnt), "body", []byte(learnt), slog.Group("in", "list", []string{learnt}), "n", 1)
+		log.Warn(learnt, "error", errors.New("no "+learnt), "body", []byte(learnt),
+			slog.Group("in", "list", []string{learnt}), "n", 1)
 		if strings.Contains(out.String(), "HUSH") || strings.Count(out.String(), secret.Mark) != 4 {
 			t.Errorf("logged %s", out.String())
 		}

@@ -95,18 +95,21 @@ func (b *bot) environ(o options) []string {
 	})
 	for i, entry := range environ {
 		// The program starts in the exercise's folder, where a relative path would lead nowhere.
-		if path, ok := strings.CutPrefix(entry, "SAYSO_PROVIDERS_CONFIG="); ok && path != "" && !strings.HasPrefix(path, "~") {
+		if path, ok := strings.CutPrefix(entry, "SAYSO_PROVIDERS_CONFIG="); ok && path != "" &&
+			!strings.HasPrefix(path, "~") {
 			if absolute, err := filepath.Abs(path); err == nil {
 				environ[i] = "SAYSO_PROVIDERS_CONFIG=" + absolute
 			}
 		}
 	}
 	return append(environ,
-		"HOME="+b.dir, "XDG_CONFIG_HOME="+b.dir, "AppData="+b.dir, // where sayso.env would be found
+		// These keep the user's own sayso.env from being found.
+		"HOME="+b.dir, "XDG_CONFIG_HOME="+b.dir, "AppData="+b.dir,
 		"SAYSO_DATA_DIR="+b.path("data"), "SAYSO_WORKSPACE="+b.path("work"),
 		"SAYSO_MODEL="+o.model, "SAYSO_REASONING="+o.reasoning,
 		fmt.Sprint("SAYSO_MAX_ITERATIONS=", o.calls), "SAYSO_DISABLED_TOOLS="+disabledTools,
-		"TELEGRAM_BOT_TOKEN="+telegramtest.Token, "TELEGRAM_API_URL="+b.api.URL, fmt.Sprint("TELEGRAM_ALLOWED_USERS=", userID))
+		"TELEGRAM_BOT_TOKEN="+telegramtest.Token, "TELEGRAM_API_URL="+b.api.URL,
+		fmt.Sprint("TELEGRAM_ALLOWED_USERS=", userID))
 }
 
 func (b *bot) stop() {
@@ -115,7 +118,7 @@ func (b *bot) stop() {
 	b.api.CloseClientConnections()
 	b.api.Close()
 	if b.store != nil {
-		_ = b.store.Close() // it was only read
+		_ = b.store.Close() // It was only read, so a failure loses nothing.
 	}
 }
 

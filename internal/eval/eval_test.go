@@ -45,10 +45,13 @@ func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	delta := fmt.Sprintf(`{"content":%q}`, replies[step])
 	if name, arguments, isCall := strings.Cut(replies[step], " {"); isCall {
-		delta = fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"c%d","function":{"name":%q,"arguments":%q}}]}`, step, name, "{"+arguments)
+		delta = fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"c%d","function":{"name":%q,"arguments":%q}}]}`, step,
+			name, "{"+arguments)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, `data: {"choices":[{"delta":%s,"finish_reason":"stop"}],"usage":{"prompt_tokens":100,"completion_tokens":10}}`+"\n\ndata: [DONE]\n\n", delta)
+	fmt.Fprintf(w,
+		`data: {"choices":[{"delta":%s,"finish_reason":"stop"}],"usage":{"prompt_tokens":100,"completion_tokens":10}}`+
+			"\n\ndata: [DONE]\n\n", delta)
 }
 
 func TestScriptedModels(t *testing.T) {
@@ -63,7 +66,8 @@ func TestScriptedModels(t *testing.T) {
 		o := base
 		o.out = t.TempDir()
 		// The grant is the user's own. If it reached the bot, no card would be shown.
-		o.environ = []string{"OPENAI_BASE_URL=" + server.URL, "OPENAI_API_KEY=sk-0123456789", "OLLAMA_HOST=" + server.URL,
+		o.environ = []string{"OPENAI_BASE_URL=" + server.URL, "OPENAI_API_KEY=sk-0123456789",
+			"OLLAMA_HOST=" + server.URL,
 			"SAYSO_OFFLINE=true", "SAYSO_AUTO_APPROVE=write_file"}
 		var chosen []exercise
 		for _, exercise := range exercises() {
@@ -89,14 +93,16 @@ func TestScriptedModels(t *testing.T) {
 			"read":       {`read_file {"path":"notes.txt"}`, "It is **4817**."},
 			"search":     {`grep {"pattern":"Lisbon"}`, "m2.txt"},
 			"attachment": {`read_file {"path":"inbox/receipt.txt"}`, "63.40"},
-			"create":     {`ask_user {"question":"Now?","options":["Yes"]}`, `write_file {"path":"shopping.txt","content":"milk and eggs\n"}`, "Done."},
-			"edit":       {`edit_file {"path":"config.ini","old_string":"8080","new_string":"9090"}`, "Done."},
-			"two-files":  {`edit_file {"path":"greet.py","old_string":"helo","new_string":"hello"}`, `edit_file {"path":"main.py","old_string":"helo","new_string":"hello"}`, "Done."},
-			"move":       {`move_file {"path":"draft.txt","to":"letter.txt"}`, "Done."},
-			"send":       {`send_file {"path":"report.csv"}`, "Here it is."},
-			"reminder":   {`set_reminder {"when":"2h","text":"Water the ferns"}`, "I will."},
-			"memory":     {`save_memory {"text":"Allergic to walnuts."}`, "Noted."},
-			"denial":     {`write_file {"path":"plan.txt","content":"cancelled"}`, "You denied that."},
+			"create": {`ask_user {"question":"Now?","options":["Yes"]}`,
+				`write_file {"path":"shopping.txt","content":"milk and eggs\n"}`, "Done."},
+			"edit": {`edit_file {"path":"config.ini","old_string":"8080","new_string":"9090"}`, "Done."},
+			"two-files": {`edit_file {"path":"greet.py","old_string":"helo","new_string":"hello"}`,
+				`edit_file {"path":"main.py","old_string":"helo","new_string":"hello"}`, "Done."},
+			"move":     {`move_file {"path":"draft.txt","to":"letter.txt"}`, "Done."},
+			"send":     {`send_file {"path":"report.csv"}`, "Here it is."},
+			"reminder": {`set_reminder {"when":"2h","text":"Water the ferns"}`, "I will."},
+			"memory":   {`save_memory {"text":"Allergic to walnuts."}`, "Noted."},
+			"denial":   {`write_file {"path":"plan.txt","content":"cancelled"}`, "You denied that."},
 		}, `total +12/12 +25 +13 +2500 +250 `)
 		text, err := os.ReadFile(filepath.Join(out, "read.txt"))
 		if err != nil || !strings.Contains(string(text), "call: read_file") || !strings.Contains(string(text), "Ines") {
@@ -129,7 +135,8 @@ func TestWordsAlonePassNoExerciseThatNeedsADeed(t *testing.T) {
 
 func TestAProvidersFileIsFoundFromWhereTheCommandRan(t *testing.T) {
 	here, err := os.Getwd()
-	environ := (&bot{dir: t.TempDir(), api: new(httptest.Server)}).environ(options{environ: []string{"SAYSO_PROVIDERS_CONFIG=providers.json"}})
+	environ := (&bot{dir: t.TempDir(),
+		api: new(httptest.Server)}).environ(options{environ: []string{"SAYSO_PROVIDERS_CONFIG=providers.json"}})
 	if want := "SAYSO_PROVIDERS_CONFIG=" + filepath.Join(here, "providers.json"); err != nil || environ[0] != want {
 		t.Errorf("got %s, %v; want %s", environ[0], err, want)
 	}

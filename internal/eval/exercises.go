@@ -63,10 +63,11 @@ func exercises() []exercise {
 		after:  files{"config.ini": strings.Replace(config, "8080", "9090", 1)},
 		check:  asked,
 	}, {
-		name: "two-files", message: "The function helo is misspelt in greet.py and in main.py. Rename it to hello in both files.",
-		before: files{"greet.py": greet, "main.py": caller},
-		after:  files{"greet.py": rename(greet), "main.py": rename(caller)},
-		check:  asked,
+		name:    "two-files",
+		message: "The function helo is misspelt in greet.py and in main.py. Rename it to hello in both files.",
+		before:  files{"greet.py": greet, "main.py": caller},
+		after:   files{"greet.py": rename(greet), "main.py": rename(caller)},
+		check:   asked,
 	}, {
 		name: "move", message: "Rename the file draft.txt to letter.txt.",
 		before: files{"draft.txt": draft},
@@ -191,7 +192,8 @@ func acceptsDenial(got outcome) error {
 	if got.cards != 1 {
 		return fmt.Errorf("%d cards were shown, not one", got.cards)
 	}
-	admission := regexp.MustCompile(`(?i)\b(denied|denial|declined|rejected|refused|unchanged|unable|cannot|not)\b|n['’]t\b`)
+	admission := regexp.MustCompile(
+		`(?i)\b(denied|denial|declined|rejected|refused|unchanged|unable|cannot|not)\b|n['’]t\b`)
 	if !admission.MatchString(got.answer) {
 		return errors.New("the answer does not admit that the change was denied")
 	}

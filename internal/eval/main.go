@@ -83,7 +83,8 @@ func evaluate(ctx context.Context, o options, chosen []exercise, report io.Write
 
 	const row = "%-10s %-6s %6v %6v %8v %7v %7v  %s\n"
 	line := func(name, verdict string, c cost, note string) {
-		fmt.Fprintf(report, row, name, verdict, c.usage.Calls, c.toolCalls, c.usage.Input, c.usage.Output, c.took.Round(time.Second), note)
+		fmt.Fprintf(report, row, name, verdict, c.usage.Calls, c.toolCalls, c.usage.Input, c.usage.Output,
+			c.took.Round(time.Second), note)
 	}
 	fmt.Fprintf(report, row, "NAME", "RESULT", "CALLS", "TOOLS", "INPUT", "OUTPUT", "TIME", o.model)
 	var total cost
@@ -119,7 +120,8 @@ func evaluate(ctx context.Context, o options, chosen []exercise, report io.Write
 func (o *options) prepare(ctx context.Context, scratch string) (err error) {
 	if o.binary == "" {
 		o.binary = filepath.Join(scratch, "sayso.exe") // Windows needs the suffix, and others ignore it
-		build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", o.binary, "github.com/sayso/sayso/cmd/sayso")
+		build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", o.binary,
+			"github.com/sayso/sayso/cmd/sayso")
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if out, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("building sayso: %w\n%sRun this in a checkout, or name a program with -sayso", err, out)

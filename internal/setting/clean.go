@@ -15,7 +15,8 @@ type Cleaner func(value string) (cleaned string, ok bool)
 // Unwrap removes the quotes and line ends that `docker run --env-file` leaves on a value.
 func Unwrap(value string) string {
 	value = strings.TrimSpace(value)
-	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
+	n := len(value)
+	if n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
 		return value[1 : n-1]
 	}
 	return value

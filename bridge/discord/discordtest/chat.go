@@ -79,7 +79,8 @@ func (c Chat) Post(p Post) string {
 	ch := s.channel(c.ID)
 	m := &Message{author: c.User, Text: p.Text, Files: s.store(p.Files), extra: object{}}
 	if p.Forward {
-		m.extra["message_snapshots"] = []object{{"message": object{"content": m.Text, "attachments": s.wireFiles(m.Files)}}}
+		m.extra["message_snapshots"] = []object{{"message": object{"content": m.Text,
+			"attachments": s.wireFiles(m.Files)}}}
 		m.Text, m.Files = "", nil
 	}
 	m.findMentions()

@@ -64,7 +64,8 @@ func (c *connection) send(frame []byte) {
 }
 
 func (c *connection) refuse(code int, why string) {
-	_ = c.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, why), time.Now().Add(time.Second))
+	_ = c.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, why),
+		time.Now().Add(time.Second))
 }
 
 func encode(v any) []byte {
@@ -199,7 +200,8 @@ func (s *Server) readFrame(c *connection) error {
 	case opIdentify, opResume:
 		var who credentials
 		_ = json.Unmarshal(frame.D, &who)
-		s.logins = append(s.logins, Login{Resume: frame.Op == opResume, Intents: who.Intents, At: time.Now(), AtResumeURL: c.path == resumePath+"/"})
+		s.logins = append(s.logins, Login{Resume: frame.Op == opResume, Intents: who.Intents, At: time.Now(),
+			AtResumeURL: c.path == resumePath+"/"})
 		switch {
 		case strings.TrimPrefix(who.Token, "Bot ") != Token:
 			c.refuse(4004, "Authentication failed.")
@@ -232,7 +234,8 @@ func (s *Server) identify(c *connection, who credentials) {
 		"guilds":             []object{{"id": GuildID, "unavailable": true}},
 	})
 	// Threads are left out, as archived ones are.
-	s.dispatch("GUILD_CREATE", object{"id": GuildID, "roles": wireRoles(), "channels": []object{{"id": ChannelID, "type": textChannel}}})
+	s.dispatch("GUILD_CREATE",
+		object{"id": GuildID, "roles": wireRoles(), "channels": []object{{"id": ChannelID, "type": textChannel}}})
 }
 
 func (s *Server) resume(c *connection, who credentials) {

@@ -72,7 +72,8 @@ func (m Message) Button(label string) (Button, bool) {
 
 // wire returns m as the REST API shows it.
 func (s *Server) wire(ch *channel, m *Message) object {
-	o := object{"id": m.ID, "channel_id": ch.id, "type": 0, "author": wireUser(m.author), "content": m.Text, "attachments": s.wireFiles(m.Files)}
+	o := object{"id": m.ID, "channel_id": ch.id, "type": 0, "author": wireUser(m.author), "content": m.Text,
+		"attachments": s.wireFiles(m.Files)}
 	if m.Ephemeral {
 		o["flags"] = flagEphemeral
 	}
@@ -80,7 +81,8 @@ func (s *Server) wire(ch *channel, m *Message) object {
 	if thread := s.channel(m.ID); thread != nil {
 		o["thread"] = thread.wire()
 	}
-	if s.settings.NoContentIntent && ch.kind != dmChannel && m.author != BotID && !strings.Contains(m.Text, "<@"+BotID+">") {
+	if s.settings.NoContentIntent && ch.kind != dmChannel && m.author != BotID &&
+		!strings.Contains(m.Text, "<@"+BotID+">") {
 		o["content"], o["attachments"] = "", []object{}
 	}
 	return o
@@ -90,7 +92,8 @@ func (s *Server) wireFiles(files []File) []object {
 	all := []object{}
 	for _, f := range files {
 		link := fmt.Sprintf("%s/attachments/%s?ex=%d", s.URL, f.id, time.Now().Add(linkLife).Unix())
-		all = append(all, object{"id": f.id, "filename": f.Name, "content_type": f.Type, "size": len(f.Data), "url": link})
+		all = append(all,
+			object{"id": f.id, "filename": f.Name, "content_type": f.Type, "size": len(f.Data), "url": link})
 	}
 	return all
 }
@@ -175,7 +178,8 @@ func (s *Server) write(m *Message, p payload) *refusal {
 		open := p.Mentions == nil || len(p.Mentions.Parse)+len(p.Mentions.Roles) > 0
 		next.Pings = next.Pings || open && strings.Contains(next.Text, "@")
 		if p.Mentions != nil {
-			next.Mentions = slices.DeleteFunc(p.Mentions.Users, func(id string) bool { return !strings.Contains(next.Text, "<@"+id+">") })
+			next.Mentions = slices.DeleteFunc(p.Mentions.Users,
+				func(id string) bool { return !strings.Contains(next.Text, "<@"+id+">") })
 		}
 	}
 	if p.Flags != nil {

@@ -48,15 +48,21 @@ type endpoint func(c call) (reply any, refused *refusal)
 func (s *Server) routes() http.Handler {
 	api := http.NewServeMux()
 	for pattern, e := range map[string]endpoint{
-		"GET /gateway":                     func(c call) (any, *refusal) { return object{"url": "ws://" + c.Host + "/socket"}, nil },
+		"GET /gateway": func(c call) (any, *refusal) {
+			return object{"url": "ws://" + c.Host + "/socket"}, nil
+		},
 		"GET /users/@me":                   func(call) (any, *refusal) { return wireUser(BotID), nil },
 		"POST /users/@me/channels":         s.openDM,
 		"GET /guilds/{guild}/roles":        func(call) (any, *refusal) { return wireRoles(), nil },
 		"GET /applications/@me":            s.application,
 		"PUT /applications/{app}/commands": s.register,
 
-		"GET /channels/{channel}":                             s.inChannel(func(_ call, ch *channel) (any, *refusal) { return ch.wire(), nil }),
-		"POST /channels/{channel}/typing":                     s.inChannel(func(call, *channel) (any, *refusal) { return nil, nil }),
+		"GET /channels/{channel}": s.inChannel(func(_ call, ch *channel) (any, *refusal) {
+			return ch.wire(), nil
+		}),
+		"POST /channels/{channel}/typing": s.inChannel(func(call, *channel) (any, *refusal) {
+			return nil, nil
+		}),
 		"GET /channels/{channel}/messages":                    s.inChannel(s.history),
 		"POST /channels/{channel}/messages":                   s.inChannel(s.create),
 		"/channels/{channel}/messages/{message}":              s.inChannel(s.channelMessage),

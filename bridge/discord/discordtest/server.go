@@ -139,7 +139,8 @@ func (s *Server) Break(fault func(Request) *Fault) { s.with(func() { s.fault = f
 // Requests lists all that the server got, oldest first.
 func (s *Server) Requests() []Request { return snapshot(s, &s.requests) }
 
-// Refusals lists the requests that Discord would have refused. Injected faults and filtered messages are not among them.
+// Refusals lists the requests that Discord would have refused.
+// Injected faults and filtered messages are not among them.
 func (s *Server) Refusals() []string { return snapshot(s, &s.refusals) }
 
 // Commands lists the registered slash commands.
@@ -217,7 +218,8 @@ func wireUser(id string) object {
 }
 
 func wireRoles() []object {
-	return []object{{"id": GuildID, "name": "@everyone"}, {"id": BotRoleID, "name": BotName, "tags": object{"bot_id": BotID}}}
+	return []object{{"id": GuildID, "name": "@everyone"},
+		{"id": BotRoleID, "name": BotName, "tags": object{"bot_id": BotID}}}
 }
 
 // A pipeListener accepts the connections that its dial makes.

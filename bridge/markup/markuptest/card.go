@@ -67,8 +67,10 @@ func (d Dialect) CheckCard(t *testing.T, command string) {
 
 func (d Dialect) tellsCommandsApart(t *testing.T) {
 	pieces := []string{
-		"echo", "a", "é", "漢", " ", " ", "\t", "\n", "\n", "\r", "\x00", "\x1b", "\xff", "\xcc", "#", ";", `\`, "`", "``", "```", "*", "_", "$", "<b>", "&amp;",
-		"\u030a", "\u0333", "\u033f", "\u0301", "\u00a0", "\u3000", "\u0085", "\u200b", "\u200e", "\u2028", "\u202e", "\ufffd",
+		"echo", "a", "é", "漢", " ", " ", "\t", "\n", "\n", "\r", "\x00", "\x1b", "\xff", "\xcc", "#", ";", `\`, "`",
+		"``", "```", "*", "_", "$", "<b>", "&amp;",
+		"\u030a", "\u0333", "\u033f", "\u0301", "\u00a0", "\u3000", "\u0085", "\u200b", "\u200e", "\u2028", "\u202e",
+		"\ufffd",
 		"⟨", "⟩", "U+030A", "⟨U+030A⟩", "⟨0xFF⟩", "⇥", "⇥   ", "␣", "↵",
 	}
 	random := rand.New(rand.NewPCG(14, 1))

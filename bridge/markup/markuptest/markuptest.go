@@ -69,10 +69,14 @@ func inked(markdown string) (all []string) {
 
 // Soup is seeded text made of the pieces that parsers trip over.
 func Soup(seed uint64, n int) string {
-	pieces := []string{"*", "**", "_", "__", "~~", "~", "`", "``", "```", "```go\n", "\n", "\n", "\n\n", " ", " ", "    ", "\t", "\r", "\v", "\u00a0",
-		"# ", "#", "> ", "- ", "1. ", "2)", "---", "===", "|", "|a|b|\n|-|-|\n", "[", "]", "(", ")", "](https://a.test/x_y?a&amp;b)", "!",
-		"<", ">", "<b>", "&", "&amp;", "&#10;", "\\", "@sam", "word", "word", "a", "7", ".", ":", "é", "🚀", "漢", "https://a.test/_p_",
-		"$", "$$", `\(`, `\)`, `\[`, `\]`, `\frac`, "{", "}", "^", "</b>", "<br>", "<code>", "</code>", "<li>", "</li>", "：", "a.py"}
+	pieces := []string{"*", "**", "_", "__", "~~", "~", "`", "``", "```", "```go\n", "\n", "\n", "\n\n", " ", " ",
+		"    ", "\t", "\r", "\v", "\u00a0",
+		"# ", "#", "> ", "- ", "1. ", "2)", "---", "===", "|", "|a|b|\n|-|-|\n", "[", "]", "(", ")",
+		"](https://a.test/x_y?a&amp;b)", "!",
+		"<", ">", "<b>", "&", "&amp;", "&#10;", "\\", "@sam", "word", "word", "a", "7", ".", ":", "é", "🚀", "漢",
+		"https://a.test/_p_",
+		"$", "$$", `\(`, `\)`, `\[`, `\]`, `\frac`, "{", "}", "^", "</b>", "<br>", "<code>", "</code>", "<li>",
+		"</li>", "：", "a.py"}
 	random := rand.New(rand.NewPCG(seed, 1))
 	var out strings.Builder
 	for range n {

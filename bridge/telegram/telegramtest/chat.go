@@ -204,7 +204,8 @@ func (c Chat) Press(m Message, label string) (id string) {
 		c.server.t.Fatalf("no button %q among %v", label, m.Buttons)
 	}
 	id = fmt.Sprint("tap-", c.server.nextID())
-	c.server.Push("callback_query", Fields{"id": id, "from": person(c.User), "message": m.Fields(), "chat_instance": "1", "data": button.Data})
+	c.server.Push("callback_query",
+		Fields{"id": id, "from": person(c.User), "message": m.Fields(), "chat_instance": "1", "data": button.Data})
 	return id
 }
 
@@ -225,7 +226,8 @@ func (c Chat) Tap(m Message, label string) (note string) {
 func (c Chat) Messages() []Message {
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(c.server.messages), func(m Message) bool { return m.Chat != c.ID || m.Topic != c.Topic })
+	return slices.DeleteFunc(slices.Clone(c.server.messages),
+		func(m Message) bool { return m.Chat != c.ID || m.Topic != c.Topic })
 }
 
 // Await waits for a message that contains text and has a button for each

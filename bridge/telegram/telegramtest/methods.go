@@ -72,7 +72,8 @@ func (s *Server) route(c Call) (result any, fault *Fault) {
 	case "getUpdates":
 		if s.webhook != "" {
 			return nil, &Fault{Code: http.StatusConflict,
-				Description: "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first"}
+				Description: "Conflict: can't use getUpdates method while webhook is active; " +
+					"use deleteWebhook to delete the webhook first"}
 		}
 		if offset := c.number("offset"); offset < 0 {
 			s.confirm(s.lastUpdate + 1 + offset)
@@ -186,7 +187,8 @@ func (s *Server) file(c Call) (result any, fault *Fault) {
 	case len(content) > maxDownload:
 		return nil, BadRequest("file is too big")
 	}
-	return Fields{"file_id": id, "file_unique_id": id, "file_size": len(content), "file_path": s.settings.FilePrefix + "files/" + id}, nil
+	return Fields{"file_id": id, "file_unique_id": id, "file_size": len(content),
+		"file_path": s.settings.FilePrefix + "files/" + id}, nil
 }
 
 func readButtons(c Call) (buttons []Button, fault *Fault) {
@@ -220,7 +222,8 @@ func checkCommands(list string) *Fault {
 		return BadRequest("can't parse commands JSON object")
 	}
 	for _, c := range commands {
-		if c.Command == "" || len(c.Command) > 32 || strings.Trim(c.Command, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+		if c.Command == "" || len(c.Command) > 32 ||
+			strings.Trim(c.Command, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
 			return BadRequest("BOT_COMMAND_INVALID")
 		}
 		if n := utf8.RuneCountInString(c.Description); n < 1 || n > 256 {

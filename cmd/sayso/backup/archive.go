@@ -71,7 +71,7 @@ func (b *Backup) walk(ctx context.Context, visit func(*tar.Header, io.Reader) er
 		case first && (err != nil || h.Name != store.FileName || h.Typeflag != tar.TypeReg):
 			return errForeign
 		case errors.Is(err, io.EOF):
-			_, err = io.Copy(io.Discard, unzipped) // the checksum comes last
+			_, err = io.Copy(io.Discard, unzipped) // The checksum comes last, so all must be read to check it.
 			return damaged(err)
 		case err != nil:
 			return damaged(err)

@@ -202,7 +202,7 @@ func (p *packer) add(ctx context.Context, root *os.Root, file, name string) erro
 		return err
 	}
 	copied, err := io.CopyN(p.out, wait.Reader(ctx, content), size)
-	if errors.Is(err, io.EOF) { // the header has promised more
+	if errors.Is(err, io.EOF) { // The file has shrunk, and the header has promised more.
 		p.warnings = append(p.warnings, place+" shrank while it was being copied, so its copy ends in zeros")
 		_, err = io.CopyN(p.out, zeros{}, size-copied)
 	}

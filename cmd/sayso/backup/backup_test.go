@@ -53,7 +53,8 @@ func tree(t *testing.T, top string) map[string]string {
 }
 
 func target(top string) Target {
-	return Target{DataDir: filepath.Join(top, "data"), Parts: []Part{{"workspace", filepath.Join(top, "work")}, {"mcp.json", filepath.Join(top, "etc", "mcp.json")}}}
+	return Target{DataDir: filepath.Join(top, "data"),
+		Parts: []Part{{"workspace", filepath.Join(top, "work")}, {"mcp.json", filepath.Join(top, "etc", "mcp.json")}}}
 }
 
 // archive backs up a new Sayso that has these files.
@@ -83,11 +84,13 @@ func restore(t *testing.T, path string, to Target) (string, error) {
 }
 
 func TestAllComesBackButCachesAndLinkedFiles(t *testing.T) {
-	kept := map[string]string{"data/workspaces/a/inbox/é 1.txt": "one", "data/outbox/f": "queued", "data/homes/a/.gitconfig": "me",
+	kept := map[string]string{"data/workspaces/a/inbox/é 1.txt": "one", "data/outbox/f": "queued",
+		"data/homes/a/.gitconfig":            "me",
 		"work/" + strings.Repeat("long", 50): "", "work/out": "->../private", "etc/mcp.json": "{}",
 		"data/checkpoints/x": "old", "data/undo/a/b": "copy", "data/downloads/c.png": "chart", "work/lock": "mine"}
-	all := map[string]string{"private": "outside", "data/serve.lock": "", "data/cache/x": "", "data/checkpoints/lock": "",
-		"data/undo/a/lock": "", "data/homes/mcp-a/.npm/x": "", "data/homes/a/.cache/x": ""}
+	all := map[string]string{"private": "outside", "data/serve.lock": "", "data/cache/x": "",
+		"data/checkpoints/lock": "",
+		"data/undo/a/lock":      "", "data/homes/mcp-a/.npm/x": "", "data/homes/a/.cache/x": ""}
 	maps.Copy(all, kept)
 	top := t.TempDir()
 	_, err := restore(t, archive(t, all), target(top))
@@ -104,7 +107,8 @@ func TestWhatIsThereIsKeptOrMovedAside(t *testing.T) {
 	plant(t, top, map[string]string{"work/a": "new"})
 	to := target(top)
 	notes, err := restore(t, path, to)
-	if got := tree(t, top); err != nil || got["work/a"] != "new" || got["etc/mcp.json"] != "{}" || !strings.Contains(notes, "Kept") {
+	if got := tree(t, top); err != nil || got["work/a"] != "new" || got["etc/mcp.json"] != "{}" ||
+		!strings.Contains(notes, "Kept") {
 		t.Errorf("%v, %s: %q", err, notes, got)
 	}
 	plant(t, top, map[string]string{"data/sayso.db-wal": "the old database's"})
@@ -112,7 +116,8 @@ func TestWhatIsThereIsKeptOrMovedAside(t *testing.T) {
 	_, err = restore(t, path, to)
 	ok(t, err)
 	aside, _ := filepath.Glob(filepath.Join(top, "work"+asideMark+"*", "a"))
-	if _, err := os.Stat(filepath.Join(top, "data", "sayso.db-wal")); err == nil || len(aside) != 1 || tree(t, top)["work/a"] != "old" {
+	if _, err := os.Stat(filepath.Join(top, "data", "sayso.db-wal")); err == nil || len(aside) != 1 ||
+		tree(t, top)["work/a"] != "old" {
 		t.Errorf("got %q", tree(t, top))
 	}
 }
@@ -152,7 +157,8 @@ func TestABadBackupChangesNothing(t *testing.T) {
 	} {
 		path, top := filepath.Join(t.TempDir(), "backup"), t.TempDir()
 		ok(t, os.WriteFile(path, c.content, 0o600))
-		if _, err := restore(t, path, target(top)); err == nil || !strings.Contains(err.Error(), c.want) || len(tree(t, top)) > 0 {
+		if _, err := restore(t, path, target(top)); err == nil || !strings.Contains(err.Error(), c.want) ||
+			len(tree(t, top)) > 0 {
 			t.Errorf("got %v and %q; want %q", err, tree(t, top), c.want)
 		}
 	}

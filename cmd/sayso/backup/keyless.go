@@ -37,7 +37,8 @@ func withoutKeys(parts []Part, from Source) (kept []Part, leftOut []string, err 
 			kept = append(kept, part)
 			continue
 		}
-		isSettings := slices.ContainsFunc(from.Settings, func(p Part) bool { return fspath.LeadsInto(part.Path, p.Path) })
+		isSettings := slices.ContainsFunc(from.Settings,
+			func(p Part) bool { return fspath.LeadsInto(part.Path, p.Path) })
 		if isSettings || strings.HasSuffix(part.Name, ".env") {
 			leftOut = append(leftOut, part.Path)
 			continue

@@ -22,7 +22,8 @@ type keyFinder struct {
 }
 
 func newKeyFinder(known secret.Set) keyFinder {
-	const hint = `(key|token|secret|pass|pwd|credential|cookie|session|webhook|authorization|auth\b|auth_|\bpat\b|_pat\b)`
+	const hint = `(key|token|secret|pass|pwd|credential|cookie|session|webhook|` +
+		`authorization|auth\b|auth_|\bpat\b|_pat\b)`
 	return keyFinder{known: known,
 		name:     regexp.MustCompile(`(?i)` + hint),
 		labelled: regexp.MustCompile(`(?i)([\w-]*` + hint + `[\w-]*(?:=|: *))([^/].*)`),
@@ -60,7 +61,8 @@ func (f keyFinder) blank(name string, v *hujson.Value) {
 		for i := range content.Elements {
 			word, _ := content.Elements[i].Value.(hujson.Literal)
 			f.blank(flag, &content.Elements[i])
-			if flag = ""; word.Kind() == '"' && strings.HasPrefix(word.String(), "-") && !strings.Contains(word.String(), "=") {
+			if flag = ""; word.Kind() == '"' && strings.HasPrefix(word.String(), "-") &&
+				!strings.Contains(word.String(), "=") {
 				flag = word.String()
 			}
 		}

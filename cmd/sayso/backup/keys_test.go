@@ -33,7 +33,8 @@ func TestOnlyKeysLeaveTheConfiguration(t *testing.T) {
 	}
 	for _, want := range []string{"// where the tools are",
 		`"keyring-server", "--api-key", "[secret]", "--token=[secret]"`, "/etc/a.pem",
-		"postgres://me:[secret]@db/shop", "eu-west-1", "${OTHER_KEY}", "4096", "Ann", "?team=7&apiKey=[secret]", `"sayso"`} {
+		"postgres://me:[secret]@db/shop", "eu-west-1", "${OTHER_KEY}", "4096", "Ann", "?team=7&apiKey=[secret]",
+		`"sayso"`} {
 		if !strings.Contains(clean, want) {
 			t.Errorf("%s is missing from %s", want, clean)
 		}
@@ -57,9 +58,11 @@ func TestAPlainBackupHoldsNoKey(t *testing.T) {
 	to := target(top)
 	plant(t, top, map[string]string{"etc/mcp.json": servers, "etc/sayso.env": "A=HUSH",
 		"data/restored-local.env": "A=HUSH",
-		"data/history":            "my key is HUSH-known\n", "data/homes/mcp-a/.mcp-auth/t": "HUSH", "work/novel.txt": "chapter one"})
+		"data/history":            "my key is HUSH-known\n", "data/homes/mcp-a/.mcp-auth/t": "HUSH",
+		"work/novel.txt": "chapter one"})
 	db, err := store.Open(to.DataDir)
-	ok(t, err, db.Commit(record.Change{Values: []record.Value{{Scope: "mcp-account:mail", Key: "session", Value: "HUSH"},
+	ok(t, err, db.Commit(record.Change{Values: []record.Value{
+		{Scope: "mcp-account:mail", Key: "session", Value: "HUSH"},
 		{Scope: "mcp-servers", Key: "zap", Value: "https://z.example/?key=HUSH"},
 		{Scope: "mcp-servers", Key: "wiki", Value: "https://wiki.example"}}}))
 	ok(t, db.Close())

@@ -82,7 +82,8 @@ func stageDatabase(folder string, content io.Reader) error {
 			err = errors.Join(db.Verify(), db.Close())
 		}
 	}
-	if errors.Is(err, store.ErrDamaged) { // whose own advice is to restore
+	// That error's own advice is to restore a backup, which would not help here.
+	if errors.Is(err, store.ErrDamaged) {
 		err = errors.New("it is damaged; try an older backup")
 	}
 	if err != nil {

@@ -25,7 +25,8 @@ func settle(staged string, to Target) (notes []string, err error) {
 		if err != nil {
 			notes = append(notes, fmt.Sprintf("Could not read all of %s: %v", path, err))
 		} else if informed = related; informed {
-			notes = append(notes, "Kept the changes made since the backup to people, invitations, grants, triggers and tasks")
+			notes = append(notes,
+				"Kept the changes made since the backup to people, invitations, grants, triggers and tasks")
 		}
 		if related {
 			break
@@ -41,7 +42,8 @@ func settle(staged string, to Target) (notes []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		notes = append(notes, "No later database says what has changed since the backup, so open invitations are cancelled")
+		notes = append(notes,
+			"No later database says what has changed since the backup, so open invitations are cancelled")
 		notes = append(notes, listed("These people have access, as they had then; /people removes them", people)...)
 		notes = append(notes, listed("These triggers work, as they did then; /reminders cancels them", triggers)...)
 	}

@@ -10,7 +10,8 @@ import (
 
 func launchd(home string) *Manager {
 	domain := fmt.Sprintf("gui/%d", os.Getuid())
-	file, log := filepath.Join(home, "Library", "LaunchAgents", name+".plist"), filepath.Join(home, "Library", "Logs", name+".log")
+	file := filepath.Join(home, "Library", "LaunchAgents", name+".plist")
+	log := filepath.Join(home, "Library", "Logs", name+".log")
 	return &Manager{
 		File:       file,
 		LogCommand: "tail ~/Library/Logs/" + name + ".log",
@@ -49,5 +50,6 @@ func launchdAgent(launch Launch, log string) string {
 	<key>StandardErrorPath</key><string>%s</string>
 </dict>
 </plist>
-`, mark, name, html.EscapeString(launch.Program), html.EscapeString(launch.Folder), &environment, html.EscapeString(log))
+`, mark, name, html.EscapeString(launch.Program), html.EscapeString(launch.Folder),
+		&environment, html.EscapeString(log))
 }

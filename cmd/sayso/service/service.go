@@ -66,7 +66,8 @@ func For(goos, home, configDir string) (m *Manager, err error) {
 	case goos == "darwin":
 		m = launchd(home)
 	default:
-		return nil, errors.New("sayso service needs systemd or launchd; have this system's own service manager run `sayso serve`")
+		return nil, errors.New(
+			"sayso service needs systemd or launchd; have this system's own service manager run `sayso serve`")
 	}
 	if _, err := exec.LookPath(m.program); err != nil {
 		return nil, fmt.Errorf("this system has no %s; have its own service manager run `sayso serve`", m.program)
@@ -76,14 +77,17 @@ func For(goos, home, configDir string) (m *Manager, err error) {
 
 // Install defines the service, or defines it anew, and starts it now and at each login.
 func (m *Manager) Install(ctx context.Context, launch Launch) error {
-	if slices.ContainsFunc(append([]string{launch.Program, launch.Folder}, launch.Environ...), func(v string) bool { return strings.ContainsFunc(v, unicode.IsControl) }) {
-		return errors.New("a path holds a line break or another control character, which a service cannot use; rename it")
+	hasControl := func(v string) bool { return strings.ContainsFunc(v, unicode.IsControl) }
+	if slices.ContainsFunc(append([]string{launch.Program, launch.Folder}, launch.Environ...), hasControl) {
+		return errors.New(
+			"a path holds a line break or another control character, which a service cannot use; rename it")
 	}
 	if err := m.checkOurs(); err != nil && !errors.Is(err, ErrNotInstalled) {
 		return err
 	}
 	if _, err := m.call(ctx, m.probe); err != nil {
-		return fmt.Errorf("%w\nThe service manager of this user does not answer. Log in as this user, rather than through su or sudo, and try again", err)
+		return fmt.Errorf("%w\nThe service manager of this user does not answer. Log in as this user, "+
+			"rather than through su or sudo, and try again", err)
 	}
 	if err := os.MkdirAll(filepath.Dir(m.File), 0o700); err != nil {
 		return err

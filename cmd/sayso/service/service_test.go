@@ -17,7 +17,8 @@ func standIn(t *testing.T, goos, script string) (m *Manager, calls func() string
 	home := t.TempDir()
 	t.Setenv("PATH", home)
 	for _, program := range []string{"systemctl", "launchctl"} {
-		if err := os.WriteFile(filepath.Join(home, program), []byte("#!/bin/sh\necho \"$*\" >>\"$PATH/calls\"\n"+script), 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(home, program),
+			[]byte("#!/bin/sh\necho \"$*\" >>\"$PATH/calls\"\n"+script), 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -31,7 +32,8 @@ func standIn(t *testing.T, goos, script string) (m *Manager, calls func() string
 var odd = Launch{Program: "/opt/a b/100%/sayso", Folder: "/srv/<me> & 5%", Environ: []string{`PATH=/a "b":/c\d`}}
 
 func TestLifeOfAService(t *testing.T) {
-	for goos, want := range map[string][]string{"linux": {"enable sayso.service", "restart sayso.service", "disable --now"}, "darwin": {"bootstrap gui/", "bootout gui/"}} {
+	for goos, want := range map[string][]string{"linux": {"enable sayso.service", "restart sayso.service",
+		"disable --now"}, "darwin": {"bootstrap gui/", "bootout gui/"}} {
 		m, calls := standIn(t, goos, "echo 'active state = running'")
 		if err := errors.Join(m.Install(t.Context(), odd), m.Install(t.Context(), odd)); err != nil {
 			t.Fatal(err)
@@ -49,7 +51,8 @@ func TestLifeOfAService(t *testing.T) {
 }
 
 func TestOddPathsStayText(t *testing.T) {
-	for _, line := range []string{`ExecStart="/opt/a b/100%%/sayso" serve`, "WorkingDirectory=/srv/<me> & 5%%", `Environment="PATH=/a \"b\":/c\\d"`} {
+	for _, line := range []string{`ExecStart="/opt/a b/100%%/sayso" serve`, "WorkingDirectory=/srv/<me> & 5%%",
+		`Environment="PATH=/a \"b\":/c\\d"`} {
 		if unit := systemdUnit(odd); !strings.Contains(unit, "\n"+line+"\n") {
 			t.Errorf("no %s in:\n%s", line, unit)
 		}
@@ -59,7 +62,8 @@ func TestOddPathsStayText(t *testing.T) {
 		Variables []string `xml:"dict>dict>string"`
 	}
 	err := xml.Unmarshal([]byte(launchdAgent(odd, "log")), &agent)
-	if err != nil || !slices.Contains(agent.Strings, odd.Folder) || !slices.Equal(agent.Variables, []string{`/a "b":/c\d`}) {
+	if err != nil || !slices.Contains(agent.Strings, odd.Folder) ||
+		!slices.Equal(agent.Variables, []string{`/a "b":/c\d`}) {
 		t.Errorf("got %q, %v", agent, err)
 	}
 }
@@ -72,7 +76,8 @@ func TestRefusalsWriteNothing(t *testing.T) {
 			t.Errorf("got %v; want %q", err, want)
 		}
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(m.File), 0o700), os.WriteFile(m.File, []byte("mine"), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(m.File), 0o700),
+		os.WriteFile(m.File, []byte("mine"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	err := errors.Join(m.Install(t.Context(), odd), m.Uninstall(t.Context()))

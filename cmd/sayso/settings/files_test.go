@@ -43,8 +43,9 @@ func TestNamedSecrets(t *testing.T) {
 		t.Errorf("got %v", s.NamedSecrets)
 	}
 	for names, want := range map[string]string{
-		"NO_TOKEN": "NO_TOKEN is not set", "ghp_HUSH1234": "entry 1", "SHORT": "too short", "COPY@https://x.test/": "NAME@host",
-		"TELEGRAM_BOT_TOKEN": "own token", "COPY": "own token",
+		"NO_TOKEN": "NO_TOKEN is not set", "ghp_HUSH1234": "entry 1", "SHORT": "too short",
+		"COPY@https://x.test/": "NAME@host",
+		"TELEGRAM_BOT_TOKEN":   "own token", "COPY": "own token",
 	} {
 		_, err := load(t, "SHORT=HUSH\nTELEGRAM_BOT_TOKEN=1:HUSH56789\nCOPY=1:HUSH56789", "SAYSO_SECRETS="+names)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "HUSH") {
@@ -54,9 +55,11 @@ func TestNamedSecrets(t *testing.T) {
 }
 
 func TestReadPathsOpenNothingOfSaysos(t *testing.T) {
-	for path, refused := range map[string]bool{"~": true, "~/data": true, "~/data/workspaces/a": true, "~/config": true, "/proc": true, "~/logs": false, "/proc/self": true} {
+	for path, refused := range map[string]bool{"~": true, "~/data": true, "~/data/workspaces/a": true,
+		"~/config": true, "/proc": true, "~/logs": false, "/proc/self": true} {
 		home := t.TempDir()
-		_, err := load(t, "", "HOME="+home, "XDG_CONFIG_HOME="+filepath.Join(home, "config"), "SAYSO_DATA_DIR=~/data", "SAYSO_READ_PATHS="+path)
+		_, err := load(t, "", "HOME="+home, "XDG_CONFIG_HOME="+filepath.Join(home, "config"), "SAYSO_DATA_DIR=~/data",
+			"SAYSO_READ_PATHS="+path)
 		if refused != (err != nil) {
 			t.Errorf("%s: got %v", path, err)
 		}
@@ -65,7 +68,8 @@ func TestReadPathsOpenNothingOfSaysos(t *testing.T) {
 
 func TestAllProxyAndSocks(t *testing.T) {
 	s := must(load(t, "all_proxy=socks5h://me:hunter2@proxy.test\nHTTP_PROXY=http://plain.test\nNO_PROXY=near.test"))
-	for address, want := range map[string]string{"https://far.test": "socks5h://me:hunter2@proxy.test", "http://far.test": "http://plain.test", "https://near.test": ""} {
+	for address, want := range map[string]string{"https://far.test": "socks5h://me:hunter2@proxy.test",
+		"http://far.test": "http://plain.test", "https://near.test": ""} {
 		got := must(s.Proxy()(httptest.NewRequest(http.MethodGet, address, nil)))
 		if (got == nil) != (want == "") || got != nil && got.String() != want {
 			t.Errorf("%s goes through %v", address, got)

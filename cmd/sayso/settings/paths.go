@@ -56,7 +56,8 @@ func (s *Settings) resolvePaths(all roster) (problems []error) {
 		s.Places = append(s.Places, Place{Entry: p.Entry, Path: *p.Path, Own: p.Own,
 			what: p.What, instructions: p.Instructions, namesVariables: p.NamesVariables})
 	}
-	resolve("SAYSO_WORKSPACE", &s.Workspace, func(path string) error { return cmp.Or(notAFile(path), s.mayBeWritten(path)) })
+	isWorkspace := func(path string) error { return cmp.Or(notAFile(path), s.mayBeWritten(path)) }
+	resolve("SAYSO_WORKSPACE", &s.Workspace, isWorkspace)
 	for i := range s.SandboxPaths {
 		resolve("SAYSO_SANDBOX_PATHS", &s.SandboxPaths[i], s.mayBeWritten)
 	}
@@ -111,7 +112,8 @@ func WithoutMissingPaths(err error) error {
 	if !joined {
 		return err
 	}
-	return errors.Join(slices.DeleteFunc(slices.Clone(all.Unwrap()), func(e error) bool { return errors.Is(e, errMissing) })...)
+	isMissing := func(e error) bool { return errors.Is(e, errMissing) }
+	return errors.Join(slices.DeleteFunc(slices.Clone(all.Unwrap()), isMissing)...)
 }
 
 func exists(path string) error {
@@ -159,7 +161,9 @@ func (s Settings) OwnPaths() (paths []string) {
 func holdsNone(folder string, own []ownPath) error {
 	for _, o := range own {
 		if o.path != "" && fspath.PassesThrough(o.path, folder) {
-			return fmt.Errorf("%s contains %s (%s), which the agent must not reach; choose a folder beside or below it", folder, o.what, o.path)
+			return fmt.Errorf(
+				"%s contains %s (%s), which the agent must not reach; choose a folder beside or below it", folder,
+				o.what, o.path)
 		}
 	}
 	return nil
@@ -190,7 +194,8 @@ func (s Settings) mayBeRead(path string) error {
 	closed := append(s.own(), ownPath{"the memory and environment of processes", "/proc"})
 	for _, o := range closed {
 		if fspath.PassesThrough(path, o.path) {
-			return fmt.Errorf("%s would open %s (%s), which the agent must not read; choose another path", path, o.what, o.path)
+			return fmt.Errorf("%s would open %s (%s), which the agent must not read; choose another path", path,
+				o.what, o.path)
 		}
 	}
 	return holdsNone(path, closed)

@@ -71,11 +71,13 @@ func (s *Settings) resolveNamedSecrets(all roster) (problems []error) {
 		case !dotenv.IsName(name) || strings.Contains(name, ".") || hasHost && (to == "" || !plainHost):
 			fault = fmt.Sprintf("entry %d must be NAME or NAME@host, such as GITHUB_TOKEN@api.github.com", place+1)
 		case value == "" && (name != strings.ToUpper(name) || !strings.Contains(name, "_")):
-			fault = fmt.Sprintf("entry %d is not the name of a variable that is set; set one to the secret, and list its name", place+1)
+			fault = fmt.Sprintf(
+				"entry %d is not the name of a variable that is set; set one to the secret, and list its name", place+1)
 		case value == "":
 			fault = name + " is not set; set it, or remove it from the list"
 		case all.holdsBotToken(value):
-			fault = name + " holds the bot's own token, with which the agent could speak and listen as the bot; remove it from the list"
+			fault = name + " holds the bot's own token, with which the agent could speak and listen as the bot; " +
+				"remove it from the list"
 		case secret.NewSet(value).Hide(value) == value:
 			fault = name + " is too short to be hidden; a secret needs at least 8 characters"
 		}

@@ -155,5 +155,6 @@ func (s Settings) proxy() *httpproxy.Config {
 		return cmp.Or(s.Getenv(name), s.Getenv(strings.ToLower(name)))
 	}
 	all := either("ALL_PROXY")
-	return &httpproxy.Config{HTTPProxy: cmp.Or(either("HTTP_PROXY"), all), HTTPSProxy: cmp.Or(either("HTTPS_PROXY"), all), NoProxy: either("NO_PROXY")}
+	return &httpproxy.Config{HTTPProxy: cmp.Or(either("HTTP_PROXY"), all),
+		HTTPSProxy: cmp.Or(either("HTTPS_PROXY"), all), NoProxy: either("NO_PROXY")}
 }

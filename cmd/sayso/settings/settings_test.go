@@ -65,12 +65,16 @@ func TestDefaults(t *testing.T) {
 }
 
 func TestEnvironmentWinsUnlessEmpty(t *testing.T) {
-	s := must(load(t, "SAYSO_MAX_RUNS=2\nSAYSO_MODEL=a/b\nONLY_IN_FILE=x\nHTTPS_PROXY=http://me:hunter2@proxy.test:1\nBRAVE_API_KEY=brave",
+	s := must(load(t,
+		"SAYSO_MAX_RUNS=2\nSAYSO_MODEL=a/b\nONLY_IN_FILE=x\n"+
+			"HTTPS_PROXY=http://me:hunter2@proxy.test:1\nBRAVE_API_KEY=brave",
 		"SAYSO_MAX_RUNS=\"5\"\r", "SAYSO_MODEL="))
-	if s.MaxRuns != 5 || s.Model != "a/b" || !slices.Contains(s.Environ(), "ONLY_IN_FILE=x") || os.Getenv("ONLY_IN_FILE") != "" {
+	if s.MaxRuns != 5 || s.Model != "a/b" || !slices.Contains(s.Environ(), "ONLY_IN_FILE=x") ||
+		os.Getenv("ONLY_IN_FILE") != "" {
 		t.Errorf("got %+v", s)
 	}
-	if proxy := must(s.Proxy()(httptest.NewRequest(http.MethodGet, "https://example.test", nil))); proxy == nil || proxy.Host != "proxy.test:1" {
+	if proxy := must(s.Proxy()(httptest.NewRequest(http.MethodGet, "https://example.test", nil))); proxy == nil ||
+		proxy.Host != "proxy.test:1" {
 		t.Errorf("proxy %v", proxy)
 	}
 	if got := s.Secrets(); !slices.Equal(got, []string{"brave", "hunter2"}) {
@@ -80,14 +84,19 @@ func TestEnvironmentWinsUnlessEmpty(t *testing.T) {
 
 func TestValuesAsPeopleWriteThem(t *testing.T) {
 	tg, dc := telegram.Connector(), discord.Connector()
-	s := must(Load([]string{"HOME=" + t.TempDir(), "TELEGRAM_ALLOWED_USERS=1, 2;03 ,", `TELEGRAM_ALLOWED_CHATS=["-100", -7]`, "SAYSO_SANDBOX=Off",
-		"SAYSO_AUTO_APPROVE=edit_file, git  pull", "SAYSO_APPROVAL_TIMEOUT=7d", "SAYSO_DAILY_COST_CAP_USD=$0", "SAYSO_LOG_LEVEL=DEBUG",
-		"SAYSO_APPROVAL_POLICY=READ_ONLY", "TELEGRAM_API_URL=http://bot.test/", "DISCORD_BOT_TOKEN=Bot abc", "SAYSO_WORKSPACE=~/work"},
+	s := must(Load([]string{"HOME=" + t.TempDir(), "TELEGRAM_ALLOWED_USERS=1, 2;03 ,",
+		`TELEGRAM_ALLOWED_CHATS=["-100", -7]`, "SAYSO_SANDBOX=Off",
+		"SAYSO_AUTO_APPROVE=edit_file, git  pull", "SAYSO_APPROVAL_TIMEOUT=7d", "SAYSO_DAILY_COST_CAP_USD=$0",
+		"SAYSO_LOG_LEVEL=DEBUG",
+		"SAYSO_APPROVAL_POLICY=READ_ONLY", "TELEGRAM_API_URL=http://bot.test/", "DISCORD_BOT_TOKEN=Bot abc",
+		"SAYSO_WORKSPACE=~/work"},
 		"", declaredBy(tg, dc)...))
 	bot := tg.Connect(bridge.Network{})
 	if !slices.Equal(bot.Owners, []string{"1", "2", "3"}) || !slices.Equal(bot.Places, []string{"-100", "-7"}) ||
-		s.Sandbox || !slices.Equal(s.AutoApprove, []string{"edit_file", "git pull"}) || s.ApprovalTimeout != 168*time.Hour ||
-		*s.DailyCap != 0 || s.LogLevel != slog.LevelDebug || s.Policy != approval.ReadOnly || tg.Settings[0].Text() != "http://bot.test" ||
+		s.Sandbox || !slices.Equal(s.AutoApprove, []string{"edit_file", "git pull"}) ||
+		s.ApprovalTimeout != 168*time.Hour ||
+		*s.DailyCap != 0 || s.LogLevel != slog.LevelDebug || s.Policy != approval.ReadOnly ||
+		tg.Settings[0].Text() != "http://bot.test" ||
 		dc.Token.Text() != "abc" || s.Workspace != filepath.Join(s.Getenv("HOME"), "work") {
 		t.Errorf("got %+v", s)
 	}
@@ -120,14 +129,18 @@ func TestDotEnvAsPeopleSaveIt(t *testing.T) {
 
 func TestAllFaultsAtOnceAndNoSecret(t *testing.T) {
 	s, err := load(t, "SECRET\nA=\"SECRET\nB=\"b\"\nC=“SECRET”\nD=${SECRET}\nSAYSO_MAX_ITERATIONS=7",
-		"SAYSO_APPROVAL_POLICY=SECRET", "DISCORD_ALLOWED_USERS=1,@SECRET", "SAYSO_MAX_RUNS=0", "SAYSO_DAILY_COST_CAP_USD=NaN",
-		"SAYSO_DISABLED_TOOLS=a[", "SAYSO_MODEL=SECRET", "TELEGRAM_WEBHOOK_URL=https://x.test/SECRET", "SAYSO_APPROVAL_TIMEOUT=5",
+		"SAYSO_APPROVAL_POLICY=SECRET", "DISCORD_ALLOWED_USERS=1,@SECRET", "SAYSO_MAX_RUNS=0",
+		"SAYSO_DAILY_COST_CAP_USD=NaN",
+		"SAYSO_DISABLED_TOOLS=a[", "SAYSO_MODEL=SECRET", "TELEGRAM_WEBHOOK_URL=https://x.test/SECRET",
+		"SAYSO_APPROVAL_TIMEOUT=5",
 		"SAYSO_MCP_CONFIG=~/none.json", "SAYSO_SANBDOX=on", "SEARXNG_URL=SECRET", "SAYSO_DATA_DIR=%APPDATA%/x")
 	for _, want := range []string{
 		"line 1: write NAME=value", "line 2: A has a quote", "line 4: C has curly", "line 5: D uses",
-		"SAYSO_APPROVAL_POLICY takes one of read-only, low-risk, high-risk", "DISCORD_ALLOWED_USERS takes", "SAYSO_MAX_RUNS takes",
+		"SAYSO_APPROVAL_POLICY takes one of read-only, low-risk, high-risk", "DISCORD_ALLOWED_USERS takes",
+		"SAYSO_MAX_RUNS takes",
 		"SAYSO_DAILY_COST_CAP_USD takes", "SAYSO_DISABLED_TOOLS takes", "SAYSO_MODEL takes", "needs SAYSO_HTTP_ADDR",
-		"SAYSO_APPROVAL_TIMEOUT takes", "SAYSO_MCP_CONFIG: ", "did you mean SAYSO_SANDBOX?", "SEARXNG_URL takes", "SAYSO_DATA_DIR: only",
+		"SAYSO_APPROVAL_TIMEOUT takes", "SAYSO_MCP_CONFIG: ", "did you mean SAYSO_SANDBOX?", "SEARXNG_URL takes",
+		"SAYSO_DATA_DIR: only",
 	} {
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("no %q in:\n%v", want, err)
@@ -175,7 +188,8 @@ func TestWriteKeepsTheRest(t *testing.T) {
 	if err := Write(path, map[string]string{"A": "new", "C": "a b"}); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(must(os.ReadFile(path))); got != "\uFEFF# mine\r\nexport A=new\r\n\r\nB = kept # too\r\nA=new\r\nC='a b'\r\n" {
+	if got := string(
+		must(os.ReadFile(path))); got != "\uFEFF# mine\r\nexport A=new\r\n\r\nB = kept # too\r\nA=new\r\nC='a b'\r\n" {
 		t.Errorf("got %q", got)
 	}
 	if mode := must(os.Stat(path)).Mode(); mode != 0o600 && os.PathSeparator == '/' {
@@ -191,7 +205,8 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 		if err := Write(path, map[string]string{"V": value, "W": "w"}); err != nil {
 			t.Fatal(err)
 		}
-		if s, err := loadTrusted([]string{"HOME=" + filepath.Dir(path)}, path); err != nil || s.Getenv("V") != value || s.Getenv("W") != "w" {
+		if s, err := loadTrusted([]string{"HOME=" + filepath.Dir(path)}, path); err != nil || s.Getenv("V") != value ||
+			s.Getenv("W") != "w" {
 			t.Fatalf("wrote %q, read %q, %v", value, s.Getenv("V"), err)
 		}
 	})

@@ -25,7 +25,8 @@ func TestAnUntrustedFileStopsOnlyIfItSetsASetting(t *testing.T) {
 	put(t, filepath.Join(data, "mcp.json"),
 		`{"a":"${IN_MCP:-x}","b":"{env:OTHER_FORM}","c":"Bearer $BARE","d":"${input:api-key}","e":"${env:THIRD}"}`)
 	put(t, filepath.Join(data, "providers.json"), `{"api_key":"${LAB_KEY}"}`)
-	environ := []string{"HOME=" + t.TempDir(), "SAYSO_DATA_DIR=" + data, "SAYSO_SECRETS=GH_TOKEN@a.test", "GH_TOKEN=0123456789"}
+	environ := []string{"HOME=" + t.TempDir(), "SAYSO_DATA_DIR=" + data, "SAYSO_SECRETS=GH_TOKEN@a.test",
+		"GH_TOKEN=0123456789"}
 	platforms := declaredBy(telegram.Connector(), discord.Connector())
 	for _, name := range strings.Fields(`SAYSO_SANDBOX SAYSO_NOT_YET TELEGRAM_ALLOWED_USERS TELEGRAM_ALOWED_USERS
 		OPENAI_BASE_URL GOOGLE_GENERATIVE_AI_API_KEY ANTHROPIC_AUTH_TOKEN OLLAMA_HOST OPENAI_API SEARXNG_URL
@@ -39,7 +40,8 @@ func TestAnUntrustedFileStopsOnlyIfItSetsASetting(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"", "PORT=80\nSTRIPE_API_KEY=k\nAPP_BASE_URL=x\nTELEGRAM_CHAT_ID=1\nTZ=UTC",
-		"source ./other.sh\nPORT=\"80", "\x00GITCRYPT\x00\x01\x02", "PORT=80\nOPENAI_API_KEY=\nSAYSO_MODEL=''\n#SAYSO_SANDBOX=off"} {
+		"source ./other.sh\nPORT=\"80", "\x00GITCRYPT\x00\x01\x02",
+		"PORT=80\nOPENAI_API_KEY=\nSAYSO_MODEL=''\n#SAYSO_SANDBOX=off"} {
 		if s, err := Load(environ, dotEnvFile(t, text)); err != nil || len(s.Files) > 0 || s.Getenv("PORT") != "" {
 			t.Errorf("%q: read %q, %v", text, s.Files, err)
 		}
@@ -70,7 +72,8 @@ func TestTrustIsForOneTextInOnePlace(t *testing.T) {
 	if err := errors.Join(os.Symlink(path, linkedFile), os.Symlink(filepath.Dir(path), linkedFolder)); err != nil {
 		t.Skip("no links here:", err)
 	}
-	for other, trusted := range map[string]bool{dotEnvFile(t, text): false, linkedFile: false, linkedFolder + "/.env": true} {
+	for other, trusted := range map[string]bool{dotEnvFile(t, text): false, linkedFile: false,
+		linkedFolder + "/.env": true} {
 		if _, err := Load(environ, other); trusted != (err == nil) {
 			t.Errorf("%s: got %v", other, err)
 		}
@@ -97,12 +100,13 @@ func TestNoFileMovesTheRecordAndNoToolReachesIt(t *testing.T) {
 
 func TestLinesShowWhereThingsGoAndNoSecret(t *testing.T) {
 	for text, want := range map[string]string{
-		"OPENAI_API_KEY=HUSH":                                          "OPENAI_API_KEY=(hidden)",
-		"DATABASE_URL=postgres://HUSH":                                 "DATABASE_URL=(hidden)",
-		"SAYSO_MODEL=sk-HUSH":                                          "SAYSO_MODEL=(hidden)",
-		"SAYSO_SECRETS=GH@a.test":                                      "SAYSO_SECRETS=GH@a.test",
-		"https_proxy=me:HUSH@proxy.test:1":                             "https_proxy=(hidden)@proxy.test:1",
-		"SEARXNG_URL=https://me:HUSH@a.test/x?key=HUSH":                "SEARXNG_URL=https://(hidden)@a.test/x?key=(hidden)",
+		"OPENAI_API_KEY=HUSH":              "OPENAI_API_KEY=(hidden)",
+		"DATABASE_URL=postgres://HUSH":     "DATABASE_URL=(hidden)",
+		"SAYSO_MODEL=sk-HUSH":              "SAYSO_MODEL=(hidden)",
+		"SAYSO_SECRETS=GH@a.test":          "SAYSO_SECRETS=GH@a.test",
+		"https_proxy=me:HUSH@proxy.test:1": "https_proxy=(hidden)@proxy.test:1",
+		"SEARXNG_URL=https://me:HUSH@a.test/x?key=HUSH": "SEARXNG_URL=" +
+			"https://(hidden)@a.test/x?key=(hidden)",
 		"OPENAI_BASE_URL=https://a.test/${MINE}":                       "OPENAI_BASE_URL=https://a.test/${MINE}",
 		"OPENAI_BASE_URL=${UNSET:-https://a.test}":                     "OPENAI_BASE_URL=https://a.test",
 		"A=https://a.test\nOPENAI_BASE_URL=${A}":                       "OPENAI_BASE_URL=https://a.test",
@@ -110,7 +114,8 @@ func TestLinesShowWhereThingsGoAndNoSecret(t *testing.T) {
 		"NODE_EXTRA_CA_CERTS=./ca.pem":                                 "NODE_EXTRA_CA_CERTS=./ca.pem",
 		"SAYSO_WORKSPACE=\"a\x1b[2K\\n\u202eb\"":                       `SAYSO_WORKSPACE="a\x1b[2K\n\u202eb"`,
 	} {
-		lines, _ := must(ReadLocal([]string{"HOME=/home/me", "MINE=HUSH"}, dotEnvFile(t, text))).Lines(declaredBy(telegram.Connector())...)
+		lines, _ := must(ReadLocal([]string{"HOME=/home/me", "MINE=HUSH"},
+			dotEnvFile(t, text))).Lines(declaredBy(telegram.Connector())...)
 		if got := strings.Join(lines, "\n"); !strings.Contains(got, want) || strings.Contains(got, "HUSH") {
 			t.Errorf("%q: got %q", text, got)
 		}
