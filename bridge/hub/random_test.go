@@ -92,6 +92,7 @@ func useAtRandom(w *hubtest.World, random *rand.Rand) {
 func TestRandomUseComesToRest(t *testing.T) {
 	for seed := range hubtest.Seeds(15) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			hubtest.OnTelegram(t, func(w *hubtest.World) { useAtRandom(w, rand.New(rand.NewPCG(seed, 1))) })
 		})
 	}

@@ -75,7 +75,10 @@ func (v *vault) restore(path, where string) (notes string) {
 
 func afterEachRestore(t *testing.T, test func(v *vault, where string)) {
 	for _, where := range []string{overTheOld, onNothing} {
-		t.Run(where, func(t *testing.T) { hubtest.OnBoth(t, func(w *hubtest.World) { test(onDisk(w), where) }) })
+		t.Run(where, func(t *testing.T) {
+			t.Parallel()
+			hubtest.OnBoth(t, func(w *hubtest.World) { test(onDisk(w), where) })
+		})
 	}
 }
 

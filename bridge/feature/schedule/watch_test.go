@@ -174,14 +174,14 @@ func TestCancelledWatchLeavesNothingBehind(t *testing.T) {
 		w.Pass(watchTurn)
 		site.says("connection refused", 7)
 		w.Pass(4*time.Minute + 2*time.Second) // into the second check
+		const turns = "turns:telegram:1"
+		hubtest.Equal(w, "turns in the store", w.Stored(turns), 1)
 		w.Me.Ask("/undo", "no file change")
 		w.Me.Tap(w.Me.Ask("/reminders", "Reminders"), "Cancel 1")
 		w.Pass(3 * watchTurn)
 		hubtest.Equal(w, "checks", site.ran(), 2)
 		hubtest.Equal(w, "model calls", len(w.Asked()), 2)
-		turns, err := w.Disk.Values("turns:telegram:1")
-		w.Must(err)
-		hubtest.Equal(w, "turns in the store", len(turns), 0)
+		hubtest.Equal(w, "turns in the store", w.Stored(turns), 0)
 	})
 }
 

@@ -126,3 +126,12 @@ func (w *World) MoveTo(db *store.Store, err error) {
 	w.Disk.Store = db
 	w.Start()
 }
+
+// Stored counts the values in a scope of the store, for tests that nothing is left behind. Such a test
+// also counts while there must be some, or it would go on passing once the scope has another name.
+func (w *World) Stored(scope string) int {
+	w.Helper()
+	values, err := w.Disk.Values(scope)
+	w.Must(err)
+	return len(values)
+}

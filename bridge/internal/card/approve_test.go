@@ -122,13 +122,12 @@ func TestTapWithoutItsTopicFindsTheCard(t *testing.T) {
 		topic := w.Group(55, hubtest.Owner)
 		card := topic.Card("pay up")
 		w.Crash()
+		hubtest.Equal(w, "the open card has tags", w.Stored("tag") > 0, true)
 		card.Telegram.Topic = 0
 		w.Has(w.Group(0, hubtest.Visitor).Tap(card, "Approve"), "Only an owner")
 		topic.Tap(card, "Approve")
 		topic.Sees("echo: Paid.")
 		topic.Rests()
-		tags, err := w.Disk.Values("tag")
-		w.Must(err)
-		hubtest.Equal(w, "tags left in the store", len(tags), 0)
+		hubtest.Equal(w, "tags left in the store", w.Stored("tag"), 0)
 	})
 }

@@ -45,16 +45,15 @@ func TestTalkIsHeardOnlyWhileListening(t *testing.T) {
 			w.Lacks(sumUp(w.Group(7, hubtest.Owner)), "pizza")
 		}
 
+		talk := record.TalkScope + "telegram:-100"
+		if w.Discord != nil {
+			talk = record.TalkScope + "discord:" + discordtest.ChannelID
+		}
 		guest.Post("said before the end")
+		hubtest.Equal(w, "messages are kept", w.Stored(talk) > 0, true)
 		host.Ask("/listen off", "not listening")
 		guest.Post("said after the end")
-		place := "telegram:-100"
-		if w.Discord != nil {
-			place = "discord:" + discordtest.ChannelID
-		}
-		kept, err := w.Disk.Values(record.TalkScope + place)
-		w.Must(err)
-		hubtest.Equal(w, "messages kept", len(kept), 0)
+		hubtest.Equal(w, "messages kept", w.Stored(talk), 0)
 		host.Ask("/listen on", "I am listening")
 		w.Lacks(sumUp(host), "the end")
 	})

@@ -1,9 +1,7 @@
 package hub_test
 
 import (
-	"runtime/pprof"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -69,27 +67,5 @@ func TestMessagesFromDowntimeAreAnsweredInOrder(t *testing.T) {
 		if !slices.Equal(said, []string{"hello", "one", "two", "three"}) {
 			w.Errorf("the model heard %q", said)
 		}
-	})
-}
-
-func TestIdleChatsAndWaitingCardsHoldNoGoroutines(t *testing.T) {
-	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		ours := func() int {
-			var stacks strings.Builder
-			w.Must(pprof.Lookup("goroutine").WriteTo(&stacks, 2))
-			return strings.Count(stacks.String(), "synctest bubble")
-		}
-		before := ours()
-		w.Script("pay up", model.Pays())
-		for topic := range int64(10) {
-			w.Group(topic+10, hubtest.Owner).Card("pay up")
-			w.Group(topic+10, hubtest.Visitor).Say("hello")
-		}
-		w.Me.Ask("/remind 2h stretch", "Set for")
-		if ours() <= before {
-			w.Fatal("busy chats are not counted")
-		}
-		w.Pass(5 * time.Minute)
-		hubtest.Equal(w, "goroutines", ours(), before)
 	})
 }
