@@ -58,7 +58,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"bridge/internal/", below + "bridge/feature/ bridge/internal/"},
 		{"bridge/store", below},
 		{"bridge/record", "agent agent/journal approval bridge providers"},
-		{"bridge/markup", ""},
+		{"bridge/markup", "bridge/markup"},
 		{"bridge/", "bridge bridge/internal/upload bridge/markup tools"},
 		{"bridge", "tools"},
 		{"agent", "agent/ approval providers tools"},
