@@ -104,7 +104,7 @@ func (r replies) aged(before int) (seqs []int) {
 // likelyTools names the deferred tools outside groups, as far as they fit in a
 // quarter of a window. Those that match the request come first.
 func (r replies) likelyTools(ctx context.Context, windowTokens int) (names []string) {
-	matches, _ := r.tools.WithGroups(nil).Matches(ctx, r.conv.memo().Request)
+	matches, _ := r.tools.WithoutGroups().Matches(ctx, r.conv.memo().Request)
 	room := windowTokens / 4 * clip.BytesPerToken
 	for _, t := range slices.Concat(matches, r.tools.All()) {
 		size := len(t.Description) + len(t.Schema)

@@ -87,7 +87,7 @@ func test(t *testing.T, body func(w *world)) {
 		}
 		defer db.Close()
 		w := &world{T: t, store: db, window: 100_000, helper: say("GIST"),
-			builtins: append(files.Tools(), agent.Tools()...),
+			builtins: append(files.Tools(files.Config{}), agent.Tools()...),
 			assignment: agent.Assignment{Conversation: "c", Run: "r", Chat: "chat", Workspace: t.TempDir(),
 				Private: true},
 			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
@@ -110,7 +110,8 @@ func each[C any](t *testing.T, cases map[string]C, body func(w *world, c C)) {
 // agent returns a new Agent, so that every stretch of a run follows a restart.
 func (w *world) agent() *agent.Agent {
 	var err error
-	w.cfg.Tools, err = tools.NewRegistry(slices.Concat(w.tools(), w.builtins, w.extra), w.groups, nil)
+	w.cfg.Tools, err = tools.NewRegistry(slices.Concat(w.tools(), w.builtins, w.extra),
+		func() []tools.Group { return w.groups }, nil)
 	w.ok(err)
 	return agent.New(w.cfg)
 }

@@ -35,14 +35,18 @@ type filter struct {
 	group func(Group) bool
 }
 
-// NewRegistry holds all tools but those whose name matches a disabled glob.
-func NewRegistry(all []Tool, groups []Group, disabled []string) (Registry, error) {
+// ErrSameName says that a registry was given two tools of one name.
+var ErrSameName = errors.New("two tools have one name")
+
+// NewRegistry holds all tools but those whose name matches a disabled glob. Groups may be nil.
+// It is asked each time that they are needed, so it must be quick and safe for concurrent use.
+func NewRegistry(all []Tool, groups func() []Group, disabled []string) (Registry, error) {
 	for i, t := range all {
 		if slices.ContainsFunc(all[:i], func(other Tool) bool { return other.Name == t.Name }) {
-			return Registry{}, fmt.Errorf("two tools are named %s; rename one", t.Name)
+			return Registry{}, fmt.Errorf("%w, %s; rename one", ErrSameName, t.Name)
 		}
 	}
-	whole := Registry{tools: slices.Clone(all), groups: func() []Group { return groups }}
+	whole := Registry{tools: slices.Clone(all), groups: groups}
 	return whole.Filter(func(s Spec) bool { return !matches(disabled, s.Name) }), nil
 }
 
@@ -83,10 +87,9 @@ func (r Registry) narrow(f filter) Registry {
 	return r
 }
 
-// WithGroups replaces the groups by those that list returns, each time that they are needed.
-// List must be quick and safe for concurrent use. The registry's filters hold for them too.
-func (r Registry) WithGroups(list func() []Group) Registry {
-	r.groups = list
+// WithoutGroups narrows the registry to the tools that can be found without asking anyone.
+func (r Registry) WithoutGroups() Registry {
+	r.groups = nil
 	return r
 }
 

@@ -66,10 +66,13 @@ func registry(t *testing.T, loads *[]string, disabled ...string) tools.Registry 
 			return served, err
 		}}
 	}
+	groups := []tools.Group{
+		group("weather", nil, deferred("mcp_weather_now", "Rain or shine"), deferred("mcp_weather_wipe", "")),
+		group("db", errors.New("db is down")),
+	}
 	r, err := tools.NewRegistry(
 		[]tools.Tool{tools.Clock(), deferred("send_file", "Send a file. Any size."), deferred("manage_todos", "Keep a list.")},
-		[]tools.Group{group("weather", nil, deferred("mcp_weather_now", "Rain or shine"), deferred("mcp_weather_wipe", "")), group("db", errors.New("db is down"))},
-		disabled)
+		func() []tools.Group { return groups }, disabled)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +130,8 @@ func TestTheClockTellsTheChatsTime(t *testing.T) {
 
 func TestGroupsComeAndGoThroughEveryFilter(t *testing.T) {
 	var listed []tools.Group
-	r := registry(t, new([]string), "mcp_new_wipe").WithGroups(func() []tools.Group { return listed }).Only([]string{"mcp_n*"})
+	r, _ := tools.NewRegistry(nil, func() []tools.Group { return listed }, []string{"mcp_new_wipe"})
+	r = r.Only([]string{"mcp_n*"})
 	for _, prefix := range []string{"mcp_new_", "mcp_other_"} {
 		listed = append(listed, tools.Group{Prefix: prefix, Load: func(context.Context) ([]tools.Tool, error) {
 			return []tools.Tool{deferred(prefix+"get", ""), deferred(prefix+"wipe", "")}, nil

@@ -62,13 +62,14 @@ func restore(t *testing.T, dump string, format int) []byte {
 func oldCard(w *hubtest.World, c hubtest.Chat, key, choice string) hubtest.Message {
 	stored, err := w.Disk.Chat(key)
 	w.Must(err)
+	card := stored.Waits[len(stored.Waits)-1]
 	bot := telegram.New(telegram.Config{Token: telegramtest.Token, Client: w.Telegram.Client(),
 		Log: slog.New(slog.DiscardHandler)})
 	id, err := bot.Send(w.Context(), stored.At,
-		bridge.Message{Text: stored.Card.Text,
-			Buttons: [][]bridge.Button{{{Label: "Old", Data: stored.Card.ID + choice}}}})
+		bridge.Message{Text: card.Card.Text,
+			Buttons: [][]bridge.Button{{{Label: "Old", Data: card.ID + choice}}}})
 	w.Must(err)
-	w.Must(w.Disk.Store.Commit(record.Change{Tags: map[string]string{stored.Card.ID: id}}))
+	w.Must(w.Disk.Store.Commit(record.Change{Tags: map[string]string{card.ID: id}}))
 	return c.Offered("Old")
 }
 

@@ -10,27 +10,19 @@ import (
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/chat"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/bridge/internal/delivery"
-	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/bridge/record"
-	"github.com/sayso/sayso/internal/secret"
-	"github.com/sayso/sayso/tools/mcp"
 )
 
 // An inbox is the bridge as one platform sees it.
 type inbox struct {
+	*Core
 	platform string
-	store    storage
 	people   *access.List
-	talk     *intake.Talk
 	commands *command.Set
-	sender   *delivery.Sender
-	servers  *mcp.Servers // nil without any
-	secrets  secret.Set
 }
 
 func (in *inbox) Accept(events ...bridge.Event) error {
-	var change record.Change
+	var change record.Writes
 	var refused []bridge.Event
 	for _, e := range events {
 		arrival, admitted, err := in.admit(e)
@@ -44,40 +36,42 @@ func (in *inbox) Accept(events ...bridge.Event) error {
 		}
 	}
 	if len(change.Arrivals) > 0 {
-		if err := in.store.Commit(change); err != nil {
+		if err := in.Store.Write(change); err != nil {
 			return fmt.Errorf("storing what arrived: %w", err)
 		}
 	}
 	for _, e := range refused {
 		in.people.Refused(e)
-		in.sender.Acknowledge(e, "Only an owner of this bot can use this button.")
+		in.Sender.Acknowledge(e, "Only an owner of this bot can use this button.")
 	}
 	return nil
 }
 
 // admit returns the arrival that an event makes, if it makes one.
 func (in *inbox) admit(e bridge.Event) (a record.Arrival, admitted bool, err error) {
-	e.Text = in.secrets.Hide(e.Text)
+	e.Text = in.Secrets.Hide(e.Text)
 	if e.Quote != nil {
 		quote := *e.Quote
-		quote.Text = in.secrets.Hide(quote.Text)
+		quote.Text = in.Secrets.Hide(quote.Text)
 		e.Quote = &quote
 	}
-	if in.servers != nil {
-		e = withoutCallback(in.servers, e)
+	for _, p := range in.parts {
+		if p.Screen != nil {
+			e = p.Screen(e)
+		}
 	}
 	if e.Overheard {
-		return a, false, in.talk.Hear(e)
+		return a, false, in.Talk.Hear(e)
 	}
 	if err := in.people.Redeem(e); err != nil {
 		return a, false, err
 	}
 	// Telegram names no topic for a very old message, nor for one that has left a deleted topic.
 	if e.Tap != nil && e.At.Topic == "" && command.Name(e) == "" {
-		e.At.Topic, err = in.store.Tagged(chat.TopicTag + card.ReadTap(e.Tap.Data).Card)
+		e.At.Topic, err = in.Store.Value(record.TopicScope, card.ReadTap(e.Tap.Data).Card)
 	}
 	in.people.NoteName(e.From)
-	a = record.Arrival{Received: time.Now(), Event: e}
+	a = record.Arrival{Kind: record.FromPerson, Received: time.Now(), Event: e}
 	a.Chat, admitted = chat.Route(in.people, e)
 	return a, admitted, err
 }
@@ -87,7 +81,7 @@ func (in *inbox) Admits(e bridge.Event) bool {
 	return admitted || in.people.Opens(e)
 }
 
-func (in *inbox) Listens(at bridge.Address) bool { return in.talk.Listens(at) }
+func (in *inbox) Listens(at bridge.Address) bool { return in.Talk.Listens(at) }
 
 func (in *inbox) Commands() []bridge.Command { return in.commands.Menu() }
 
@@ -101,7 +95,7 @@ func (in *inbox) Suggest(ctx context.Context, e bridge.Event) []string {
 func (in *inbox) PairingCode() string { return in.people.PairingCode() }
 
 func (in *inbox) Remember(key, value string) error {
-	return in.store.Commit(record.Change{Values: []record.Value{{Scope: in.platform, Key: key, Value: value}}})
+	return in.Store.Write(record.Set(record.Value{Scope: in.platform, Key: key, Value: value}))
 }
 
-func (in *inbox) Recall() (map[string]string, error) { return in.store.Values(in.platform) }
+func (in *inbox) Recall() (map[string]string, error) { return in.Store.Values(in.platform) }

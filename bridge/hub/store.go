@@ -1,6 +1,11 @@
 package hub
 
 import (
+	"io"
+
+	"github.com/sayso/sayso/internal/undo"
+	"github.com/sayso/sayso/tools"
+
 	"context"
 	"log/slog"
 	"time"
@@ -20,7 +25,10 @@ type Store interface {
 	outboxStore
 	alarmStore
 	recordStore
-	noteStore
+	valueStore
+	agent.Store
+	memory.Store
+	undo.ReleasedRecords
 }
 
 type inboxStore interface {
@@ -30,7 +38,6 @@ type inboxStore interface {
 	Arrivals(chat string, after int64, limit int) ([]record.Arrival, error)
 	// Unfinished lists the chats with an unconsumed arrival or a runnable run.
 	Unfinished(platform string) ([]string, error)
-	Values(scope string) (map[string]string, error)
 }
 
 type outboxStore interface {
@@ -39,12 +46,15 @@ type outboxStore interface {
 	NextPost(lane string) (*record.Post, error)
 	// Tagged returns the id of the message with this tag, or "".
 	Tagged(tag string) (string, error)
+	Spool(name string, size int64, fill func(io.Writer) error) (tools.File, error)
 }
 
 type alarmStore interface {
 	// NextAlarms returns a platform's alarms, and Alarms a chat's, soonest first.
 	NextAlarms(platform string, limit int) ([]record.Alarm, error)
 	Alarms(chat string) ([]record.Alarm, error)
+	// Trigger returns the zero Alarm if no trigger's token has the hash.
+	Trigger(tokenSum string) (record.Alarm, error)
 }
 
 type recordStore interface {
@@ -55,33 +65,38 @@ type recordStore interface {
 	Audit(chat string, limit int) ([]record.Audited, error)
 }
 
-type noteStore interface {
-	Notes(user string) ([]memory.Note, error)
-	DeleteNote(user string, id int64) error
+type valueStore interface {
+	Values(scope string) (map[string]string, error)
+	// Value returns "" for a key that has none.
+	Value(scope, key string) (string, error)
 }
 
-// storage is the Store as the bridge's parts use it.
-type storage struct {
+// Storage is the Store as the hub's parts and the features use it.
+type Storage struct {
 	Store
-	log *slog.Logger
-	// committed wakes whoever has work from a change.
-	committed func(record.Change)
+	Log *slog.Logger
+	// Committed wakes whoever has work from a change.
+	Committed func(record.Writes)
 }
 
-func (s storage) Commit(c record.Change) error {
+// Write stores all of w, or none of it.
+func (s Storage) Write(w record.Writes) error { return s.Commit(record.Change{Writes: w}) }
+
+// Commit is for the chats' loops and the lanes. A feature must not change a chat, and uses Write.
+func (s Storage) Commit(c record.Change) error {
 	err := s.Store.Commit(c)
 	if err == nil {
-		s.committed(c)
+		s.Committed(c.Writes)
 	}
 	return err
 }
 
 // Retry repeats a call to the store until it works or ctx ends. It always tries once.
-func (s storage) Retry(ctx context.Context, call func() error) error {
+func (s Storage) Retry(ctx context.Context, call func() error) error {
 	return wait.Retry{First: 200 * time.Millisecond, Ceiling: 30 * time.Second}.Do(ctx, func() error {
 		err := call()
 		if err != nil {
-			s.log.Error("the store is failing; check the disk of the data folder", "error", err)
+			s.Log.Error("the store is failing; check the disk of the data folder", "error", err)
 		}
 		return err
 	})

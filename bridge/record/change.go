@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/sayso/sayso/agent"
@@ -10,27 +9,40 @@ import (
 
 // A Change is one transaction.
 type Change struct {
-	// Arrivals join the inbox, unless their event has been there before.
-	Arrivals []Arrival
+	Writes
+
+	// Key is the chat whose loop makes the change. Chat is its new state, if that changed.
+	Key      string
+	Chat     *Chat
+	Steps    []agent.Step
 	Consumed []int64
 
-	// Key is the chat whose steps these are. Chat is its new state, if that changed.
-	Key   string
-	Chat  *Chat
-	Steps []agent.Step
-
-	Posts []Post
-	Sent  int64 // a post to drop
+	Sent int64 // a post to drop
 	// Withdrawn drops the posts with this tag.
 	Withdrawn string
 	// Tags maps tags to message ids; "" forgets one.
 	Tags map[string]string
+}
 
+// Writes is the part of a Change that anyone may make, since it touches no chat's state or journal.
+type Writes struct {
+	// Arrivals join the inbox, unless their event has been there before.
+	Arrivals []Arrival
+	Posts    []Post
+	Values   []Value
 	// Alarms are new. Rearmed ones are changed if they still exist. Disarmed ones are dropped.
 	Alarms, Rearmed []Alarm
 	Disarmed        []string
+}
 
-	Values []Value
+// Add appends more to w.
+func (w *Writes) Add(more Writes) {
+	w.Arrivals = append(w.Arrivals, more.Arrivals...)
+	w.Posts = append(w.Posts, more.Posts...)
+	w.Values = append(w.Values, more.Values...)
+	w.Alarms = append(w.Alarms, more.Alarms...)
+	w.Rearmed = append(w.Rearmed, more.Rearmed...)
+	w.Disarmed = append(w.Disarmed, more.Disarmed...)
 }
 
 // A Post is a row of the outbox.
@@ -61,43 +73,6 @@ const (
 	Amend  Op = "amend" // edit, or do nothing if the message is gone
 	Delete Op = "delete"
 )
-
-// A Value is a stored string. An empty one is deleted.
-type Value struct{ Scope, Key, Value string }
-
-// TalkScope starts the scopes of overheard messages, each of which is JSON with a "time".
-const TalkScope = "talk:"
-
-// KeepTalk is how long an overheard message is kept.
-const KeepTalk = bridge.KeepTalk
-
-// JSONValue returns the Value that holds v.
-func JSONValue[T any](scope, key string, v T) Value {
-	data, _ := json.Marshal(v) // the types that are stored have no field that can fail
-	return Value{scope, key, string(data)}
-}
-
-// A ValueStore reads the values of a scope.
-type ValueStore interface {
-	Values(scope string) (map[string]string, error)
-}
-
-// JSONValues reads what JSONValue has stored in a scope.
-func JSONValues[T any](store ValueStore, scope string) (map[string]T, error) {
-	stored, err := store.Values(scope)
-	if err != nil {
-		return nil, err
-	}
-	all := map[string]T{}
-	for key, text := range stored {
-		var v T
-		if err := json.Unmarshal([]byte(text), &v); err != nil {
-			return nil, err
-		}
-		all[key] = v
-	}
-	return all, nil
-}
 
 // Audited is a gated action, and when it took place.
 type Audited struct {

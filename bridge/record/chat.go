@@ -55,16 +55,10 @@ type Chat struct {
 	News []News `json:"news,omitempty"`
 	// TalkRead is the time of the newest overheard message that the model has read.
 	TalkRead time.Time `json:"talk_read,omitzero"`
-
-	// Card repeats the oldest open card as format 1 stored it, for programs that were written for that format.
-	Card SingleCard `json:"card,omitzero"`
 }
 
 // Runnable reports whether the chat has work that a start must take up without any new event.
 func (c Chat) Runnable() bool {
-	if c.Run.ID != "" && c.Run.State == "" { // the chat has not been upgraded
-		return c.Card.ID == ""
-	}
 	return c.Restored != 0 || slices.ContainsFunc(Runs(&c), func(r *Run) bool { return r.State != Waiting }) ||
 		slices.ContainsFunc(c.Waits, func(w Wait) bool { return w.Job != nil })
 }
@@ -84,6 +78,8 @@ func Runs(c *Chat) (all []*Run) {
 type News struct {
 	Text    string `json:"text"`
 	Outside bool   `json:"outside,omitempty"`
+	// About lets whoever added the news find it again, to take it back.
+	About string `json:"about,omitempty"`
 }
 
 // A State is where a run stands.

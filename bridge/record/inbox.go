@@ -4,32 +4,45 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/internal/clip"
 )
 
-// An Arrival is an event in a chat's inbox. A person sent it, unless Alarm,
-// Cancelled, Delivery, JobEnd or SignedIn is set.
+// An ArrivalKind says what an Arrival is.
+type ArrivalKind string
+
+// The kinds of Arrival, each with the fields that it sets.
+const (
+	FromPerson     ArrivalKind = "person"    // Event, Relayed
+	AlarmDue       ArrivalKind = "alarm"     // Alarm, and for a trigger Payload
+	AlarmCancelled ArrivalKind = "cancelled" // Cancelled
+	CardDelivered  ArrivalKind = "delivery"  // Delivery
+	JobEnded       ArrivalKind = "job-end"   // JobEnd
+	SignedIn       ArrivalKind = "signed-in" // Server
+)
+
+// An Arrival is an event in a chat's inbox.
 type Arrival struct {
 	ID       int64        `json:"-"` // rises in order of arrival
 	Chat     string       `json:"-"`
+	Kind     ArrivalKind  `json:"kind"`
 	Received time.Time    `json:"received"`
 	Event    bridge.Event `json:"event"`
+	// Relayed says that a command passed the event's text on to the model.
+	Relayed bool `json:"relayed,omitempty"`
 
-	// Alarm has fallen due or, if it is a trigger, has been sent Payload.
 	Alarm   *Alarm `json:"alarm,omitempty"`
 	Payload string `json:"payload,omitempty"`
-	// Cancelled is the id of an alarm that was just cancelled.
+	// Cancelled is the id of the alarm.
 	Cancelled string    `json:"cancelled,omitempty"`
 	Delivery  *Delivery `json:"delivery,omitempty"`
 	JobEnd    *JobEnd   `json:"job_end,omitempty"`
-	// SignedIn is the name of a server to which an owner has signed in.
-	SignedIn string `json:"signed_in,omitempty"`
-	// Relayed says that a command passed the event's text on to the model.
-	Relayed bool `json:"relayed,omitempty"`
+	// Server is the name of the server to which an owner has signed in.
+	Server string `json:"signed_in,omitempty"`
 }
 
-// Internal returns an arrival that Sayso sends to a chat itself. The id tells it from all others.
-func Internal(chat string, at bridge.Address, id string) Arrival {
-	return Arrival{Chat: chat, Received: time.Now(), Event: bridge.Event{ID: id, At: at}}
+// Internal returns an arrival that Sayso sends to a chat itself. The id tells it from all others of its kind.
+func Internal(kind ArrivalKind, chat string, at bridge.Address, id string) Arrival {
+	return Arrival{Kind: kind, Chat: chat, Received: time.Now(), Event: bridge.Event{ID: string(kind) + ":" + id, At: at}}
 }
 
 // A Delivery says what became of a card's message.
@@ -81,3 +94,21 @@ type Alarm struct {
 	Trigger  string `json:"trigger,omitempty"`
 	TokenSum string `json:"token_sum,omitempty"`
 }
+
+// Title says in a line what an alarm is about.
+func (a Alarm) Title() string {
+	text := clip.Line(a.Text, 150)
+	switch {
+	case a.Trigger != "":
+		return "Trigger " + a.Trigger + ": " + text
+	case a.Check != "":
+		return "Watch: " + text
+	case a.Prompt:
+		return "Task: " + text
+	}
+	return text
+}
+
+// DueBefore reports whether the alarm fell due before a moment of this process.
+// It goes by how long ago that moment was, since the clock may have been wrong then.
+func (a Alarm) DueBefore(moment time.Time) bool { return time.Since(a.Due) > time.Since(moment) }

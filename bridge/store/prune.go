@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
 )
 
@@ -31,7 +32,7 @@ func (s *Store) Prune() error {
 
 func (s *Store) expireTalk() error {
 	return s.write(func(t *txn) {
-		t.exec(`DELETE FROM vals WHERE scope GLOB ? AND unixepoch(value ->> 'time') < ?`, record.TalkScope+"*", time.Now().Add(-record.KeepTalk).Unix())
+		t.exec(`DELETE FROM vals WHERE scope GLOB ? AND unixepoch(value ->> 'time') < ?`, record.TalkScope+"*", time.Now().Add(-bridge.KeepTalk).Unix())
 	})
 }
 

@@ -6,9 +6,14 @@ import (
 
 // Chat returns a chat's state; a new chat has only its key.
 func (s *Store) Chat(key string) (record.Chat, error) {
-	chat := &record.Chat{Key: key}
-	_, err := row(s, func(*struct{}) []any { return []any{fromJSON{chat}} }, `SELECT data FROM chats WHERE key = ?`, key)
-	return *chat, err
+	stored := struct {
+		record.Chat
+		Card singleCard `json:"card"`
+	}{Chat: record.Chat{Key: key}}
+	_, err := row(s, func(*struct{}) []any { return []any{fromJSON{&stored}} },
+		`SELECT data FROM chats WHERE key = ?`, key)
+	upgradeChat(&stored.Chat, stored.Card)
+	return stored.Chat, err
 }
 
 // Arrivals returns a chat's unconsumed arrivals after an id, in order.
@@ -31,6 +36,11 @@ func (s *Store) Values(scope string) (map[string]string, error) {
 		values[p[0]] = p[1]
 	}
 	return values, err
+}
+
+// Value returns one stored string, or "".
+func (s *Store) Value(scope, key string) (string, error) {
+	return row(s, plain[string], `SELECT value FROM vals WHERE scope = ? AND key = ?`, scope, key)
 }
 
 // Lanes lists a platform's lanes that hold a post.
@@ -56,9 +66,7 @@ func (s *Store) NextPost(lane string) (*record.Post, error) {
 }
 
 // Tagged returns the id of the message with this tag, or "".
-func (s *Store) Tagged(tag string) (string, error) {
-	return row(s, plain[string], `SELECT value FROM vals WHERE scope = ? AND key = ?`, tagScope, tag)
-}
+func (s *Store) Tagged(tag string) (string, error) { return s.Value(tagScope, tag) }
 
 func alarmColumns(a *record.Alarm) []any { return []any{fromJSON{a}} }
 
@@ -70,6 +78,11 @@ func (s *Store) NextAlarms(platform string, limit int) ([]record.Alarm, error) {
 // Alarms returns a chat's alarms, soonest first.
 func (s *Store) Alarms(chat string) ([]record.Alarm, error) {
 	return rows(s, alarmColumns, `SELECT data FROM alarms WHERE chat = ? ORDER BY due`, chat)
+}
+
+// Trigger returns the trigger whose token has this hash, or the zero Alarm.
+func (s *Store) Trigger(tokenSum string) (record.Alarm, error) {
+	return row(s, alarmColumns, `SELECT data FROM alarms INDEXED BY alarms_token WHERE data ->> 'token_sum' = ?`, tokenSum)
 }
 
 // Audit returns a chat's gated actions, newest first.

@@ -58,12 +58,13 @@ var carried = []struct {
 	what       string
 	statements []string
 }{
-	// Tags name the messages of the backup's own cards. All other values say who may use the bot, which
-	// servers it is signed in to, and how far each platform has been read.
+	// Tags and topics belong to the backup's own cards. All other values say who may use the bot, which servers it is
+	// signed in to, and how far each platform has been read. Zones and private chats are never taken back, and a
+	// later database that is still in format 2 keeps them among its tags.
 	{"people, invitations and sign-ins", []string{
-		`DELETE FROM main.vals WHERE scope != 'tag'`,
+		`DELETE FROM main.vals WHERE scope NOT IN ('tag', 'card-topic', 'zone', 'zone-asked', 'private-chat')`,
 		`INSERT OR REPLACE INTO main.vals SELECT scope, key, value FROM later.vals
-			WHERE scope != 'tag' OR key GLOB 'trigger:*'`}},
+			WHERE scope NOT IN ('tag', 'card-topic')`}},
 	{"grants", []string{
 		`UPDATE main.chats AS c SET data = json_patch(c.data, json_object('policy', l.data ->> 'policy', 'grants',
 			json((SELECT json_group_array(json(value)) FROM json_each(c.data, '$.grants')

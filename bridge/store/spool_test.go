@@ -22,7 +22,7 @@ func spooled(s *Store, size int) (tools.File, error) {
 }
 
 func posting(f tools.File, tag string) record.Change {
-	return record.Change{Posts: []record.Post{{To: bridge.Address{Platform: "t", Chat: "1"}, Tag: tag, Message: bridge.Message{File: &f}}}}
+	return record.Change{Writes: record.Writes{Posts: []record.Post{{To: bridge.Address{Platform: "t", Chat: "1"}, Tag: tag, Message: bridge.Message{File: &f}}}}}
 }
 
 func TestAFileWaitsOutsideTheDatabaseUntilItsPostGoes(t *testing.T) {

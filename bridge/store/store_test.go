@@ -41,7 +41,7 @@ func open(t *testing.T, dir string) *Store {
 }
 
 func arrival(id string) record.Change {
-	return record.Change{Arrivals: []record.Arrival{{Chat: "t:1", Event: bridge.Event{ID: id, At: bridge.Address{Platform: "t"}, Text: id}}}}
+	return record.Change{Writes: record.Writes{Arrivals: []record.Arrival{{Chat: "t:1", Event: bridge.Event{ID: id, At: bridge.Address{Platform: "t"}, Text: id}}}}}
 }
 
 func said(chat, conversation, text string) record.Change {

@@ -1,6 +1,13 @@
 package main
 
 import (
+	"context"
+
+	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/providers/directory"
+	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/shell"
+
 	"errors"
 	"log/slog"
 	"net"
@@ -12,7 +19,6 @@ import (
 
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/cmd/sayso/settings"
-	"github.com/sayso/sayso/internal/undo"
 )
 
 // An app is the parts that the commands share, wired from the settings.
@@ -22,18 +28,16 @@ type app struct {
 	logs   *logSink
 	log    *slog.Logger
 	client *http.Client
-
-	// Each of these is wired in a file of its own.
-	modelParts
-	connectionParts
-	commandParts
+	shell  *shell.Runner
+	custom []tools.Tool
 
 	// profile is the agent profile that --agent names, or "".
 	profile string
+	// routesURL is where others reach the routes, or "" if this command serves none.
+	routesURL string
 
 	// Set by open.
 	store    *store.Store
-	undo     *undo.Store
 	volatile bool
 }
 
@@ -57,9 +61,10 @@ func (p process) load(style logStyle) (*app, error) {
 		ForceAttemptHTTP2:   true,
 		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second}, // or a dead connection would stall every call on it
 	}}
-	a.loadConnections()
-	err = errors.Join(err, a.loadModels(), a.loadCommands())
-	a.logs.secrets.Add(a.models.Secrets()...)
+	modelFault := a.models.Load(directory.Config{Getenv: a.Getenv, Client: a.client, Log: a.log,
+		SnapshotDir: a.DataDir, ReadOnly: a.ReadOnlyFS})
+	err = errors.Join(err, modelFault, a.loadCommands())
+	a.logs.secrets.Add(a.models.Directory.Secrets()...)
 	if len(s.Files) > 0 {
 		a.log.Info("read the settings", "files", strings.Join(s.Files, ", "))
 	}
@@ -74,15 +79,16 @@ func (a *app) refuse(faults ...error) error {
 	return nil
 }
 
-// workspace is a chat's folder. A read-only disk leaves none, unless one is set.
-func (a *app) workspace(chat string) string {
-	if a.Workspace != "" || a.volatile {
-		return a.Workspace
+// checkModels names each model setting that cannot work. With no model set, it picks one.
+func (a *app) checkModels(ctx context.Context) error {
+	if a.Untrusted != nil {
+		return nil
 	}
-	return a.ownWorkspace(chat)
+	return a.models.Settle(ctx)
 }
 
-func (a *app) workspaces() string { return filepath.Join(a.DataDir, "workspaces") }
+// terminalWorkspace is the folder of sayso chat and sayso run. A read-only disk leaves none, unless one is set.
+func (a *app) terminalWorkspace() string { return a.site().Workspace(terminalChat, record.Owner) }
 
 // hasDatabase reports whether the data folder holds one.
 func hasDatabase(dataDir string) bool {

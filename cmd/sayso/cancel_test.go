@@ -120,14 +120,22 @@ func (s *stage) inProcess() (*app, agent.Config) {
 	s.ok(err)
 	keyboard, typing := io.Pipe()
 	screen := terminal.New(keyboard, io.Discard, func(context.Context) error { return nil })
-	b, worker, err := a.bridge(metrics.New(), hub.Link{Platform: screen, Owners: []string{"local"}})
+	cfg := spyOnAgent(a)
+	b, err := a.openHub(s.Context(), metrics.New(), hub.Link{Platform: screen, Owners: []string{"local"}})
 	s.ok(err)
-	stopBridge := background(s.Context(), func(ctx context.Context) { _ = b.Run(ctx, worker) })
-	s.Cleanup(func() { typing.Close(); stopBridge(); closeApp() })
+	stopBridge := background(s.Context(), func(ctx context.Context) { _ = b.Run(ctx) })
+	s.Cleanup(func() { typing.Close(); stopBridge(); b.Close(); closeApp() })
 	fmt.Fprintln(typing, "/tz UTC") // this returns once the bridge runs
-	cfg, err := a.agentConfig(b.Tools())
-	s.ok(err)
-	return a, cfg
+	return a, *cfg
+}
+
+// spyOnAgent returns the place where the agent's configuration will be, once the hub is open.
+func spyOnAgent(a *app) *agent.Config {
+	seen := new(agent.Config)
+	a.features = append(a.features, hub.Feature{Open: func(*hub.Core) hub.Parts {
+		return hub.Parts{Agent: func(c *agent.Config) { *seen = *c }}
+	}})
+	return seen
 }
 
 // A stoppingHost is also the model. That makes one call and then hangs, and the host stops the run.

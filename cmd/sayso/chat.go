@@ -57,17 +57,18 @@ func (p process) converse(ctx context.Context, a *app, flags *runFlags) error {
 	if !a.volatile {
 		screen.HistoryFile, screen.Downloads = filepath.Join(a.DataDir, "history"), a.downloads()
 	}
-	b, worker, err := a.bridge(metrics.New(), hub.Link{Platform: screen, Owners: []string{"local"}})
+	b, err = a.openHub(ctx, metrics.New(), hub.Link{Platform: screen, Owners: []string{"local"}})
 	if err != nil {
 		return err
 	}
+	defer b.Close()
 	if p.terminal() != nil {
-		fmt.Fprintf(p.stderr, "Sayso with %s, working in %s\n", a.Model, a.workspace(terminalChat))
+		fmt.Fprintf(p.stderr, "Sayso with %s, working in %s\n", a.models.Model, a.terminalWorkspace())
 		if len(a.Files) > 0 {
 			fmt.Fprintln(p.stderr, "Settings from", strings.Join(a.Files, " and "))
 		}
 	}
-	return b.Run(ctx, worker)
+	return b.Run(ctx)
 }
 
 // downloads is where the terminal saves the files that it cannot print.

@@ -1,18 +1,15 @@
 package main
 
 import (
+	"github.com/sayso/sayso/bridge/hub"
+	"github.com/sayso/sayso/internal/doctor"
+
 	"context"
 
 	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/shell"
 )
-
-// commandParts is how the app runs commands.
-type commandParts struct {
-	shell  *shell.Runner
-	custom []tools.Tool
-}
 
 // loadCommands sets shell even when it returns an error.
 func (a *app) loadCommands() (err error) {
@@ -21,7 +18,7 @@ func (a *app) loadCommands() (err error) {
 		secrets[s.Name] = s.Value
 	}
 	a.shell = shell.New(shell.Config{
-		Off: !a.Sandbox, Paths: a.SandboxPaths, Readable: []string{a.SkillsDir}, Hidden: a.OwnPaths(),
+		Off: !a.Sandbox, Paths: a.SandboxPaths, Readable: []string{a.places()[hub.SkillsPlace]}, Hidden: a.OwnPaths(),
 		Environ: a.Environ(), Secrets: secrets, DataDir: a.writableDataDir,
 		MemoryMB: a.CommandMemoryMB, TempMB: a.CommandTempMB, Processes: a.CommandProcesses, MaxCommands: a.MaxCommands,
 	})
@@ -37,19 +34,43 @@ func (a *app) writableDataDir() string {
 	return a.DataDir
 }
 
-func (a *app) closeCommands() { a.shell.Close() }
+// commandFeature offers the tools that run commands. It is not in the
+// list of features, since the others and the gate depend on its sandbox.
+func (a *app) commandFeature() hub.Feature {
+	return hub.Feature{Open: func(core *hub.Core) hub.Parts {
+		all := a.custom
+		if core.HasWorkspace() {
+			all = append([]tools.Tool{a.shell.Tool()}, all...)
+		}
+		// A command that was killed along with an earlier Sayso has left its temporary folder.
+		sweep := func(context.Context) { sandbox.Sweep() }
+		return hub.Parts{Tools: all, Run: sweep, Doctor: a.checkConfinement, Close: a.shell.Close}
+	}}
+}
 
-// sweepCommands removes the temporary folders of commands that were killed along with an earlier Sayso.
-func (a *app) sweepCommands(context.Context) { sandbox.Sweep() }
-
-// commandTools lists the built-in tools that run commands.
-func (a *app) commandTools() []tools.Tool { return []tools.Tool{a.shell.Tool()} }
-
-// reportCommands says whether commands are confined, for sayso doctor.
-func (a *app) reportCommands(r *report) {
+func (a *app) checkConfinement(_ context.Context, r *doctor.Report) {
 	if err := a.shell.Confinement(); err != nil {
-		r.warn("SAYSO_SANDBOX", "commands are not confined, so each one asks: "+err.Error())
+		r.Warn("SAYSO_SANDBOX", "commands are not confined, so each one asks: "+err.Error())
 	} else {
-		r.check("SAYSO_SANDBOX", nil, "the kernel confines commands")
+		r.Check("SAYSO_SANDBOX", nil, "the kernel confines commands")
 	}
+}
+
+// checks returns nil if the tool for commands is switched off, since a check is a command.
+func (a *app) checks() hub.Checker {
+	if enabled, _ := tools.NewRegistry([]tools.Tool{a.shell.Tool()}, nil, a.DisabledTools); len(enabled.All()) == 0 {
+		return nil
+	}
+	return checker{a.shell, a.ReadPaths}
+}
+
+// A checker runs the checks of scheduled tasks, which may read what other commands may.
+type checker struct {
+	*shell.Runner
+	readPaths []string
+}
+
+func (c checker) Check(ctx context.Context, env tools.Env, command string) (string, int, error) {
+	env.ReadPaths = c.readPaths
+	return c.Runner.Check(ctx, env, command)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/sayso/sayso/internal/wait"
+
 	"context"
 	"errors"
 	"fmt"
@@ -39,18 +41,13 @@ func (a *app) open(ctx context.Context, command string) (stop func(), err error)
 	if a.Workspace != "" {
 		_ = os.MkdirAll(a.Workspace, 0o700) // one that cannot be made shows in the first tool that needs it
 	}
-	discardUndo := a.openUndo()
-	a.openConnections()
-	chores := []func(context.Context){a.models.Run, a.sweepCommands, a.prune, a.tendUndo}
+	chores := []func(context.Context){a.models.Directory.Run, a.prune}
 	if command != "" { // The others end too soon to leave that for later.
 		chores = append(chores, reader.CompileInBackground)
 	}
 	stopChores := background(ctx, chores...)
 	return func() {
 		stopChores()
-		a.closeConnections()
-		a.closeCommands()
-		discardUndo()
 		if err := errors.Join(a.store.Close(), lock.Close()); err != nil {
 			a.log.Warn("closing the store failed", "error", err)
 		}
@@ -72,6 +69,15 @@ func (a *app) openDisk(lock *flock.Flock, command string) error {
 		return fmt.Errorf("%w\nMake SAYSO_DATA_DIR writable, or set SAYSO_READ_ONLY_FS=true to run without what is stored there", err)
 	}
 	return err
+}
+
+// prune clears the store of what has outlived its time, now and then, until ctx ends.
+func (a *app) prune(ctx context.Context) {
+	wait.Prune(ctx, func() {
+		if err := a.store.Prune(); err != nil {
+			a.log.Warn("pruning failed", "error", err)
+		}
+	})
 }
 
 // lockOwner is the subcommand that holds a lock file, such as chat for chat-1f2e.lock.

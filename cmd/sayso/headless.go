@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/sayso/sayso/cmd/sayso/metrics"
+
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -50,14 +52,15 @@ func (h *headless) run(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	cfg, err := h.agentConfig(nil)
+	wired, err := h.openHub(ctx, metrics.New())
 	if err != nil {
 		return err
 	}
+	defer wired.Close()
 	id := rand.Text()[:20]
 	h.result.Denied = []string{}
-	err = h.work(ctx, agent.New(cfg), agent.Assignment{Conversation: id, Run: id, Chat: runChat,
-		Workspace: h.workspace(terminalChat), Profile: h.profile, Unattended: true})
+	err = h.work(ctx, wired.Agent(), agent.Assignment{Conversation: id, Run: id, Chat: runChat,
+		Workspace: h.terminalWorkspace(), Profile: h.profile, Unattended: true})
 	if usage := h.result.Usage; usage.Input+usage.Output > 0 {
 		h.tell("usage", usage.String())
 	}
@@ -88,7 +91,7 @@ func (h *headless) work(ctx context.Context, a *agent.Agent, parent agent.Assign
 }
 
 func (h *headless) Settings(context.Context) (agent.Settings, error) {
-	return agent.Settings{Model: h.Model, Reasoning: h.Reasoning, Strict: h.strict,
+	return agent.Settings{Model: h.models.Model, Reasoning: h.models.Reasoning, Strict: h.strict,
 		Gate: approval.Gate{Policy: h.Policy, Standing: h.AutoApprove}}, nil
 }
 

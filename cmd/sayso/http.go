@@ -15,10 +15,9 @@ import (
 
 	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/cmd/sayso/metrics"
-	"github.com/sayso/sayso/tools/mcp"
 )
 
-// listen serves /healthz, /metrics, triggers, the end of a sign-in and the platforms' webhooks until stop is called.
+// listen serves /healthz, /metrics, the features' routes and the platforms' webhooks until stop is called.
 func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, hooks webhooks) (stop func(), err error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
@@ -33,8 +32,7 @@ func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, hooks webhooks) (stop f
 		l.Inbox, l.Outbox, l.Cards, err = a.store.Backlog()
 		return l, err
 	}))
-	mux.Handle("POST /hooks/{token}", b.Triggers())
-	mux.Handle("GET "+mcp.CallbackPath, a.servers.Callback())
+	b.Route(mux)
 	listener, err := net.Listen("tcp", a.HTTPAddr)
 	if err != nil {
 		return nil, fmt.Errorf("SAYSO_HTTP_ADDR: %w", err)
@@ -55,8 +53,8 @@ func localAddress(listen string) (string, error) {
 	return "http://" + net.JoinHostPort(host, port), err
 }
 
-// triggerURL is where others reach the triggers, or "" if nothing listens.
-func (a *app) triggerURL() string {
+// outsideURL is where others reach the routes, or "" if nothing listens.
+func (a *app) outsideURL() string {
 	local, err := localAddress(a.HTTPAddr)
 	if err != nil {
 		return ""

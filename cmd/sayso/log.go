@@ -14,9 +14,6 @@ type logSink struct {
 	secrets secret.Set
 }
 
-// to returns a sink with the same secrets and another output.
-func (s *logSink) to(out io.Writer) *logSink { return &logSink{out: out, secrets: s.secrets} }
-
 func (s *logSink) Write(line []byte) (int, error) {
 	_, err := io.WriteString(s.out, s.secrets.Hide(string(line)))
 	return len(line), err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/sayso/sayso/internal/doctor"
+
 	"context"
 	"net/http"
 	"slices"
@@ -89,23 +91,23 @@ func (hooks webhooks) before(others http.Handler) http.Handler {
 	})
 }
 
-func (a *app) checkPlatforms(ctx context.Context, r *report) {
+func (a *app) checkPlatforms(ctx context.Context, r *doctor.Report) {
 	for _, p := range a.platforms.on() {
 		a.checkPlatform(ctx, r, p)
 	}
 	if !a.hasPlatform() {
-		r.warn("Platforms", "none; sayso serve needs "+a.platforms.tokenNames())
+		r.Warn("Platforms", "none; sayso serve needs "+a.platforms.tokenNames())
 	}
 }
 
 // checkPlatform tries a platform's settings against its service, and reports whether they work.
-func (a *app) checkPlatform(ctx context.Context, r *report, p bridge.Connector) bool {
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
+func (a *app) checkPlatform(ctx context.Context, r *doctor.Report, p bridge.Connector) bool {
+	ctx, cancel := context.WithTimeout(ctx, doctor.CheckTime)
 	defer cancel()
 	name, warnings, err := a.connect(p).Check(ctx)
-	ok := r.check(p.Title, err, "connected as "+name)
+	ok := r.Check(p.Title, err, "connected as "+name)
 	for _, warning := range warnings {
-		r.warn(p.Title, warning)
+		r.Warn(p.Title, warning)
 	}
 	return ok
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,19 +9,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/skills"
 )
 
 func TestDocsListEveryTool(t *testing.T) {
-	a, err := process{environ: []string{"SAYSO_DATA_DIR=" + t.TempDir(), "BRAVE_API_KEY=key"}}.load(noLog)
-	page, err2 := os.ReadFile(filepath.Join("..", "..", "docs", "tools.md"))
-	if err != nil || err2 != nil {
-		t.Fatal(err, err2)
-	}
+	s := newStage(t)
+	s.env["BRAVE_API_KEY"] = "key"
+	_, cfg := s.inProcess()
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "tools.md"))
+	s.ok(err)
 	var want, got []string
-	for _, tool := range a.builtins(skills.Open(a.SkillsDir, slog.New(slog.DiscardHandler)), new(hub.Hub).Tools()) {
+	for _, tool := range cfg.Tools.All() {
 		load := map[bool]string{false: "eager", true: "deferred"}[tool.Deferred]
 		audience := map[tools.Audience]string{tools.Owners: "owners", tools.Everyone: "everyone",
 			tools.PrivateChats: "private chats"}[tool.Audience]
@@ -53,9 +50,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"internal/eval", below + "bridge/store bridge/telegram/telegramtest"},
 		{"internal/", ""},
 		{"bridge/hub/hubtest", below + "bridge/"},
-		{"bridge/feature/", below + "bridge/hub bridge/internal/ providers/directory"},
-		{"bridge/hub", below + "bridge/feature/ bridge/internal/ bridge/store"},
-		{"bridge/internal/", below + "bridge/feature/ bridge/internal/"},
+		{"bridge/feature/", below + "bridge/hub bridge/internal/ bridge/store providers/directory"},
+		{"bridge/hub", below + "bridge/internal/"},
+		{"bridge/internal/", below + "bridge/internal/"},
 		{"bridge/store", below},
 		{"bridge/record", "agent agent/journal approval bridge providers"},
 		{"bridge/markup", "bridge/markup"},

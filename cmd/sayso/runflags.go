@@ -33,7 +33,7 @@ func (f *runFlags) load(ctx context.Context, p process, style logStyle) (*app, e
 	if f.Here && err != nil { // The user gave a flag, and would not know the variable's name.
 		err = errors.New(strings.ReplaceAll(err.Error(), "SAYSO_WORKSPACE:", "--here:"))
 	}
-	a.Model, a.Reasoning = cmp.Or(f.Model, a.Model), cmp.Or(f.Reasoning, a.Reasoning)
+	a.models.Model, a.models.Reasoning = cmp.Or(f.Model, a.models.Model), cmp.Or(f.Reasoning, a.models.Reasoning)
 	a.Policy, a.profile = cmp.Or(f.ApprovalPolicy, a.Policy), f.Agent
 	return a, a.refuse(err, a.checkModels(ctx))
 }

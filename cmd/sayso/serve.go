@@ -25,10 +25,12 @@ func (p process) serve(ctx context.Context) error {
 
 	links, hooks := a.connectPlatforms()
 	meter := metrics.New()
-	b, worker, err := a.bridgeAt(a.triggerURL(), meter, links...)
+	a.routesURL = a.outsideURL()
+	b, err := a.openHub(ctx, meter, links...)
 	if err != nil {
 		return err
 	}
+	defer b.Close()
 	if a.HTTPAddr != "" {
 		stopHTTP, err := a.listen(b, meter, hooks)
 		if err != nil {
@@ -36,6 +38,6 @@ func (p process) serve(ctx context.Context) error {
 		}
 		defer stopHTTP()
 	}
-	a.log.Info("serving", "model", a.Model, "policy", a.Policy, "data", a.DataDir)
-	return b.Run(ctx, worker)
+	a.log.Info("serving", "model", a.models.Model, "policy", a.Policy, "data", a.DataDir)
+	return b.Run(ctx)
 }

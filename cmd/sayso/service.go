@@ -92,13 +92,13 @@ func (p process) installService(ctx context.Context, manager *service.Manager) e
 			a.UserFile)
 		return a.refuse(err, mend)
 	}
-	r := &report{out: a.logs.to(p.stdout)}
-	r.files(a.Settings)
+	r := a.newReport(p.stdout)
+	a.reportFiles(r)
 	concerns := settings.Concerns(a.declared()...)
 	for _, variable := range shell.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		if concerns(name) && shell.Origin(name) == "" && a.Getenv(name) != value {
-			r.warn(name, "the service will not see this shell's value; put it in "+a.Files[0])
+			r.Warn(name, "the service will not see this shell's value; put it in "+a.Files[0])
 		}
 	}
 	launch := service.Launch{Description: "Sayso, an AI agent for " + a.platforms.titles(" and "),

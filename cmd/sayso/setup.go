@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/sayso/sayso/internal/doctor"
+
 	"bufio"
 	"cmp"
 	"context"
@@ -114,18 +116,18 @@ func (s *setup) conclude(ctx context.Context) error {
 
 // warnOfOverruled names each answer that will not count in this shell and folder.
 func (s *setup) warnOfOverruled() {
-	r := &report{out: &logSink{out: s.stdout, secrets: s.secrets}}
+	r := doctor.NewReport(s.stdout, s.secrets)
 	here, _ := settings.Load(s.environ, dotEnv, newPlugins().declared()...)
 	if here.Untrusted != nil {
-		r.warn("Settings files", "Sayso will not start in this folder until `sayso trust` has accepted its .env")
+		r.Warn("Settings files", "Sayso will not start in this folder until `sayso trust` has accepted its .env")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.values)) {
 		switch {
 		case here.Getenv(name) == s.values[name]:
 		case here.Origin(name) == "":
-			r.warn(name, "the environment has another value, which wins; unset it there")
+			r.Warn(name, "the environment has another value, which wins; unset it there")
 		default:
-			r.warn(name, here.DotEnv+
+			r.Warn(name, here.DotEnv+
 				" has another value, which wins in this folder; remove it there, or run `sayso init --local`")
 		}
 	}
@@ -166,10 +168,6 @@ func (s *setup) trial(answers map[string]string) *app {
 	return a
 }
 
-func (s *setup) report(a *app) *report {
-	return &report{out: a.logs.to(s.stdout)}
-}
-
 func (s *setup) askToken(ctx context.Context) (bool, error) {
 	all := newPlatforms()
 	sources := all.join(" or ", func(p bridge.Connector) string { return p.TokenSource })
@@ -185,9 +183,9 @@ func (s *setup) askToken(ctx context.Context) (bool, error) {
 	name := all[i].Token.Name
 	a := s.trial(map[string]string{name: token})
 	if err := all[i].Token.Read(setting.Unwrap(token)); err != nil {
-		return s.report(a).check(all[i].Title, err, ""), nil
+		return a.newReport(s.stdout).Check(all[i].Title, err, ""), nil
 	}
-	if !a.checkPlatform(ctx, s.report(a), a.platforms[i]) {
+	if !a.checkPlatform(ctx, a.newReport(s.stdout), a.platforms[i]) {
 		return false, nil
 	}
 	s.values[name] = a.platforms[i].Token.Text()
@@ -196,18 +194,18 @@ func (s *setup) askToken(ctx context.Context) (bool, error) {
 
 func (s *setup) askModel(ctx context.Context) (bool, error) {
 	known := s.trial(nil)
-	if known.Model == "" {
-		known.Model, _ = known.models.Default(ctx)
+	if known.models.Model == "" {
+		known.models.Model, _ = known.models.Directory.Default(ctx)
 	}
 	fmt.Fprintf(s.stdout, "\nProviders: %s\n", strings.Join(directory.ProviderNames(), ", "))
-	suggested := cmp.Or(known.Model, "openai")
+	suggested := cmp.Or(known.models.Model, "openai")
 	model, err := s.ask("A provider, or provider/model ["+suggested+"]", false)
 	if err != nil {
 		return false, err
 	}
 	model = cmp.Or(model, suggested)
 	provider, _, named := strings.Cut(model, "/")
-	inProvidersFile := known.models.Check(provider+"/any") == nil
+	inProvidersFile := known.models.Directory.Check(provider+"/any") == nil
 	if !slices.Contains(directory.ProviderNames(), provider) && !inProvidersFile {
 		fmt.Fprintln(s.stdout, "That is not one of the providers.")
 		return false, nil
@@ -223,13 +221,13 @@ func (s *setup) askModel(ctx context.Context) (bool, error) {
 		}
 	}
 	a := s.trial(answers)
-	defer background(ctx, a.models.Run)()
+	defer background(ctx, a.models.Directory.Run)()
 	if !named {
 		if model, err = s.pickModel(ctx, a, provider); model == "" {
 			return false, err
 		}
 	}
-	if !s.report(a).model(ctx, a, "SAYSO_MODEL", model) {
+	if !a.models.Try(ctx, a.newReport(s.stdout), "SAYSO_MODEL", model) {
 		return false, nil
 	}
 	maps.Copy(s.values, answers)
@@ -240,9 +238,9 @@ func (s *setup) askModel(ctx context.Context) (bool, error) {
 // pickModel offers a provider's newest models that can use tools. It returns "" if there are none.
 func (s *setup) pickModel(ctx context.Context, a *app, provider string) (string, error) {
 	const offered = 6
-	limited, cancel := context.WithTimeout(ctx, checkTime)
+	limited, cancel := context.WithTimeout(ctx, doctor.CheckTime)
 	defer cancel()
-	models, err := a.models.Models(limited, provider)
+	models, err := a.models.Directory.Models(limited, provider)
 	var names []string
 	for _, m := range models {
 		if m.Tools && len(names) < offered {
@@ -251,8 +249,7 @@ func (s *setup) pickModel(ctx context.Context, a *app, provider string) (string,
 	}
 	if len(names) == 0 {
 		none := errors.New("it lists no model that can use tools; name one as provider/model")
-		s.report(a).check(provider,
-			cmp.Or(err, none), "")
+		a.newReport(s.stdout).Check(provider, cmp.Or(err, none), "")
 		return "", nil
 	}
 	fmt.Fprintf(s.stdout, "Its newest models: %s\n", strings.Join(names, ", "))

@@ -4,6 +4,7 @@ package human
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Size words a number of bytes, such as "16 KB".
@@ -61,4 +62,13 @@ func Plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Time words a moment for a reader in zone.
+func Time(t time.Time, zone *time.Location) string {
+	t = t.In(zone)
+	if t.Year() != time.Now().In(zone).Year() {
+		return t.Format("Mon 2 Jan 2006 15:04")
+	}
+	return t.Format("Mon 2 Jan 15:04")
 }

@@ -15,10 +15,7 @@ type Config struct {
 	CacheDir string
 }
 
-// Tools is ToolsWith the zero Config.
-func Tools() []tools.Tool { return ToolsWith(Config{}) }
-
-// ToolsWith returns the file tools. The eager ones are sent with every request, so each word counts.
-func ToolsWith(config Config) []tools.Tool {
+// Tools returns the file tools. The eager ones are sent with every request, so each word counts.
+func Tools(config Config) []tools.Tool {
 	return slices.Concat([]tools.Tool{readTool(config.CacheDir)}, searchTools(), changeTools())
 }

@@ -26,7 +26,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T, files tree) desk {
-	d := desk{t, filepath.Join(t.TempDir(), "work"), Tools(), new(tools.Env)}
+	d := desk{t, filepath.Join(t.TempDir(), "work"), Tools(Config{}), new(tools.Env)}
 	d.env.Workspace = d.dir
 	d.check(os.Mkdir(d.dir, 0o755))
 	d.write("../private.txt", "PRIVATE")
@@ -107,7 +107,7 @@ func (d desk) refuses(want, name string, a args) {
 
 func TestEagerToolsAreCheap(t *testing.T) {
 	size := 0
-	for _, tool := range Tools() {
+	for _, tool := range Tools(Config{}) {
 		if !tool.Deferred {
 			size += len(fmt.Sprintf(`{"name":%q,"description":%q,"parameters":%s}`, tool.Name, tool.Description, tool.Schema))
 		}

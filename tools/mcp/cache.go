@@ -27,11 +27,11 @@ type cacheFile struct {
 	offer
 }
 
-func (s *server) cachePath() string { return filepath.Join(s.config.CacheDir, s.prefix+"tools.json") }
+func (s *server) cachePath() string { return filepath.Join(s.config.DataDir, s.prefix+"tools.json") }
 
 // recall reads what an earlier process saved for this very entry, if there is any.
 func (s *server) recall() (offer, time.Time) {
-	if s.config.CacheDir == "" {
+	if s.config.DataDir == "" {
 		return offer{}, time.Time{}
 	}
 	var file cacheFile
@@ -55,7 +55,7 @@ func (s *server) remember(listed offer) {
 		return
 	}
 	s.known, s.listed = listed, time.Now()
-	if s.config.CacheDir == "" {
+	if s.config.DataDir == "" {
 		return
 	}
 	if err := s.save(); err != nil {
@@ -64,7 +64,7 @@ func (s *server) remember(listed offer) {
 }
 
 func (s *server) save() error {
-	if err := os.MkdirAll(s.config.CacheDir, 0o700); err != nil {
+	if err := os.MkdirAll(s.config.DataDir, 0o700); err != nil {
 		return err
 	}
 	data, _ := json.Marshal(cacheFile{s.entry.identity(), s.listed, s.known})

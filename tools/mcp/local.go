@@ -53,7 +53,7 @@ func (s *server) job() (job sandbox.Job, release func(), err error) {
 	if err != nil {
 		return job, nil, err
 	}
-	environ, dataDir := child.Environ(s.config.Environ), s.config.DataDir()
+	environ, dataDir := child.Environ(s.config.Environ), s.config.DataDir
 	job = sandbox.Job{Argv: append([]string{server.Program}, server.Args...), Dir: server.Dir}
 	job.Env = slices.Concat(environ, server.Env)
 	release = func() {}

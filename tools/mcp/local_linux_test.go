@@ -59,7 +59,7 @@ func TestAFailedServerShowsItsErrorAndTheFieldToSet(t *testing.T) {
 
 func TestAServerLeavesRoom(t *testing.T) {
 	roomtest.Run(t, 64, func(dir string) {
-		s := checked(t, Config{DataDir: func() string { return dir }}, "while :; do yes >> ~/big; done", "")
+		s := checked(t, Config{DataDir: dir}, "while :; do yes >> ~/big; done", "")
 		if !strings.Contains(s.Problem, "filling the disk") {
 			t.Errorf("got %+v", s)
 		}

@@ -90,9 +90,9 @@ func (s *server) status() (Status, error) {
 	s.recallOnce()
 	status.Connected = s.failure == nil && s.live != nil && s.live.Err() == nil
 	if b, ok := errors.AsType[*breakdown](s.failure); ok {
-		status.Problem, status.LastWords, status.Advice = strings.TrimPrefix(b.what, s.title()+" "), b.lastWords, b.advice
+		status.Problem, status.LastWords, status.Advice = b.what, b.lastWords, b.advice
 	} else if s.failure != nil && !wantsSignIn(s.failure) {
-		status.Problem = strings.TrimPrefix(s.failure.Error(), s.title()+" ")
+		status.Problem = s.failure.Error()
 	}
 	if s.known.Tools != nil {
 		status.Tools = []ToolStatus{}
@@ -173,7 +173,7 @@ func (s *Servers) Remove(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	if s.config.CacheDir != "" {
+	if s.config.DataDir != "" {
 		_ = os.Remove(one.cachePath()) // It has none if it never answered.
 	}
 	return cmp.Or(s.store.SetValue(tiersScope, one.name, ""), s.store.SetValue(addedScope, one.name, ""), s.reload())

@@ -23,9 +23,10 @@ import (
 
 // Config says where the servers are described, and what they get from Sayso.
 type Config struct {
-	Path     string // of the mcpServers file
-	CacheDir string // for tool lists; "" writes nothing
-	Getenv   func(string) string
+	Path string // of the mcpServers file
+	// DataDir keeps lists of tools, and the homes of local servers. With "", a home lasts as long as its process.
+	DataDir string
+	Getenv  func(string) string
 	// Environ is the parent environment, of which stdio servers get the harmless part.
 	Environ []string
 	Client  *http.Client
@@ -37,8 +38,6 @@ type Config struct {
 
 	// Own is closed to local servers.
 	Own Own
-	// DataDir returns the folder that keeps their homes. If it is nil or returns "", a home lasts as long as its process.
-	DataDir func() string
 	// Confinement says why they cannot be confined, if they cannot. If it is nil, the kernel is asked.
 	Confinement func() error
 }
@@ -69,9 +68,6 @@ func Open(config Config) (*Servers, error) {
 	config.Client = cmp.Or(config.Client, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	config.Secrets = cmp.Or(config.Secrets, secret.NewSet())
-	if config.DataDir == nil {
-		config.DataDir = func() string { return "" }
-	}
 	if config.Confinement == nil {
 		config.Confinement = sync.OnceValue(sandbox.Check)
 	}

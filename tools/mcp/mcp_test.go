@@ -106,7 +106,7 @@ func open(t *testing.T, cache, servers string) (*Servers, error) {
 	}
 	self, _ := os.Executable()
 	s, err := Open(Config{
-		Path: path, CacheDir: cache, Environ: []string{"PATH=" + os.Getenv("PATH"), "OPENAI_API_KEY=parent"},
+		Path: path, DataDir: cache, Environ: []string{"PATH=" + os.Getenv("PATH"), "OPENAI_API_KEY=parent"},
 		Getenv: func(name string) string { return map[string]string{"SELF": self, "MY_TOKEN": secretValue}[name] },
 	})
 	t.Cleanup(s.Close)
@@ -321,7 +321,8 @@ func TestHTTPIsLazyRememberedAndReconnects(t *testing.T) {
 	if all, _ := g.Load(t.Context()); len(all) != 6 || !strings.HasPrefix(g.Summary, "s server: say_it, env") || server.requests.Load() != before {
 		t.Errorf("%d tools, %q", len(all), g.Summary)
 	}
-	if r, _ := tools.NewRegistry(nil, []tools.Group{g}, []string{"*_env"}); strings.Contains(r.Index(), "env") || !strings.Contains(r.Index(), "say_it") {
+	r, _ := tools.NewRegistry(nil, func() []tools.Group { return []tools.Group{g} }, []string{"*_env"})
+	if strings.Contains(r.Index(), "env") || !strings.Contains(r.Index(), "say_it") {
 		t.Errorf("without env, the prompt has %q", r.Index())
 	}
 }

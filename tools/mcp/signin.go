@@ -32,8 +32,8 @@ func (s *Servers) newAccount(one *server) *signin.Account {
 	if s.config.PublicURL != "" && preset.RedirectURI == "" {
 		config.Redirect = s.config.PublicURL + CallbackPath
 	}
-	if s.config.CacheDir != "" {
-		config.LockFile = filepath.Join(s.config.CacheDir, one.prefix+"account.lock")
+	if s.config.DataDir != "" {
+		config.LockFile = filepath.Join(s.config.DataDir, one.prefix+"account.lock")
 	}
 	return signin.New(config)
 }

@@ -44,7 +44,7 @@ func (h *home) write(servers string) {
 }
 
 func (h *home) start(publicURL string) *Servers {
-	s, err := Open(Config{Path: filepath.Join(h.dir, "mcp.json"), CacheDir: h.dir, Getenv: func(string) string { return "" },
+	s, err := Open(Config{Path: filepath.Join(h.dir, "mcp.json"), DataDir: h.dir, Getenv: func(string) string { return "" },
 		Client: &http.Client{Transport: h.Service}, PublicURL: publicURL})
 	h.t.Cleanup(s.Close)
 	if err = errors.Join(err, s.Attach(h.store)); err != nil {
@@ -54,7 +54,8 @@ func (h *home) start(publicURL string) *Servers {
 }
 
 func (h *home) propose(s *Servers, tool, arguments string) (tools.Tool, tools.Proposal, error) {
-	found, err := tools.Registry{}.WithGroups(s.Groups).Find(h.t.Context(), "mcp_mail_"+tool)
+	registry, _ := tools.NewRegistry(nil, s.Groups, nil)
+	found, err := registry.Find(h.t.Context(), "mcp_mail_"+tool)
 	if err != nil {
 		return found, tools.Proposal{}, err
 	}

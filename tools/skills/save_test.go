@@ -105,7 +105,7 @@ func TestSaveRefuses(t *testing.T) {
 	if _, err := stale.Execute(t.Context(), true); err == nil {
 		t.Error("a diff was applied to another text than it was made for")
 	}
-	if all := OpenWith(Config{Dir: dir, ReadOnly: true}).Tools(); len(all) != 3 {
+	if all := Open(Config{Dir: dir, ReadOnly: true}).Tools(); len(all) != 3 {
 		t.Errorf("a read-only library has %d tools", len(all))
 	}
 }

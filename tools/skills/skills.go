@@ -53,10 +53,7 @@ type skill struct {
 
 // Open finds the skills in the subfolders of dir, which may be missing, and
 // adds the built-in ones. A broken skill is logged and left out.
-func Open(dir string, log *slog.Logger) *Library { return OpenWith(Config{Dir: dir, Log: log}) }
-
-// OpenWith is Open with further settings.
-func OpenWith(config Config) *Library {
+func Open(config Config) *Library {
 	l := &Library{config: config}
 	l.rescan()
 	for _, problem := range l.Problems() {

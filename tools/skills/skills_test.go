@@ -21,7 +21,7 @@ func library(t *testing.T, files map[string]string) (*Library, string) {
 			t.Fatal(err)
 		}
 	}
-	return Open(dir, slog.New(slog.DiscardHandler)), dir
+	return Open(Config{Dir: dir, Log: slog.New(slog.DiscardHandler)}), dir
 }
 
 func call(t *testing.T, l *Library, name, arguments string) (tools.Result, error) {

@@ -34,7 +34,7 @@ type client struct {
 	proxy   func(*http.Request) (*url.URL, error)
 	lookup  func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial    dialFunc
-	secrets []Secret
+	secrets []secret.Named
 	// cacheDir is as in Config.
 	cacheDir string
 	// downloads has room for as many as may lie in temporary files at once.

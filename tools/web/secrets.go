@@ -7,25 +7,19 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
 )
 
-// A Secret is a value that the model may send without seeing it, by writing ${Name}.
-type Secret struct {
-	Name, Value string
-	// Hosts are the only ones that may get it, written as in Config.AllowedHosts.
-	Hosts []string
-}
-
-func (s Secret) reference() string { return "${" + s.Name + "}" }
+func reference(s secret.Named) string { return "${" + s.Name + "}" }
 
 // escapedReference is how the reference stands in a parsed URL.
-func (s Secret) escapedReference() string { return "$%7B" + s.Name + "%7D" }
+func escapedReference(s secret.Named) string { return "$%7B" + s.Name + "%7D" }
 
 // escapeReferences lets a URL be parsed wherever its references stand.
 func (c *client) escapeReferences(address string) string {
 	for _, s := range c.secrets {
-		address = strings.ReplaceAll(address, s.reference(), s.escapedReference())
+		address = strings.ReplaceAll(address, reference(s), escapedReference(s))
 	}
 	return address
 }
@@ -34,7 +28,7 @@ func (c *client) escapeReferences(address string) string {
 func (c *client) shownURL(u *url.URL) string {
 	address := u.String()
 	for _, s := range c.secrets {
-		address = strings.ReplaceAll(address, s.escapedReference(), s.reference())
+		address = strings.ReplaceAll(address, escapedReference(s), reference(s))
 	}
 	return address
 }
@@ -45,10 +39,10 @@ func (c *client) fillSecrets(env tools.Env, e exchange) (filled exchange, used [
 	address := c.shownURL(e.url)
 	var inURL, inHeader, inBody []string
 	for _, s := range c.secrets {
-		if !strings.Contains(address+"\n"+formatHeaders(e.header)+e.body, s.reference()) {
+		if !strings.Contains(address+"\n"+formatHeaders(e.header)+e.body, reference(s)) {
 			continue
 		}
-		if err := s.allow(env, e.url); err != nil {
+		if err := allowSecret(s, env, e.url); err != nil {
 			return e, nil, err
 		}
 		escaped, body := strings.ReplaceAll(url.QueryEscape(s.Value), "+", "%20"), s.Value
@@ -61,7 +55,7 @@ func (c *client) fillSecrets(env tools.Env, e exchange) (filled exchange, used [
 		}
 		env.Secrets.Add(s.Value, escaped, body) // a server may repeat it as it was sent
 		used = append(used, s.Name)
-		inURL, inHeader, inBody = append(inURL, s.reference(), escaped), append(inHeader, s.reference(), s.Value), append(inBody, s.reference(), body)
+		inURL, inHeader, inBody = append(inURL, reference(s), escaped), append(inHeader, reference(s), s.Value), append(inBody, reference(s), body)
 	}
 	if len(used) == 0 {
 		return e, nil, nil
@@ -82,8 +76,8 @@ func (c *client) fillSecrets(env tools.Env, e exchange) (filled exchange, used [
 	return e, used, nil
 }
 
-// allow says why the secret may not go to target.
-func (s Secret) allow(env tools.Env, target *url.URL) error {
+// allowSecret says why the secret may not go to target.
+func allowSecret(s secret.Named, env tools.Env, target *url.URL) error {
 	switch {
 	case env.Guest:
 		return fmt.Errorf("only an owner's request can use %s", s.Name)

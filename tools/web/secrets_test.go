@@ -25,7 +25,8 @@ func TestNamedSecrets(t *testing.T) {
 		fmt.Fprint(w, r.RequestURI, r.Header.Get("X-Key"), r.Header.Get("Authorization"), string(body))
 	})
 	c.allowed = parseHosts([]string{"nas.lan"})
-	c.secrets = []Secret{{"TOKEN", value, []string{"nas.lan", "api.test"}}, {"LOCAL", "onlyForCommands", nil}}
+	c.secrets = []secret.Named{{Name: "TOKEN", Value: value, Hosts: []string{"nas.lan", "api.test"}},
+		{Name: "LOCAL", Value: "onlyForCommands"}}
 	propose := func(env tools.Env, args requestArgs) (tools.Proposal, error) {
 		raw, _ := json.Marshal(args)
 		return c.requestTool().Propose(t.Context(), env, raw)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/reader"
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -32,7 +33,7 @@ type Config struct {
 	// Proxy is as in http.Transport. Nil means none.
 	Proxy func(*http.Request) (*url.URL, error)
 	// Secrets are what http_request may fill in.
-	Secrets []Secret
+	Secrets []secret.Named
 	// CacheDir is a folder for the PDF reader's compiled code. With none, PDFs are read more slowly.
 	CacheDir string
 }

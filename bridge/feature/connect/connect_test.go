@@ -2,6 +2,7 @@ package connect_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -17,9 +18,18 @@ import (
 // withMail restarts with a mail service within reach.
 func withMail(w *hubtest.World) *mcptest.Service {
 	mail := new(mcptest.Service)
-	w.MCP = mail
+	w.Network = mail
 	w.Restart()
 	return mail
+}
+
+// signInLink returns the page of the sign-in that waits, since the stand-ins show a link's text and not its address.
+func signInLink(w *hubtest.World) (link string) {
+	account, err := w.Disk.Values("mcp-account:mail")
+	w.Must(err)
+	quoted := regexp.MustCompile(`"https://login\.test[^"]*state=[^"]*"`).FindString(fmt.Sprint(account))
+	w.Must(json.Unmarshal([]byte(quoted), &link))
+	return link
 }
 
 func TestRunWaitsForASignInAcrossACrash(t *testing.T) {
@@ -33,7 +43,7 @@ func TestRunWaitsForASignInAcrossACrash(t *testing.T) {
 		w.Me.Offered("Not now")
 		w.Crash()
 
-		address := mail.Consent(w.SignInLink())
+		address := mail.Consent(signInLink(w))
 		w.Me.Ask(strings.Replace(address, "state=", "state=old", 1), "could not use that address")
 		w.Has(w.Me.Ask(address, "Signed in to").Text, "Connected", "read, slow, send")
 		card := w.Me.CardWith("mcp_mail_read")
@@ -43,8 +53,7 @@ func TestRunWaitsForASignInAcrossACrash(t *testing.T) {
 
 		w.Me.Offered("Not now") // Sending needs a further scope.
 		w.Crash()
-		w.SignInPage().ServeHTTP(httptest.NewRecorder(),
-			httptest.NewRequest(http.MethodGet, mail.Consent(w.SignInLink()), nil))
+		w.Serve(httptest.NewRequest(http.MethodGet, mail.Consent(signInLink(w)), nil))
 		w.Me.Sees("Replied.")
 		hubtest.Equal(w, "mails sent", mail.Count("send"), 1)
 		requests, _ := json.Marshal(w.Asked())
@@ -69,7 +78,7 @@ func TestSignInLinkStaysOutOfGroups(t *testing.T) {
 		w.Lacks(group.Text(), "sign-in page")
 		w.Has(w.Me.Sees("for your request in a group").Text, "sign-in page")
 		w.Me.Ask("/mcp", "sign-in page")
-		w.Me.Say(mail.Consent(w.SignInLink()))
+		w.Me.Say(mail.Consent(signInLink(w)))
 		group.CardWith("mcp_mail_read")
 	})
 }

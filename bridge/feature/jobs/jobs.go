@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sayso/sayso/bridge/hub"
+
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
@@ -26,25 +28,18 @@ const (
 	reportOutput = 4 << 10  // of those, what the model gets when the job ends
 )
 
-// A Store takes the event that a job has ended.
-type Store interface {
-	Commit(record.Change) error
-	// Retry repeats a call to the store until it works or ctx ends.
-	Retry(ctx context.Context, call func() error) error
-}
-
-// Jobs is the background jobs of all chats. It is safe for concurrent use.
-type Jobs struct {
-	store   Store
+// jobs is the background jobs of all chats. It is safe for concurrent use.
+type jobs struct {
+	store   hub.Storage
 	secrets secret.Set
 	running sync.WaitGroup
 
 	mu  sync.Mutex
-	all []*Job
+	all []*job
 }
 
-// A Job is one command. Its exported fields never change.
-type Job struct {
+// A job is one command.
+type job struct {
 	ID, Chat string
 	record.Job
 
@@ -56,31 +51,31 @@ type Job struct {
 	stop    context.CancelFunc
 }
 
-// New returns Jobs without any.
-func New(store Store, secrets secret.Set) *Jobs { return &Jobs{store: store, secrets: secrets} }
-
 // Add takes a place for a job, within the limits. The caller stores it, and then calls Start or Forget.
-func (js *Jobs) Add(chat string, at bridge.Address, by bridge.User, work tools.Job) (*Job, error) {
+func (js *jobs) Add(chat string, at bridge.Address, by bridge.User, work tools.Job) (record.Wait, error) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	if len(js.of(chat)) >= maxInChat {
-		return nil, fmt.Errorf("this chat has its %d background jobs; stop one first", maxInChat)
+		return record.Wait{}, fmt.Errorf("this chat has its %d background jobs; stop one first", maxInChat)
 	}
 	if len(js.all) >= maxInAll {
-		return nil, fmt.Errorf("all chats together have their %d background jobs; try again when one has ended", maxInAll)
+		return record.Wait{}, fmt.Errorf("all chats together have their %d background jobs; try again when one has ended", maxInAll)
 	}
 	// The id is short, because a model must type it.
-	j := &Job{ID: record.NewID()[:8], Chat: chat, Job: record.Job{Command: clip.Line(js.secrets.Hide(work.Command), 300), By: by, Started: time.Now()}}
-	j.at, j.work = at, work
+	j := &job{ID: record.NewID()[:8], Chat: chat, at: at, work: work,
+		Job: record.Job{Command: clip.Line(js.secrets.Hide(work.Command), 300), By: by, Started: time.Now()}}
 	j.stopped, j.stop = context.WithCancel(context.Background())
 	js.all = append(js.all, j)
-	return j, nil
+	return record.Wait{ID: j.ID, Job: &j.Job}, nil
 }
 
 // Start runs a job until it ends or ctx does. Only in the first case does its chat get an event.
-func (js *Jobs) Start(ctx context.Context, j *Job) { js.running.Go(func() { js.run(ctx, j) }) }
+func (js *jobs) Start(ctx context.Context, id string) {
+	j := js.byID(id)
+	js.running.Go(func() { js.run(ctx, j) })
+}
 
-func (js *Jobs) run(ctx context.Context, j *Job) {
+func (js *jobs) run(ctx context.Context, j *job) {
 	limited, cancel := context.WithTimeout(ctx, lifetime)
 	defer cancel()
 	defer context.AfterFunc(j.stopped, cancel)()
@@ -97,28 +92,26 @@ func (js *Jobs) run(ctx context.Context, j *Job) {
 	case err != nil:
 		status = "it could not run: " + err.Error()
 	}
-	a := record.Internal(j.Chat, j.at, "job:"+j.ID+":"+record.NewID())
+	a := record.Internal(record.JobEnded, j.Chat, j.at, j.ID+":"+record.NewID())
 	a.Event.From, a.Event.Text = j.By, j.Command
-	a.JobEnd = &record.JobEnd{Job: j.ID, Status: status, Output: strings.TrimRight(j.Output(reportOutput), "\r\n"), Stopped: j.stopped.Err() != nil}
-	_ = js.store.Retry(ctx, func() error { return js.store.Commit(record.Change{Arrivals: []record.Arrival{a}}) })
+	a.JobEnd = &record.JobEnd{Job: j.ID, Status: status, Stopped: j.stopped.Err() != nil,
+		Output: strings.TrimRight(j.tail(reportOutput), "\r\n")}
+	_ = js.store.Retry(ctx, func() error { return js.store.Write(record.Writes{Arrivals: []record.Arrival{a}}) })
 }
 
-// Wait returns once all jobs have ended. Their context must have ended.
-func (js *Jobs) Wait() { js.running.Wait() }
-
-// List returns a chat's jobs that nobody has stopped, oldest first.
-func (js *Jobs) List(chat string) []*Job {
+// live returns a chat's jobs that nobody has stopped, oldest first.
+func (js *jobs) live(chat string) []*job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	return js.of(chat)
 }
 
-func (js *Jobs) of(chat string) []*Job {
-	return slices.DeleteFunc(slices.Clone(js.all), func(j *Job) bool { return j.Chat != chat || j.stopped.Err() != nil })
+func (js *jobs) of(chat string) []*job {
+	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.Chat != chat || j.stopped.Err() != nil })
 }
 
-// StopAllOf ends the jobs that a person started, in every chat. The person is named as record.UserKey does it.
-func (js *Jobs) StopAllOf(user string) {
+// stopAllOf ends the jobs that a person started, in every chat. The person is named as record.UserKey does it.
+func (js *jobs) stopAllOf(user string) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	for _, j := range js.all {
@@ -129,27 +122,32 @@ func (js *Jobs) StopAllOf(user string) {
 }
 
 // Knows reports whether a job was started by this process, and its end has yet to be dealt with.
-func (js *Jobs) Knows(id string) bool {
+func (js *jobs) Knows(id string) bool { return js.byID(id) != nil }
+
+func (js *jobs) byID(id string) *job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	return slices.ContainsFunc(js.all, func(j *Job) bool { return j.ID == id })
+	if i := slices.IndexFunc(js.all, func(j *job) bool { return j.ID == id }); i >= 0 {
+		return js.all[i]
+	}
+	return nil
 }
+
+// Count is the number of a chat's jobs that nobody has stopped.
+func (js *jobs) Count(chat string) int { return len(js.live(chat)) }
 
 // Forget frees the place of a job that has ended, or was never started.
-func (js *Jobs) Forget(id string) {
+func (js *jobs) Forget(id string) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	js.all = slices.DeleteFunc(js.all, func(j *Job) bool { return j.ID == id })
+	js.all = slices.DeleteFunc(js.all, func(j *job) bool { return j.ID == id })
 }
 
-// Stop ends the job.
-func (j *Job) Stop() { j.stop() }
+// age is how long the job has run.
+func (j *job) age() time.Duration { return time.Since(j.Started).Round(time.Second) }
 
-// Age is how long the job has run.
-func (j *Job) Age() time.Duration { return time.Since(j.Started).Round(time.Second) }
-
-// Output returns at most the last n bytes that the job has written.
-func (j *Job) Output(n int) string {
+// tail returns at most the last n bytes that the job has written.
+func (j *job) tail(n int) string {
 	j.output.mu.Lock()
 	defer j.output.mu.Unlock()
 	return strings.ToValidUTF8(clip.Tail(string(j.output.newest), n), "\uFFFD")

@@ -15,8 +15,8 @@ type jobArgs struct {
 	ID string `json:"id"`
 }
 
-// Tools returns the agent's tools for the jobs of its chat.
-func (js *Jobs) Tools() []tools.Tool {
+// tools returns the agent's tools for the jobs of its chat.
+func (js *jobs) tools() []tools.Tool {
 	spec := func(name, description string, tier approval.Tier) tools.Spec {
 		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true}
 	}
@@ -28,9 +28,9 @@ func (js *Jobs) Tools() []tools.Tool {
 	}
 }
 
-// Find returns one of a chat's running jobs.
-func (js *Jobs) Find(chat, id string) (*Job, error) {
-	for _, j := range js.List(chat) {
+// find returns one of a chat's running jobs.
+func (js *jobs) find(chat, id string) (*job, error) {
+	for _, j := range js.live(chat) {
 		if strings.EqualFold(j.ID, id) {
 			return j, nil
 		}
@@ -38,29 +38,29 @@ func (js *Jobs) Find(chat, id string) (*Job, error) {
 	return nil, errors.New("no running job has that id; list_jobs shows them")
 }
 
-func (js *Jobs) list(_ context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
+func (js *jobs) list(_ context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
 	var lines []string
-	for _, j := range js.List(env.Chat) {
-		lines = append(lines, fmt.Sprintf("%s, for %s: %s", j.ID, j.Age(), j.Command))
+	for _, j := range js.live(env.Chat) {
+		lines = append(lines, fmt.Sprintf("%s, for %s: %s", j.ID, j.age(), j.Command))
 	}
 	return tools.Result{Text: cmp.Or(strings.Join(lines, "\n"), "No job is running.")}, nil
 }
 
-func (js *Jobs) read(_ context.Context, env tools.Env, args jobArgs) (tools.Result, error) {
-	j, err := js.Find(env.Chat, args.ID)
+func (js *jobs) read(_ context.Context, env tools.Env, args jobArgs) (tools.Result, error) {
+	j, err := js.find(env.Chat, args.ID)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	return tools.Result{Text: fmt.Sprintf("[running for %s]\n%s", j.Age(), j.Output(keptOutput)), Outside: true}, nil
+	return tools.Result{Text: fmt.Sprintf("[running for %s]\n%s", j.age(), j.tail(keptOutput)), Outside: true}, nil
 }
 
-func (js *Jobs) proposeStop(_ context.Context, env tools.Env, args jobArgs) (tools.Proposal, error) {
-	j, err := js.Find(env.Chat, args.ID)
+func (js *jobs) proposeStop(_ context.Context, env tools.Env, args jobArgs) (tools.Proposal, error) {
+	j, err := js.find(env.Chat, args.ID)
 	if err != nil {
 		return tools.Proposal{}, err
 	}
 	p := tools.Proposal{Seen: j.ID, Execute: func(context.Context, bool) (tools.Result, error) {
-		j.Stop()
+		j.stop()
 		return tools.Result{Text: "Stopped."}, nil
 	}}
 	p.Action, p.Target = "Stop the job", j.Command

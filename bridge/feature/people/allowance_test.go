@@ -28,7 +28,7 @@ func loops(w *hubtest.World, cue string) {
 
 func TestAnAllowanceStopsOneMemberUntilItIsRaisedOrResets(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.MemberAllowance = 0.02
+		w.Env["SAYSO_MEMBER_DAILY_USD"] = "0.02"
 		w.Restart()
 		member, other := w.Admit(hubtest.Relative, "member"), w.Admit(hubtest.Friend, "member")
 		loops(w, "spend")
@@ -56,7 +56,7 @@ func TestAnAllowanceStopsOneMemberUntilItIsRaisedOrResets(t *testing.T) {
 
 func TestGuestsShareOneAllowance(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.GuestAllowance = 0.02
+		w.Env["SAYSO_GUESTS_DAILY_USD"] = "0.02"
 		w.Restart()
 		w.Admit(hubtest.Relative, "member")
 		loops(w, "spend")
@@ -104,7 +104,7 @@ func TestRunsAtTheSameTimeStayWithinHalfOfTheCap(t *testing.T) {
 
 func TestALongReplyEndsWhereTheAllowanceDoes(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.MemberAllowance = 0.2
+		w.Env["SAYSO_MEMBER_DAILY_USD"] = "0.2"
 		w.Restart()
 		w.Script("write", func(ctx context.Context, emit func(providers.Event)) (providers.Reply, error) {
 			for range 10_000 {
@@ -142,7 +142,7 @@ func TestSearchesAndVoiceNotesCount(t *testing.T) {
 				return tools.Result{Text: "Found."}, nil
 			}))
 		w.Model, w.TranscribeModel = "acme/blind", "acme/ear" // the chat's own model is free
-		w.MemberAllowance, w.GuestAllowance = 0.035, 0
+		w.Env["SAYSO_MEMBER_DAILY_USD"], w.Env["SAYSO_GUESTS_DAILY_USD"] = "0.035", "0"
 		w.Restart()
 		var searches []string
 		for i := range 8 {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/tools"
 )
@@ -16,19 +15,19 @@ const (
 	longestSleep = time.Minute
 )
 
-// Run moves alarms that are due into their chats' inboxes, until ctx ends. It is the only timer that any of them has.
-func (s *Scheduler) Run(ctx context.Context) {
+// run moves alarms that are due into their chats' inboxes, until ctx ends. It is the only timer that any of them has.
+func (s *scheduler) run(ctx context.Context) {
 	var last time.Time
 	for ctx.Err() == nil {
 		now := s.now().Round(0)                       // without the monotonic reading, which never goes back
 		wentBack := last.IsZero() || now.Before(last) // it may have while Sayso was down
 		last = now
 		sleep := longestSleep
-		for _, name := range s.cfg.Platforms {
+		for name := range s.Platforms {
 			if wentBack {
-				_ = s.cfg.Store.Retry(ctx, func() error { return s.rewind(name, now) })
+				_ = s.Store.Retry(ctx, func() error { return s.rewind(name, now) })
 			}
-			_ = s.cfg.Store.Retry(ctx, func() error {
+			_ = s.Store.Retry(ctx, func() error {
 				until, err := s.deliverDue(name, now)
 				sleep = min(sleep, until)
 				return err
@@ -42,25 +41,29 @@ func (s *Scheduler) Run(ctx context.Context) {
 	}
 }
 
-// Changed tells the clock that an alarm was added or moved.
-func (s *Scheduler) Changed() { s.changed.Send() }
+// committed wakes the clock if an alarm was added or moved.
+func (s *scheduler) committed(w record.Writes) {
+	if len(w.Alarms)+len(w.Rearmed) > 0 {
+		s.changed.Send()
+	}
+}
 
 // deliverDue delivers a platform's due alarms, and returns the time until its next.
-func (s *Scheduler) deliverDue(name string, now time.Time) (time.Duration, error) {
-	alarms, err := s.cfg.Store.NextAlarms(name, alarmPage)
+func (s *scheduler) deliverDue(name string, now time.Time) (time.Duration, error) {
+	alarms, err := s.Store.NextAlarms(name, alarmPage)
 	if err != nil || len(alarms) == 0 {
 		return longestSleep, err
 	}
 	if until := alarms[0].Due.Sub(now); until > 0 {
 		return until, nil
 	}
-	var change record.Change
+	var change record.Writes
 	for _, a := range alarms {
 		if a.Due.After(now) {
 			break
 		}
 		// A turn that a wrong clock delivered early is armed again, and must not then pass for a repeat.
-		id := fmt.Sprintf("alarm:%s:%d:%d", a.ID, a.Due.Unix(), a.Armed.Unix())
+		id := fmt.Sprintf("%s:%d:%d", a.ID, a.Due.Unix(), a.Armed.Unix())
 		change.Arrivals = append(change.Arrivals, arrival(a, id))
 		// Counting from now makes all that fell due during downtime arrive once.
 		next := a
@@ -72,9 +75,11 @@ func (s *Scheduler) deliverDue(name string, now time.Time) (time.Duration, error
 			change.Values = append(change.Values, noteOverdue(a, now)...)
 		}
 	}
-	return 0, s.cfg.Store.Commit(change)
+	return 0, s.Store.Write(change)
 }
 
 func arrival(a record.Alarm, id string) record.Arrival {
-	return record.Arrival{Chat: a.Chat, Received: time.Now(), Alarm: &a, Event: bridge.Event{ID: id, At: a.At, From: a.By, Text: a.Text}}
+	due := record.Internal(record.AlarmDue, a.Chat, a.At, id)
+	due.Alarm, due.Event.From, due.Event.Text = &a, a.By, a.Text
+	return due
 }

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// FindZone takes an IANA name in any case, just its city, or a common name of the zone. It returns nil for anything else.
-func FindZone(name string) *time.Location {
+// findZone takes an IANA name in any case, just its city, or a common name of the zone. It returns nil for anything else.
+func findZone(name string) *time.Location {
 	plain := strings.ToLower(strings.Join(strings.Fields(withoutAccents(name)), "_"))
 	titled := titleCase(plain)
 	candidates := []string{name, titled, strings.ToUpper(name)}

@@ -34,7 +34,7 @@ const deliveryHeaders = "Idempotency-Key X-Idempotency-Key Webhook-Id Svix-Id X-
 	"X-Gitlab-Event-UUID X-Request-UUID X-Shopify-Webhook-Id Linear-Delivery X-Delivery-Id X-Request-Id"
 
 // ServeHTTP takes a POST to a trigger's address, whose last part is the token. It answers 202 once the payload is stored.
-func (s *Scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status, text := s.call(w, r)
 	if status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", fmt.Sprint(callEvery.Seconds()))
@@ -42,7 +42,7 @@ func (s *Scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.Error(w, text, status)
 }
 
-func (s *Scheduler) call(w http.ResponseWriter, r *http.Request) (status int, text string) {
+func (s *scheduler) call(w http.ResponseWriter, r *http.Request) (status int, text string) {
 	const failed = "the call could not be stored; send it again"
 	token := path.Base(r.URL.Path)
 	trigger, err := s.findTrigger(digest.Of(token))
@@ -54,7 +54,7 @@ func (s *Scheduler) call(w http.ResponseWriter, r *http.Request) (status int, te
 	case !s.mayCall(trigger.ID):
 		return http.StatusTooManyRequests, fmt.Sprintf("a trigger takes %d calls at once, then one in %s; try again later", callBurst, callEvery)
 	}
-	inbox, err := s.cfg.Store.Arrivals(trigger.Chat, 0, inboxLook)
+	inbox, err := s.Store.Arrivals(trigger.Chat, 0, inboxLook)
 	if err != nil {
 		return http.StatusServiceUnavailable, failed
 	}
@@ -68,34 +68,30 @@ func (s *Scheduler) call(w http.ResponseWriter, r *http.Request) (status int, te
 	} else if err != nil {
 		return http.StatusBadRequest, "the payload broke off"
 	}
-	a := arrival(trigger, "trigger:"+trigger.ID+":"+digest.Of(cmp.Or(deliveryID(r.Header), record.NewID())))
+	a := arrival(trigger, "")
+	// A delivery that is repeated after an upgrade must still have the id that was stored for it.
+	a.Event.ID = "trigger:" + trigger.ID + ":" + digest.Of(cmp.Or(deliveryID(r.Header), record.NewID()))
 	// Some senders, such as GitHub, put the address that they call into the payload.
-	a.Payload = s.cfg.Secrets.Hide(strings.ReplaceAll(strings.ToValidUTF8(string(body), "\uFFFD"), token, "[secret]"))
+	a.Payload = s.Secrets.Hide(strings.ReplaceAll(strings.ToValidUTF8(string(body), "\uFFFD"), token, "[secret]"))
 	if len(a.Payload) > keptPayload {
 		a.Payload = clip.Head(a.Payload, keptPayload) + "\n[cut; it had " + human.Size(int64(len(body))) + "]"
 	}
-	if s.cfg.Store.Commit(record.Change{Arrivals: []record.Arrival{a}}) != nil {
+	if s.Store.Write(record.Writes{Arrivals: []record.Arrival{a}}) != nil {
 		return http.StatusServiceUnavailable, failed
 	}
 	return http.StatusAccepted, "accepted"
 }
 
 // findTrigger returns the zero Alarm if no trigger of a present owner has the token.
-func (s *Scheduler) findTrigger(tokenSum string) (record.Alarm, error) {
-	chat, err := s.cfg.Store.Tagged(triggerTag + tokenSum)
-	if chat == "" {
-		return record.Alarm{}, err
-	}
-	alarms, err := s.cfg.Store.Alarms(chat)
-	for _, a := range alarms {
-		if a.TokenSum == tokenSum && s.cfg.RoleOf(record.UserKey(a.At, a.By)) == record.Owner {
-			return a, nil
-		}
+func (s *scheduler) findTrigger(tokenSum string) (record.Alarm, error) {
+	a, err := s.Store.Trigger(tokenSum)
+	if a.ID != "" && s.Person(record.UserKey(a.At, a.By)).Role == record.Owner {
+		return a, nil
 	}
 	return record.Alarm{}, err
 }
 
-func (s *Scheduler) mayCall(trigger string) bool {
+func (s *scheduler) mayCall(trigger string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for id, limiter := range s.calls {

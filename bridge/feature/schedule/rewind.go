@@ -31,19 +31,19 @@ func noteOverdue(a record.Alarm, now time.Time) []record.Value {
 }
 
 // rewind mends what a clock that was ahead has done to a platform's alarms.
-func (s *Scheduler) rewind(name string, now time.Time) error {
-	alarms, err := s.cfg.Store.NextAlarms(name, math.MaxInt32)
+func (s *scheduler) rewind(name string, now time.Time) error {
+	alarms, err := s.Store.NextAlarms(name, math.MaxInt32)
 	if err != nil {
 		return err
 	}
-	var change record.Change
+	var change record.Writes
 	for _, a := range alarms {
 		if due := rewound(a, now); due.Before(a.Due) {
 			a.Due, a.Armed = due, now
 			change.Rearmed = append(change.Rearmed, a)
 		}
 	}
-	overdue, err := record.JSONValues[record.Alarm](s.cfg.Store, overdueScope+name)
+	overdue, err := record.JSONValues[record.Alarm](s.Store, overdueScope+name)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (s *Scheduler) rewind(name string, now time.Time) error {
 	if len(change.Rearmed)+len(change.Values) == 0 {
 		return nil
 	}
-	return s.cfg.Store.Commit(change)
+	return s.Store.Write(change)
 }
 
 // rewound returns when an alarm is due, given that the clock may have been ahead when that was worked out.

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"github.com/sayso/sayso/bridge/hub"
+
 	"context"
 	"slices"
 	"sync/atomic"
@@ -13,14 +15,10 @@ import (
 	"github.com/sayso/sayso/bridge/store"
 )
 
-type patientStore struct{ *store.Store }
-
-func (patientStore) Retry(_ context.Context, call func() error) error { return call() }
-
-// A clockwork is a running Scheduler whose clock can be set wrong. It starts at midnight.
+// A clockwork is a running scheduler whose clock can be set wrong. It starts at midnight.
 type clockwork struct {
 	*testing.T
-	*Scheduler
+	*scheduler
 	db   *store.Store
 	off  atomic.Int64
 	stop func()
@@ -34,7 +32,9 @@ func withClock(t *testing.T, test func(*clockwork)) {
 			t.Fatal(err)
 		}
 		defer db.Close()
-		c := &clockwork{T: t, db: db, Scheduler: New(Config{Store: patientStore{db}, Platforms: []string{"p"}})}
+		c := &clockwork{T: t, db: db}
+		c.scheduler = newScheduler(&hub.Core{Platforms: map[string]bridge.Platform{"p": nil},
+			Store: hub.Storage{Store: db, Committed: func(w record.Writes) { c.committed(w) }}})
 		c.now = func() time.Time { return time.Now().Add(time.Duration(c.off.Load())) }
 		c.start()
 		defer func() { c.stop() }()
@@ -45,16 +45,15 @@ func withClock(t *testing.T, test func(*clockwork)) {
 func (c *clockwork) start() {
 	ctx, cancel := context.WithCancel(c.Context())
 	c.stop = func() { cancel(); synctest.Wait() }
-	go c.Scheduler.Run(ctx)
+	go c.run(ctx)
 }
 
 func (c *clockwork) arm(id string, in time.Duration, a record.Alarm) {
 	a.ID, a.Chat, a.At, a.Zone = id, "p:1", bridge.Address{Platform: "p"}, "UTC"
 	a.Armed, a.Due = c.now(), c.now().Add(in)
-	if err := c.db.Commit(record.Change{Alarms: []record.Alarm{a}}); err != nil {
+	if err := c.Store.Write(record.Writes{Alarms: []record.Alarm{a}}); err != nil {
 		c.Fatal(err)
 	}
-	c.Changed()
 	synctest.Wait()
 }
 
@@ -108,7 +107,7 @@ func TestASmallCorrectionRepeatsNoTurn(t *testing.T) {
 		c.arm("often", 4*time.Minute, record.Alarm{Cron: "*/5 * * * *"})
 		c.off.Store(int64(-time.Hour))
 		c.rings(5*time.Minute, "often")
-		if err := c.db.Commit(record.Change{Disarmed: []string{"often"}}); err != nil {
+		if err := c.Store.Write(record.Writes{Disarmed: []string{"often"}}); err != nil {
 			t.Fatal(err)
 		}
 		c.rings(2 * time.Hour)

@@ -61,12 +61,12 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
 }
 
-// ReadReminder reads a time and then a reminder's text. Unless it has surely
-// understood all that bears on the time, it returns ErrUnclear.
-func ReadReminder(text string, now time.Time) (When, error) {
+// readReminder reads a time and then a reminder's text. Unless it has surely
+// understood all that bears on the time, it returns errUnclear.
+func readReminder(text string, now time.Time) (When, error) {
 	when, err := parseWhen(text, now)
 	if when.hourGuessed || looseTimes.MatchString(when.words) || mayBearOnTime(when.Rest) {
-		return When{}, ErrUnclear
+		return When{}, errUnclear
 	}
 	return when, err
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/internal/human"
+
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
@@ -17,8 +20,8 @@ import (
 
 const listedTurns = 3 // on the card of a repeating alarm
 
-// Tools returns the agent's tools for reminders, tasks and triggers.
-func (s *Scheduler) Tools() []tools.Tool {
+// tools returns the agent's tools for reminders, tasks and triggers.
+func (s *scheduler) tools() []tools.Tool {
 	spec := func(name, description string, tier approval.Tier) tools.Spec {
 		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true, Members: true}
 	}
@@ -40,11 +43,11 @@ type reminderArgs struct {
 	Agent string `json:"agent,omitempty" jsonschema:"profile that a task runs as"`
 }
 
-// draftFor is Draft for a tool's call.
-func (s *Scheduler) draftFor(env tools.Env, text, profile string) (record.Alarm, error) {
-	chat, err := s.cfg.Store.Chat(env.Chat)
+// draftFor is draft for a tool's call.
+func (s *scheduler) draftFor(env tools.Env, text, profile string) (record.Alarm, error) {
+	chat, err := s.Store.Chat(env.Chat)
 	if err == nil && profile != "" {
-		err = s.cfg.HasProfile(profile)
+		err = s.hasProfile(profile)
 	}
 	if err != nil {
 		return record.Alarm{}, err
@@ -54,13 +57,21 @@ func (s *Scheduler) draftFor(env tools.Env, text, profile string) (record.Alarm,
 	if chat.Run.By.ID == id {
 		by = chat.Run.By // which has the name too
 	}
-	a, err := s.Draft(chat, by, text, env.Zone)
+	a, err := s.draft(chat, by, text, env.Zone)
 	a.Profile, a.Folder = profile, env.Folder
 	return a, err
 }
 
+func (s *scheduler) hasProfile(name string) error {
+	profiles, _ := s.Agent.Profiles()
+	if !slices.ContainsFunc(profiles, func(p agent.Profile) bool { return strings.EqualFold(p.Name, name) }) {
+		return fmt.Errorf("there is no agent profile named %q; leave agent out, or name one that is listed", name)
+	}
+	return nil
+}
+
 // resolve works out an alarm's time. That is done anew when the call runs, which may be long after its card.
-func (s *Scheduler) resolve(env tools.Env, args reminderArgs) (record.Alarm, error) {
+func (s *scheduler) resolve(env tools.Env, args reminderArgs) (record.Alarm, error) {
 	a, err := s.draftFor(env, args.Text, args.Agent)
 	a.Cron, a.Prompt, a.Check = args.Cron, args.Task, args.Check
 	now := time.Now().In(tools.Location(env.Zone))
@@ -81,10 +92,10 @@ func (s *Scheduler) resolve(env tools.Env, args reminderArgs) (record.Alarm, err
 	return a, err
 }
 
-func (s *Scheduler) proposeReminder(_ context.Context, env tools.Env, args reminderArgs) (tools.Proposal, error) {
+func (s *scheduler) proposeReminder(_ context.Context, env tools.Env, args reminderArgs) (tools.Proposal, error) {
 	args.Check = strings.TrimSpace(args.Check)
 	args.Task = args.Task || args.Check != "" || args.Agent != ""
-	if args.Task && s.cfg.RoleOf(env.User) != record.Owner {
+	if args.Task && s.Person(env.User).Role != record.Owner {
 		return tools.Proposal{}, errors.New("only an owner can schedule a task; set a plain reminder, without task, check and agent")
 	}
 	a, err := s.resolve(env, args)
@@ -104,11 +115,11 @@ func (s *Scheduler) proposeReminder(_ context.Context, env tools.Env, args remin
 	if args.Check == "" {
 		return p, nil
 	}
-	if s.cfg.DescribeCheck == nil || env.HasTool != nil && !env.HasTool("execute_command") {
+	if s.Checks == nil || env.HasTool != nil && !env.HasTool("execute_command") {
 		return tools.Proposal{}, errors.New("commands cannot run here, so neither can a check")
 	}
 	p.Action = "Schedule a watch"
-	remarks, err := s.cfg.DescribeCheck(env, args.Check)
+	remarks, err := s.Checks.DescribeCheck(env, args.Check)
 	// Both texts are indented, so that neither can imitate the line between them.
 	p.Detail = fmt.Sprintf("Each time, without asking, run this command%s:\n%s\n\nIf it fails or prints anything:\n%s",
 		strings.TrimRight(" "+remarks, " "), indent(args.Check), indent(p.Detail))
@@ -148,34 +159,34 @@ func guessesZone(a record.Alarm) bool {
 	return a.Zone == "" && (a.Floating || len(fields) > 0 && strings.Join(fields[1:], "") != "****")
 }
 
-func (s *Scheduler) set(env tools.Env, args reminderArgs) (tools.Result, error) {
+func (s *scheduler) set(env tools.Env, args reminderArgs) (tools.Result, error) {
 	a, err := s.resolve(env, args)
 	if err != nil {
 		return tools.Result{}, err
 	}
-	result := tools.Result{Text: "Set for " + Timing(a, env.Zone) + ". Its id is " + a.ID + "."}
-	change := record.Change{Alarms: []record.Alarm{a}}
+	result := tools.Result{Text: "Set for " + timing(a, env.Zone) + ". Its id is " + a.ID + "."}
+	change := record.Writes{Alarms: []record.Alarm{a}}
 	if guessesZone(a) {
-		result.Notice, change.Tags = s.AskZone(env.User)
+		result.Notice, change.Values = s.askZone(env.User)
 		if result.Notice != "" {
-			result.Notice = "⏰ Set for " + Timing(a, "") + ".\n" + result.Notice
-			result.Text += " " + ZoneAsked
+			result.Notice = "⏰ Set for " + timing(a, "") + ".\n" + result.Notice
+			result.Text += " " + zoneAsked
 		}
 	}
-	return result, s.cfg.Store.Commit(change)
+	return result, s.Store.Write(change)
 }
 
-func (s *Scheduler) list(_ context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
-	alarms, err := s.List(env.Chat)
-	turns, err2 := s.Turns(env.Chat)
+func (s *scheduler) list(_ context.Context, env tools.Env, _ struct{}) (tools.Result, error) {
+	alarms, err := s.inChat(env.Chat)
+	turns, err2 := s.turns(env.Chat)
 	lines := []string{fmt.Sprintf("Reminders: %d", len(alarms))}
 	for _, a := range alarms {
-		lines = append(lines, fmt.Sprintf("%s: %s (%s)", a.ID, Title(a), Timing(a, env.Zone)))
+		lines = append(lines, fmt.Sprintf("%s: %s (%s)", a.ID, a.Title(), timing(a, env.Zone)))
 		if a.Check != "" {
 			lines = append(lines, "  check: "+clip.Line(a.Check, 150))
 		}
 		if turn, ran := turns[a.ID]; ran {
-			lines = append(lines, "  last ran "+Format(turn.Time, tools.Location(env.Zone))+": "+turn.Outcome)
+			lines = append(lines, "  last ran "+human.Time(turn.Time, tools.Location(env.Zone))+": "+turn.Outcome)
 		}
 	}
 	return tools.Result{Text: strings.Join(lines, "\n")}, errors.Join(err, err2)
@@ -185,15 +196,15 @@ type cancelArgs struct {
 	ID string `json:"id"`
 }
 
-func (s *Scheduler) proposeCancel(_ context.Context, env tools.Env, args cancelArgs) (tools.Proposal, error) {
-	alarms, err := s.List(env.Chat)
+func (s *scheduler) proposeCancel(_ context.Context, env tools.Env, args cancelArgs) (tools.Proposal, error) {
+	alarms, err := s.inChat(env.Chat)
 	i := slices.IndexFunc(alarms, func(a record.Alarm) bool { return a.ID == args.ID })
 	if i < 0 {
 		return tools.Proposal{}, errors.Join(err, errors.New("no reminder has that id; list_reminders shows them"))
 	}
 	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) {
-		return tools.Result{Text: "Cancelled."}, s.cfg.Store.Commit(Cancel(alarms[i]))
+		return tools.Result{Text: "Cancelled."}, s.Store.Write(cancellation(alarms[i]))
 	}}
-	p.Action, p.Target = "Cancel the reminder", Title(alarms[i])
+	p.Action, p.Target = "Cancel the reminder", alarms[i].Title()
 	return p, nil
 }

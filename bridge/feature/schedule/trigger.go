@@ -18,10 +18,7 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-const (
-	triggerTag = "trigger:" // followed by the hash of a token; its value is the trigger's chat
-	maxName    = 40         // characters
-)
+const maxName = 40 // characters
 
 type triggerArgs struct {
 	Name   string `json:"name" jsonschema:"short, such as ci"`
@@ -29,10 +26,10 @@ type triggerArgs struct {
 	Agent  string `json:"agent,omitempty" jsonschema:"profile to run as"`
 }
 
-func (s *Scheduler) proposeTrigger(_ context.Context, env tools.Env, args triggerArgs) (tools.Proposal, error) {
+func (s *scheduler) proposeTrigger(_ context.Context, env tools.Env, args triggerArgs) (tools.Proposal, error) {
 	name := clip.OneLine(args.Name)
 	switch {
-	case s.cfg.TriggerURL == "":
+	case s.URL == "":
 		return tools.Proposal{}, errors.New("nothing listens for triggers; the operator can set SAYSO_HTTP_ADDR for sayso serve, and SAYSO_PUBLIC_URL to its outside address")
 	case name == "" || utf8.RuneCountInString(name) > maxName:
 		return tools.Proposal{}, fmt.Errorf("a name has 1 to %d characters", maxName)
@@ -48,8 +45,8 @@ func (s *Scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 		a.Prompt = true
 		a.Trigger = name
 		a.Due = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC) // so that the clock never delivers it
-		notice, tags := s.newAddress(&a)
-		change := record.Change{Alarms: []record.Alarm{a}, Tags: tags}
+		notice := s.newAddress(&a)
+		change := record.Writes{Alarms: []record.Alarm{a}}
 		result := tools.Result{Notice: notice,
 			Text: "Created, with id " + a.ID + ". The user has been shown its secret address; you cannot see it."}
 		if !a.At.Private {
@@ -57,32 +54,30 @@ func (s *Scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 			result.Notice = "🔗 The address of “" + name + "” is secret, so I am sending it to you privately."
 			result.Text = "Created, with id " + a.ID + ". The user gets its secret address privately; you cannot see it."
 		}
-		return result, s.cfg.Store.Commit(change)
+		return result, s.Store.Write(change)
 	}}
 	p.Request = approval.Request{Action: "Create the trigger", Target: name, Detail: args.Prompt + asAgent(args.Agent), Personal: true,
 		Note: "You get a secret address. Each call to it runs this, and whatever would change anything asks first."}
 	return p, nil
 }
 
-// newAddress gives a trigger a new token. It returns the plain text that tells its address, and the tags that find it.
-func (s *Scheduler) newAddress(a *record.Alarm) (notice string, tags map[string]string) {
+// newAddress gives a trigger a new token. It returns the plain text that tells its address.
+func (s *scheduler) newAddress(a *record.Alarm) string {
 	token := rand.Text()
 	a.TokenSum = digest.Of(token)
-	notice = "🔗 To start “" + a.Trigger + "”, POST to\n" + strings.TrimSuffix(s.cfg.TriggerURL, "/") + "/hooks/" + token +
+	notice := "🔗 To start “" + a.Trigger + "”, POST to\n" + strings.TrimSuffix(s.URL, "/") + "/hooks/" + token +
 		"\nAnyone who has this address can. /reminders revokes it"
 	if !a.At.Private {
 		notice += ", in the chat where it was made"
 	}
-	return notice + ".", map[string]string{triggerTag + a.TokenSum: a.Chat}
+	return notice + "."
 }
 
-// Readdress returns the change that replaces a trigger's address, and sends the new one to a person.
+// readdress returns what replaces a trigger's address, and sends the new one to a person.
 // Only the hash of a token is kept, so an address cannot be sent twice.
-func (s *Scheduler) Readdress(a record.Alarm, to bridge.User) record.Change {
-	old := a.TokenSum
-	notice, tags := s.newAddress(&a)
-	tags[triggerTag+old] = ""
-	return record.Change{Rearmed: []record.Alarm{a}, Tags: tags, Posts: []record.Post{whisper(a, to, notice)}}
+func (s *scheduler) readdress(a record.Alarm, to bridge.User) record.Writes {
+	notice := s.newAddress(&a)
+	return record.Writes{Rearmed: []record.Alarm{a}, Posts: []record.Post{whisper(a, to, notice)}}
 }
 
 // whisper returns the post that takes a trigger's address to a person's private

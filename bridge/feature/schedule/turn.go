@@ -29,13 +29,20 @@ type Turn struct {
 	Heard  time.Time `json:"heard,omitzero"`
 }
 
-// Turns returns the last turn of each of a chat's alarms that has had one.
-func (s *Scheduler) Turns(chat string) (map[string]Turn, error) {
-	return record.JSONValues[Turn](s.cfg.Store, turnScope+chat)
+// turns returns the last turn of each of a chat's alarms that has had one.
+func (s *scheduler) turns(chat string) (map[string]Turn, error) {
+	return record.JSONValues[Turn](s.Store, turnScope+chat)
 }
 
-// NoteTurn returns what stores a turn that has just ended, unless the alarm will have no other.
-func (s *Scheduler) NoteTurn(a record.Alarm, t Turn) []record.Value {
+// lastTurn returns the zero Turn for a first turn. It does so too if the store fails,
+// since repeating an alert does less harm than missing one.
+func (s *scheduler) lastTurn(a record.Alarm) Turn {
+	turns, _ := s.turns(a.Chat)
+	return turns[a.ID]
+}
+
+// noteTurn returns what stores a turn that has just ended, unless the alarm will have no other.
+func (s *scheduler) noteTurn(a record.Alarm, t Turn) []record.Value {
 	if !repeats(a) || s.WasCancelled(a) {
 		return nil
 	}
@@ -43,14 +50,14 @@ func (s *Scheduler) NoteTurn(a record.Alarm, t Turn) []record.Value {
 	return []record.Value{record.JSONValue(turnScope+a.Chat, a.ID, t)}
 }
 
-// IsNews reports whether what a failing check found is worth a model call.
-func (t Turn) IsNews(found string) bool {
-	now := t.WithFinding(found)
+// isNews reports whether what a failing check found is worth a model call.
+func (t Turn) isNews(found string) bool {
+	now := t.withFinding(found)
 	return now.Shape != t.Shape || now.Output != t.Output && time.Since(t.Heard).Abs() >= driftPause
 }
 
-// WithFinding returns the turn as it is once the model has dealt with what a check found.
-func (t Turn) WithFinding(found string) Turn {
+// withFinding returns the turn as it is once the model has dealt with what a check found.
+func (t Turn) withFinding(found string) Turn {
 	t.Output = digest.Of(found)
 	t.Shape = digest.Of(figures.ReplaceAllString(found, "0"))
 	t.Heard = time.Now()

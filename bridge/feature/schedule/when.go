@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/internal/human"
+
 	"github.com/sayso/sayso/bridge/record"
 )
 
@@ -17,8 +19,8 @@ const (
 	whenForms   = "1h30m, 18:00, tomorrow 9:00, fri 20:00 or 2027-03-12 9:00"
 )
 
-// ErrUnclear means that a text does not surely start with a time.
-var ErrUnclear = errors.New("the time is unclear; write it like " + whenForms)
+// errUnclear means that a text does not surely start with a time.
+var errUnclear = errors.New("the time is unclear; write it like " + whenForms)
 
 // A When is a time that was read from the start of a text.
 type When struct {
@@ -49,7 +51,7 @@ func parseWhen(text string, now time.Time) (when When, err error) {
 	if span, ok := in.span(); ok {
 		when.Due = now.Add(span)
 	} else if relative { // "in 1:30" is no time of day
-		return When{}, ErrUnclear
+		return When{}, errUnclear
 	} else if when, err = in.moment(now); err != nil {
 		return When{}, err
 	}
@@ -58,9 +60,9 @@ func parseWhen(text string, now time.Time) (when When, err error) {
 	when.Rest = string(in)
 	switch passed := !when.Due.After(now); {
 	case passed && when.byClock && now.Location() == time.Local:
-		return when, fmt.Errorf("%s has passed by the server's clock; /tz sets your own time zone", Format(when.Due, now.Location()))
+		return when, fmt.Errorf("%s has passed by the server's clock; /tz sets your own time zone", human.Time(when.Due, now.Location()))
 	case passed:
-		return when, fmt.Errorf("%s has passed", Format(when.Due, now.Location()))
+		return when, fmt.Errorf("%s has passed", human.Time(when.Due, now.Location()))
 	case when.Due.Sub(now) > furthestDue:
 		return when, errors.New("that is over ten years away")
 	}
@@ -141,7 +143,7 @@ func parseSpan(text string, below time.Duration) (total, last time.Duration) {
 func (w *words) moment(now time.Time) (When, error) {
 	clock, timed := w.clock()
 	if next, _ := w.peek(1); timed && slices.Contains([]string{"sun", "sat", "wed", "mon"}, next) {
-		return When{}, ErrUnclear // "9:00 sun cream" is not for Sunday
+		return When{}, errUnclear // "9:00 sun cream" is not for Sunday
 	}
 	day, again, dated := w.day(now)
 	if !timed {
@@ -151,7 +153,7 @@ func (w *words) moment(now time.Time) (When, error) {
 	after.skip("at")
 	switch {
 	case !timed && (!dated || after != "" && after[0] >= '0' && after[0] <= '9'): // "tomorrow at 7" is not for 9:00
-		return When{}, ErrUnclear
+		return When{}, errUnclear
 	case !timed:
 		clock = defaultHour * time.Hour
 	}
@@ -239,13 +241,4 @@ func onClocks(wall time.Time, zone *time.Location) time.Time {
 		return after
 	}
 	return before
-}
-
-// Format words a moment for a reader in zone.
-func Format(t time.Time, zone *time.Location) string {
-	t = t.In(zone)
-	if t.Year() != time.Now().In(zone).Year() {
-		return t.Format("Mon 2 Jan 2006 15:04")
-	}
-	return t.Format("Mon 2 Jan 15:04")
 }

@@ -77,7 +77,7 @@ func TestReadReminderIsSureOrSaysSo(t *testing.T) {
 		"1 hour tea": "Fri 12 13:00", "in 10 minute tea": "Fri 12 12:10", "12:30 lunch": "Fri 12 12:30",
 		"9:00 MOT for the car": "Sat 13 09:00", "10m look at the oven": "Fri 12 12:10",
 	} {
-		if when, err := ReadReminder(text, friday); err != nil || when.Due.Format("Mon 2 15:04") != want {
+		if when, err := readReminder(text, friday); err != nil || when.Due.Format("Mon 2 15:04") != want {
 			t.Errorf("%q: got %s (%v), want %s", text, when.Due, err, want)
 		}
 	}
@@ -99,7 +99,7 @@ func TestReadReminderIsSureOrSaysSo(t *testing.T) {
 		"9:00 M-F standup", "7:00 Mo-Fr Brot", "7:00 MWF gym", "9:00 rent on the fifth",
 		"9:00 rent on the twentieth", "30 min run at lunch", "20m nap during the break",
 	} {
-		if when, err := ReadReminder(text, friday); !errors.Is(err, ErrUnclear) {
+		if when, err := readReminder(text, friday); !errors.Is(err, errUnclear) {
 			t.Errorf("%q: got %s, %v", text, when.Due, err)
 		}
 	}
@@ -134,7 +134,7 @@ func TestFindZone(t *testing.T) {
 		"Local": "", "UTC+2": "", "../etc/passwd": "",
 	} {
 		got := ""
-		if zone := FindZone(typed); zone != nil {
+		if zone := findZone(typed); zone != nil {
 			got = zone.String()
 		}
 		if got != want {
@@ -142,7 +142,7 @@ func TestFindZone(t *testing.T) {
 		}
 	}
 	for typed, name := range zoneAliases() {
-		if zone := FindZone(typed); zone == nil || zone.String() != name {
+		if zone := findZone(typed); zone == nil || zone.String() != name {
 			t.Errorf("%q: got %v, want %s", typed, zone, name)
 		}
 	}
@@ -207,8 +207,8 @@ func FuzzWhen(f *testing.F) {
 			!strings.HasSuffix(strings.TrimSpace(text), rest)) {
 			t.Errorf("parseWhen at %s: %s, with %q left", now, due, rest)
 		}
-		if sure, err := ReadReminder(text, now); err == nil && sure != when {
-			t.Errorf("ReadReminder at %s: %v, and parseWhen %v", now, sure, when)
+		if sure, err := readReminder(text, now); err == nil && sure != when {
+			t.Errorf("readReminder at %s: %v, and parseWhen %v", now, sure, when)
 		}
 		if due, err = nextDue(text, now, zone); err == nil && (!due.After(now) || describeCron(text) == "") {
 			t.Errorf("nextDue at %s: %s", now, due)

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -9,25 +8,16 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-// These start tags, which a person's key ends.
 const (
-	zoneTag      = "zone:"
-	zoneAskedTag = "zone-asked:"
+	askedScope = "zone-asked" // the people who have been asked for their zone
+	zoneNews   = "zone"       // marks the news that they have
 )
 
-// ZoneOf returns the time zone that a person has set, or "".
-func (s *Scheduler) ZoneOf(user string) (string, error) { return s.cfg.Store.Tagged(zoneTag + user) }
-
-// ZoneTag returns the tags that store a person's zone.
-func (*Scheduler) ZoneTag(user, zone string) map[string]string {
-	return map[string]string{zoneTag + user: zone}
-}
-
-// SetZone returns the change that gives a person a time zone. Two kinds of their alarms move to
+// setZone returns what gives a person a time zone. Two kinds of their alarms move to
 // fit it: those that were set without a zone, in any chat, and those that repeat in this chat.
-func (s *Scheduler) SetZone(chat, user string, zone *time.Location) (record.Change, error) {
-	c := record.Change{Tags: s.ZoneTag(user, zone.String())}
-	alarms, err := s.cfg.Store.NextAlarms(record.PlatformOf(user), math.MaxInt32)
+func (s *scheduler) setZone(chat, user string, zone *time.Location) (record.Writes, error) {
+	c := record.Set(record.Value{Scope: record.ZoneScope, Key: user, Value: zone.String()})
+	alarms, err := s.Store.NextAlarms(record.PlatformOf(user), math.MaxInt32)
 	for _, a := range alarms {
 		if record.UserKey(a.At, a.By) != user || a.Zone != "" && a.Chat != chat {
 			continue
@@ -60,15 +50,16 @@ func dueIn(zone *time.Location, a record.Alarm) (due time.Time, moves bool) {
 	return onClocks(wall, zone), true
 }
 
-// ZoneAsked tells the model of AskZone's question, as people may answer it in words.
-const ZoneAsked = "The user was asked for their time zone. Only they can set it, by sending /tz CITY."
+// zoneAsked tells the model of askZone's question, as people may answer it in words.
+const zoneAsked = "The user was asked for their time zone. Only they can set it, by sending /tz CITY."
 
-// AskZone returns the question for a person's zone, and the tags that note it as asked.
+// askZone returns the question for a person's zone, and the values that note it as asked.
 // If they have been asked before, it returns neither.
-func (s *Scheduler) AskZone(user string) (question string, tags map[string]string) {
-	if asked, err := s.cfg.Store.Tagged(zoneAskedTag + user); asked != "" || err != nil {
+func (s *scheduler) askZone(user string) (question string, values []record.Value) {
+	if asked, err := s.Store.Value(askedScope, user); asked != "" || err != nil {
 		return "", nil
 	}
-	return fmt.Sprintf("That is by my server's clock, where it is now %s. What is your time zone? Send it like /tz Berlin, and I will move this to fit.",
-		time.Now().Format("15:04")), map[string]string{zoneAskedTag + user: "yes"}
+	return "That is by my server's clock, where it is now " + time.Now().Format("15:04") +
+			". What is your time zone? Send it like /tz Berlin, and I will move this to fit.",
+		[]record.Value{{Scope: askedScope, Key: user, Value: "yes"}}
 }

@@ -11,7 +11,7 @@ import (
 
 func TestSkillsAreSavedRunAndTakenBack(t *testing.T) {
 	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.Skills, w.Policy, w.AutoApprove = w.TempDir(), approval.HighRisk, []string{"save_skill"}
+		w.Env["SAYSO_SKILLS_DIR"], w.Policy, w.AutoApprove = w.TempDir(), approval.HighRisk, []string{"save_skill"}
 		w.Restart()
 		// index is the system prompt of a new request, which lists the skills.
 		index := func() string {
@@ -33,7 +33,7 @@ func TestSkillsAreSavedRunAndTakenBack(t *testing.T) {
 		w.Lacks(index(), "bill")
 		learn()
 
-		w.PutIn(w.Skills, "deploy/SKILL.md",
+		w.PutIn(w.Env["SAYSO_SKILLS_DIR"], "deploy/SKILL.md",
 			"---\ndescription: Ship\ndisable-model-invocation: true\n---\nShip $ARGUMENTS.")
 		w.Script("Ship v2.", model.Says("Shipped."))
 		w.Me.Ask("/skills deploy v2", "Shipped.")

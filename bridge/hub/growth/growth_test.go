@@ -4,6 +4,8 @@
 package growth
 
 import (
+	"github.com/sayso/sayso/bridge/hub"
+
 	"context"
 	"fmt"
 	"runtime"
@@ -57,7 +59,7 @@ func (w *world) Send(_ context.Context, _ bridge.Address, m bridge.Message) (str
 // Unlike the scripted one it keeps no requests, which would count as growth.
 type model struct{ unused }
 
-type unused interface{ hubtest.Models }
+type unused interface{ hub.Models }
 
 func (m model) Open(_ context.Context, name string) (providers.Model, providers.Info, error) {
 	return m, providers.Info{Name: name, Window: 128_000, Tools: true}, nil

@@ -1,7 +1,10 @@
 package hubtest
 
 import (
-	"context"
+	"errors"
+
+	"github.com/sayso/sayso/bridge/hub"
+
 	"net/http"
 	"time"
 
@@ -18,9 +21,7 @@ type Settings struct {
 	AutoApprove                     []string
 	ApprovalTimeout                 time.Duration
 	MaxRuns                         int
-	// DailyCap and the allowances are in US dollars.
-	DailyCap                        *float64
-	MemberAllowance, GuestAllowance float64
+	DailyCap                        *float64 // US dollars
 	TriggerURL                      string
 	// Drafts switches on Telegram's drafts.
 	Drafts bool
@@ -28,27 +29,31 @@ type Settings struct {
 	Volatile   bool
 	Unconfined error
 
-	// Profiles and Skills are folders, and "" means none.
-	Profiles, Skills string
-	// MCP carries the requests to MCP servers. Without it there are none.
-	MCP http.RoundTripper
+	// Profiles is a folder, and "" means none.
+	Profiles string
+	// Env holds the features' own settings, by their variables.
+	Env map[string]string
+	// Network carries the features' requests. By default it refuses them all.
+	Network http.RoundTripper
 	// Checks runs the commands that watches check with.
-	Checks Checker
+	Checks hub.Checker
+	// Features are added to the product's own. Each start makes them anew.
+	Features []func() hub.Feature
 	// Tools are added to the product's own, and to "pay".
 	Tools []tools.Tool
 	// Wrap puts something between the hub and the platform.
 	Wrap func(bridge.Platform) bridge.Platform
 }
 
-// A Checker stands in for the shell that runs the checks of watches.
-type Checker interface {
-	Check(ctx context.Context, env tools.Env, command string) (output string, status int, err error)
-	DescribeCheck(env tools.Env, command string) (remarks string, err error)
+type noNetwork struct{}
+
+func (noNetwork) RoundTrip(r *http.Request) (*http.Response, error) {
+	return nil, errors.New("this world has no network, so it cannot reach " + r.URL.Host)
 }
 
 func defaults() Settings {
 	return Settings{
 		Owners: []string{"1", "2"}, Model: "acme/large", Policy: approval.LowRisk, ApprovalTimeout: time.Hour,
-		MaxRuns: 8, MemberAllowance: 2, GuestAllowance: 1, TriggerURL: "https://bot.example",
+		MaxRuns: 8, Env: map[string]string{}, Network: noNetwork{}, TriggerURL: "https://bot.example",
 	}
 }

@@ -35,10 +35,9 @@ func (w *World) Hook(address, payload string, headers ...string) int {
 
 // CallTrigger is Hook with a payload that is still to be read, and returns the whole response.
 func (w *World) CallTrigger(address string, payload io.Reader, headers ...string) *httptest.ResponseRecorder {
-	request, response := httptest.NewRequest(http.MethodPost, address, payload), httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodPost, address, payload)
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	w.triggers().ServeHTTP(response, request)
-	return response
+	return w.Serve(request)
 }

@@ -2,12 +2,10 @@ package hubtest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"path/filepath"
-	"slices"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -16,102 +14,89 @@ import (
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/discord"
 	"github.com/sayso/sayso/bridge/discord/discordtest"
+	"github.com/sayso/sayso/bridge/feature/connect"
+	"github.com/sayso/sayso/bridge/feature/conversation"
+	"github.com/sayso/sayso/bridge/feature/jobs"
+	"github.com/sayso/sayso/bridge/feature/models"
+	"github.com/sayso/sayso/bridge/feature/notes"
+	"github.com/sayso/sayso/bridge/feature/people"
+	"github.com/sayso/sayso/bridge/feature/policy"
+	"github.com/sayso/sayso/bridge/feature/schedule"
+	"github.com/sayso/sayso/bridge/feature/skills"
+	"github.com/sayso/sayso/bridge/feature/undo"
+	"github.com/sayso/sayso/bridge/feature/workspace"
 	"github.com/sayso/sayso/bridge/hub"
-	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"
+	"github.com/sayso/sayso/internal/doctor"
 	"github.com/sayso/sayso/internal/secret"
-	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/files"
-	"github.com/sayso/sayso/tools/mcp"
-	"github.com/sayso/sayso/tools/memory"
-	"github.com/sayso/sayso/tools/skills"
 )
 
-// A product is what one process of Sayso holds in memory. Each start makes a new one.
-type product struct {
-	hub     *hub.Hub
-	agent   *agent.Agent
-	servers *mcp.Servers // nil without Settings.MCP
+// features returns the product's features, but for the web, with their settings read from the variables.
+func features(tb testing.TB, variables map[string]string, more ...hub.Feature) []hub.Feature {
+	all := append([]hub.Feature{
+		workspace.Feature(), undo.Feature(), jobs.Feature(), skills.Feature(), schedule.Feature(), notes.Feature(),
+		models.Feature(), policy.Feature(), people.Feature(), connect.Feature(), conversation.Feature(),
+	}, more...)
+	for _, f := range all {
+		for _, s := range f.Settings {
+			if err := s.Read(variables[s.Name]); err != nil {
+				tb.Fatal(err)
+			}
+		}
+	}
+	return all
 }
 
-// wire puts Sayso together as cmd/sayso does.
-func (w *World) wire() (p product) {
-	s := w.Settings
-	log := slog.New(slog.NewTextHandler(&w.Logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	link := hub.Link{Platform: w.platform(log), Owners: s.Owners,
-		Places: []string{fmt.Sprint(Club), discordtest.ChannelID}}
-	cfg := hub.Config{
-		Links: []hub.Link{link}, Store: w.Disk, Models: w.Provider, Meter: noMeter{}, Log: log,
-		Secrets: secret.NewSet(APIKey, telegramtest.Token),
-		Undo:    undo.Open(filepath.Join(w.data, "undo"), undo.Released{Records: w.Disk.Store}),
-		Model:   s.Model, Reasoning: providers.Medium, TranscribeModel: s.TranscribeModel, Profile: s.Profile,
+func (s Settings) config(site hub.Site) hub.Config {
+	site.Secrets = secret.NewSet(APIKey, telegramtest.Token)
+	site.Getenv = func(name string) string { return s.Env[name] }
+	site.Client, site.URL = &http.Client{Transport: s.Network}, s.TriggerURL
+	site.DailyCap, site.DefaultProfile, site.Volatile = s.DailyCap, s.Profile, s.Volatile
+	site.Confinement, site.Checks = func() error { return s.Unconfined }, s.Checks
+	return hub.Config{
+		Site: site, Meter: noMeter{},
+		Model: s.Model, Reasoning: providers.Medium, TranscribeModel: s.TranscribeModel,
 		Policy: s.Policy, AutoApprove: s.AutoApprove, ApprovalTimeout: s.ApprovalTimeout, MaxRuns: s.MaxRuns,
-		DailyCap: s.DailyCap, Allowances: hub.Allowances{Member: s.MemberAllowance, Guests: s.GuestAllowance},
-		Workspace: func(string) string { return w.Workspace }, MemberWorkspace: w.memberFolder,
-		Confinement: func() error { return s.Unconfined }, Volatile: s.Volatile,
-		Checks: s.Checks, TriggerURL: s.TriggerURL,
+		Agent: agent.Config{Profiles: s.Profiles, MaxIterations: 20, KeepResults: 32_000,
+			Fees: map[string]float64{"web_search": 0.01}, Mentions: strings.Contains},
 	}
-	worker := agent.Config{
-		Models: w.Provider, Store: w.Disk, Undo: cfg.Undo, Secrets: cfg.Secrets, Log: log, Profiles: s.Profiles,
-		DailyCap: s.DailyCap, Fees: map[string]float64{"web_search": 0.01}, MaxIterations: 20, KeepResults: 32_000,
-		Mentions: strings.Contains, Confinement: cfg.Confinement, SkillIndex: func() string { return "" },
-	}
-	all := slices.Concat(agent.Tools(), files.Tools(), []tools.Tool{tools.Clock(), w.payTool()}, s.Tools)
-	if s.Skills != "" {
-		cfg.Skills = skills.Open(s.Skills, log)
-		all, worker.SkillIndex = append(all, cfg.Skills.Tools()...), cfg.Skills.Index
-	}
-	var err error
-	if s.MCP != nil {
-		p.servers, err = mcp.Open(mcp.Config{Client: &http.Client{Transport: s.MCP}, Secrets: cfg.Secrets, Log: log})
-		w.Must(err)
-		w.Must(p.servers.Attach(storedValues{w.Disk}))
-		cfg.Servers = p.servers
-	}
-
-	p.hub, err = hub.New(cfg)
-	w.Must(err)
-	worker.Tools, err = tools.NewRegistry(slices.Concat(all, p.hub.Tools(), memory.Tools(w.Disk)), nil, nil)
-	w.Must(err)
-	if p.servers != nil {
-		worker.Tools = worker.Tools.WithGroups(p.servers.Groups)
-	}
-	worker.Allowance = p.hub.Allowance
-	p.agent = agent.New(worker)
-	return p
 }
 
-func (p product) run(ctx context.Context) error {
-	if p.servers != nil {
-		defer p.servers.Close()
+// open puts Sayso together as cmd/sayso does.
+func (w *World) open(ctx context.Context) *hub.Hub {
+	log := slog.New(slog.NewTextHandler(&w.Logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	cfg := w.config(hub.Site{Log: log, Models: w.Provider, DataDir: w.data, SharedWorkspace: w.Workspace})
+	more := []hub.Feature{{Open: func(*hub.Core) hub.Parts {
+		return hub.Parts{Tools: append([]tools.Tool{w.payTool()}, w.Tools...)}
+	}}}
+	for _, feature := range w.Features {
+		more = append(more, feature())
 	}
-	return p.hub.Run(ctx, p.agent)
+	cfg.Store, cfg.Features = w.Disk, features(w, w.Env, more...)
+	cfg.Links = []hub.Link{{Platform: w.platform(log), Owners: w.Owners,
+		Places: []string{fmt.Sprint(Club), discordtest.ChannelID}}}
+	h, err := hub.Open(ctx, cfg)
+	w.Must(err)
+	return h
 }
 
-// Models is what Sayso needs of its providers.
-type Models interface{ hub.Models }
-
-// RunBare runs Sayso until the test ends, with only the file tools, on a store, platform and model of the caller's.
+// RunBare runs Sayso until the test ends, on a store, platform and model of the caller's.
 // It is for benchmarks, which would otherwise measure a World's stand-ins. Owner is the one owner.
-func RunBare(tb testing.TB, db *store.Store, platform bridge.Platform, models Models) {
-	s, workspace, log := defaults(), tb.TempDir(), slog.New(slog.DiscardHandler)
-	h, err := hub.New(hub.Config{
-		Links: []hub.Link{{Platform: platform, Owners: []string{fmt.Sprint(Owner)}}}, Store: db, Models: models,
-		Meter: noMeter{}, Log: log, Model: s.Model, Policy: s.Policy, ApprovalTimeout: s.ApprovalTimeout, MaxRuns: 64,
-		Workspace: func(string) string { return workspace },
-	})
-	registry, registryErr := tools.NewRegistry(files.Tools(), nil, nil)
-	if err := errors.Join(err, registryErr); err != nil {
+func RunBare(tb testing.TB, db *store.Store, platform bridge.Platform, models hub.Models) {
+	cfg := defaults().config(hub.Site{Log: slog.New(slog.DiscardHandler), Models: models, DataDir: tb.TempDir()})
+	cfg.Store, cfg.Features, cfg.MaxRuns = db, features(tb, nil), 64
+	cfg.Links = []hub.Link{{Platform: platform, Owners: []string{fmt.Sprint(Owner)}}}
+	h, err := hub.Open(tb.Context(), cfg)
+	if err != nil {
 		tb.Fatal(err)
 	}
-	worker := agent.New(agent.Config{Models: models, Store: db, Tools: registry, Log: log, MaxIterations: 10})
 	var running sync.WaitGroup
-	running.Go(func() { _ = h.Run(tb.Context(), worker) })
-	tb.Cleanup(running.Wait)
+	running.Go(func() { _ = h.Run(tb.Context()) })
+	tb.Cleanup(func() { running.Wait(); h.Close() })
 }
 
 func (w *World) platform(log *slog.Logger) (p bridge.Platform) {
@@ -126,37 +111,28 @@ func (w *World) platform(log *slog.Logger) (p bridge.Platform) {
 	return p
 }
 
-func (w *World) memberFolder(chat string) string {
-	return filepath.Join(w.MemberFolders, strings.ReplaceAll(chat, ":", "_"))
-}
-
 // Health fails while the platform cannot receive.
-func (w *World) Health() error { return w.product.hub.Health() }
+func (w *World) Health() error { return w.hub.Health() }
 
 // Runs counts the runs at work, and those that queue for their turn.
-func (w *World) Runs() (working, queued int) { return w.product.hub.Runs() }
+func (w *World) Runs() (working, queued int) { return w.hub.Runs() }
 
 // Idle returns once nothing is at work and all has been sent.
-func (w *World) Idle(ctx context.Context) error { return w.product.hub.Idle(ctx) }
+func (w *World) Idle(ctx context.Context) error { return w.hub.Idle(ctx) }
 
-func (w *World) triggers() http.Handler { return w.product.hub.Triggers() }
-
-// SignInLink returns the link of the first MCP server, which must be waiting for a sign-in.
-func (w *World) SignInLink() string {
-	w.Helper()
-	all, err := w.product.servers.List()
-	w.Must(err)
-	return all[0].Link
+// Serve answers a request to one of the features' routes.
+func (w *World) Serve(request *http.Request) *httptest.ResponseRecorder {
+	mux, response := http.NewServeMux(), httptest.NewRecorder()
+	w.hub.Route(mux)
+	mux.ServeHTTP(response, request)
+	return response
 }
 
-// SignInPage is what a browser comes back to after a sign-in.
-func (w *World) SignInPage() http.Handler { return w.product.servers.Callback() }
-
-// storedValues is the disk as an mcp.Store.
-type storedValues struct{ *Disk }
-
-func (s storedValues) SetValue(scope, key, value string) error {
-	return s.Commit(record.Change{Values: []record.Value{{Scope: scope, Key: key, Value: value}}})
+// Doctor returns what the features tell sayso doctor.
+func (w *World) Doctor() string {
+	var out strings.Builder
+	w.hub.Doctor(w.Context(), doctor.NewReport(&out, secret.NewSet()))
+	return out.String()
 }
 
 type noMeter struct{}

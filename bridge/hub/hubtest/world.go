@@ -14,6 +14,8 @@
 package hubtest
 
 import (
+	"github.com/sayso/sayso/bridge/hub"
+
 	"context"
 	"os"
 	"path/filepath"
@@ -56,10 +58,10 @@ type World struct {
 	// Paid counts the runs of the tool "pay".
 	Paid atomic.Int64
 
-	data    string // the folder beside the database
-	product product
-	cancel  context.CancelFunc
-	done    chan struct{}
+	data   string // the folder beside the database
+	hub    *hub.Hub
+	cancel context.CancelFunc
+	done   chan struct{}
 }
 
 // OnTelegram runs a test in a new world on Telegram.
@@ -88,7 +90,8 @@ func run(t *testing.T, test func(*World), addPlatform func(*World) (refusals fun
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(time.Date(2027, 3, 12, 12, 0, 0, 0, time.UTC)))
 		w := &World{T: t, Provider: model.New(t), Settings: defaults(),
-			Workspace: t.TempDir(), MemberFolders: t.TempDir(), data: t.TempDir()}
+			Workspace: t.TempDir(), data: t.TempDir()}
+		w.MemberFolders = filepath.Join(w.data, "workspaces")
 		db, err := store.OpenVolatile()
 		w.Must(err)
 		w.Disk = &Disk{Store: db}
@@ -120,13 +123,14 @@ func (w *World) checkRefusals(refusals []string) {
 // Start starts Sayso with the world's Settings, and returns once it receives.
 func (w *World) Start() {
 	time.Sleep(time.Millisecond)
-	p, done := w.wire(), make(chan struct{})
 	ctx, cancel := context.WithCancel(context.Background())
-	w.product, w.cancel, w.done = p, cancel, done
 	w.Disk.boot(cancel)
+	h, done := w.open(ctx), make(chan struct{})
+	w.hub, w.cancel, w.done = h, cancel, done
 	go func() {
 		defer close(done)
-		if err := p.run(ctx); err != nil {
+		defer h.Close()
+		if err := h.Run(ctx); err != nil {
 			w.Error(err)
 		}
 	}()

@@ -26,7 +26,7 @@ const (
 // A Store keeps people and invitations.
 type Store interface {
 	record.ValueStore
-	Commit(record.Change) error
+	Write(record.Writes) error
 }
 
 // A Person is an owner or a member.
@@ -41,12 +41,6 @@ type Person struct {
 	// DailyUSD is a member's own allowance, or nil for the usual one.
 	DailyUSD *float64 `json:"daily_usd,omitempty"`
 }
-
-// Allowances are what each member, and all guests together, may spend in a day, in US dollars.
-type Allowances struct{ Member, Guests float64 }
-
-// Of is a member's allowance.
-func (a Allowances) Of(p Person) float64 { return *cmp.Or(p.DailyUSD, &a.Member) }
 
 // A List is one platform's people. It is safe for concurrent use.
 type List struct {
@@ -89,7 +83,7 @@ func Open(store Store, log *slog.Logger, name string, owners, places []string) (
 	for _, id := range owners {
 		// An earlier invitation must not keep someone in when the operator takes them off the list again.
 		if l.people[id].InvitedBy != "" {
-			if err := store.Commit(record.Change{Values: []record.Value{{Scope: peopleScope + name, Key: id}}}); err != nil {
+			if err := store.Write(record.Set(record.Value{Scope: peopleScope + name, Key: id})); err != nil {
 				return nil, fmt.Errorf("storing who may use the bot: %w", err)
 			}
 		}

@@ -92,7 +92,7 @@ func (l *List) change(drop func(invitation) bool, apply func(), values ...record
 		}
 	}
 	l.mu.Unlock()
-	if err := l.store.Commit(record.Change{Values: values}); err != nil {
+	if err := l.store.Write(record.Set(values...)); err != nil {
 		return fmt.Errorf("storing who may use the bot: %w", err)
 	}
 	l.mu.Lock()

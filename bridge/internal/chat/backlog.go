@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/sayso/sayso/bridge"
@@ -11,88 +12,85 @@ import (
 	"github.com/sayso/sayso/bridge/record"
 )
 
-// urgentAfter is how long a /stop or a tap on a card waits behind a slow command before it passes.
-const urgentAfter = 250 * time.Millisecond
+const (
+	inboxPage = 200
+	// urgentAfter is how long a /stop or a tap on a card waits behind a slow command before it passes.
+	urgentAfter = 250 * time.Millisecond
+)
 
-// handleBacklog handles arrivals in order. While a command or the end of a run
-// is still taking effect, the next ones wait, so that they meet the new state.
-func (l *loop) handleBacklog(ctx context.Context) {
-	var flood []record.Arrival
-	for len(l.backlog) > 0 && ctx.Err() == nil {
-		next := 0
-		if !l.isSettling() {
-			l.heldSince = time.Time{}
-		} else if next = l.nextUrgent(); next < 0 {
-			break
-		}
-		a := l.backlog[next]
-		l.backlog = slices.Delete(l.backlog, next, next+1)
-		if l.isFlood(a) {
-			flood = append(flood, a)
-		} else {
-			l.handle(ctx, a)
-		}
-	}
-	if len(flood) > 0 {
-		l.refuseFlood(ctx, flood)
-	}
+// A backlog is the arrivals that have been read from a chat's inbox, and not yet handled.
+type backlog struct {
+	arrived   atomic.Bool // The inbox may hold more. Any goroutine may set this.
+	arrivals  []record.Arrival
+	lastRead  int64
+	heldSince time.Time // when the first arrival began to wait
 }
 
-// isSettling reports whether a command or the end of a run is still taking effect.
-func (l *loop) isSettling() bool {
+// read adds a page of the inbox, if something has arrived, and returns that page.
+func (b *backlog) read(ctx context.Context, store Store, chat string) (page []record.Arrival) {
+	if !b.arrived.Swap(false) {
+		return nil
+	}
+	_ = store.Retry(ctx, func() (err error) {
+		page, err = store.Arrivals(chat, b.lastRead, inboxPage)
+		return err
+	})
+	if len(page) == inboxPage {
+		b.arrived.Store(true)
+	}
+	if len(page) > 0 {
+		b.arrivals, b.lastRead = append(b.arrivals, page...), page[len(page)-1].ID
+	}
+	return page
+}
+
+// take returns the next arrival to handle, or nil. While a command or the end of a run is still taking
+// effect, the arrivals wait so that they meet the new state. An urgent one passes them after the pause.
+func (b *backlog) take(chat *record.Chat, commanding bool) (next *record.Arrival, pause time.Duration) {
 	ending := func(r *record.Run) bool { return r.State == record.Ending }
-	return l.routines[commandRoutine] != nil || slices.ContainsFunc(record.Runs(l.chat), ending)
+	i := 0
+	switch {
+	case len(b.arrivals) == 0:
+		return nil, 0
+	case commanding || slices.ContainsFunc(record.Runs(chat), ending):
+		if i, pause = b.urgent(chat, commanding); i < 0 {
+			return nil, pause
+		}
+	default:
+		b.heldSince = time.Time{}
+	}
+	next = new(b.arrivals[i])
+	b.arrivals = slices.Delete(b.arrivals, i, i+1)
+	return next, 0
 }
 
-// nextUrgent finds an arrival in the backlog that may pass those before it, or returns -1.
-func (l *loop) nextUrgent() int {
-	if l.heldSince.IsZero() {
-		l.heldSince = time.Now()
+// urgent finds an arrival that may pass those before it, or returns -1.
+func (b *backlog) urgent(chat *record.Chat, commanding bool) (i int, pause time.Duration) {
+	if b.heldSince.IsZero() {
+		b.heldSince = time.Now()
 	}
-	i := slices.IndexFunc(l.backlog, func(a record.Arrival) bool { return a.Delivery != nil || l.stopsOrSettles(a.Event) })
+	i = slices.IndexFunc(b.arrivals, func(a record.Arrival) bool {
+		return a.Kind == record.CardDelivered || stopsOrSettles(chat, commanding, a.Event)
+	})
 	if i < 0 {
-		return -1
+		return -1, 0
 	}
-	if left := urgentAfter - time.Since(l.heldSince); left > 0 {
-		l.wakeIn(left)
-		return -1
-	}
-	if command.Name(l.backlog[i].Event) != "stop" {
-		return i
+	if left := urgentAfter - time.Since(b.heldSince); left > 0 {
+		return -1, left
 	}
 	// A /stop also covers the messages before it, so those go first.
-	if message := slices.IndexFunc(l.backlog[:i], isMessage); message >= 0 {
-		return message
+	message := slices.IndexFunc(b.arrivals[:i], isMessage)
+	if message >= 0 && command.Name(b.arrivals[i].Event) == command.Stop {
+		return message, 0
 	}
-	return i
+	return i, 0
 }
 
 // stopsOrSettles reports whether e stops one of the chat's runs or answers one of its cards.
-func (l *loop) stopsOrSettles(e bridge.Event) bool {
+func stopsOrSettles(chat *record.Chat, commanding bool, e bridge.Event) bool {
 	if e.Tap == nil {
-		return e.Command == "stop" && !e.Edited && (len(record.Runs(l.chat)) > 0 || l.routines[commandRoutine] != nil)
+		return e.Command == command.Stop && !e.Edited && (len(record.Runs(chat)) > 0 || commanding)
 	}
 	tap := card.ReadTap(e.Tap.Data)
-	return tap.Command == "stop" && findRun(l.chat, tap.Argument) != nil || findWait(l.chat, tap.Card).Card != nil
-}
-
-// isFlood counts a, and reports whether it is past the chat's limits. A /stop or a tap on an open card always passes.
-func (l *loop) isFlood(a record.Arrival) bool {
-	if !fromPerson(a) || l.stopsOrSettles(a.Event) {
-		return false
-	}
-	return !l.floods.Allow() || isMessage(a) && len(l.queue) >= maxQueue
-}
-
-func (l *loop) refuseFlood(ctx context.Context, flood []record.Arrival) {
-	tell := l.floods.Refuse()
-	_ = l.update(ctx, func(tx *tx) {
-		tx.consume(flood...)
-		if tell {
-			tx.say(bridge.Message{Text: textFlood, Answers: flood[0].Event.ID})
-		}
-	})
-	for _, a := range flood {
-		l.cfg.Sender.Acknowledge(a.Event, noteFlood)
-	}
+	return tap.Command == command.Stop && findRun(chat, tap.Argument) != nil || findWait(chat, tap.Card).Card != nil
 }

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 	"time"
@@ -17,14 +16,11 @@ import (
 // confirmLag allows for a platform showing a message a moment before it confirms that.
 const confirmLag = 500 * time.Millisecond
 
-// TopicTag goes before an open card's id, to name the topic that the card belongs to.
-const TopicTag = "topic:"
-
 // offer puts proposals before the chat as one card, and returns its id.
 // Unless mayGrant is set, the card has neither "Always" nor "Allow for this task".
 func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string {
 	w := record.Wait{ID: record.NewID(), Run: run}
-	layout := tx.layOut(w, proposed, mayGrant)
+	layout := layOut(tx, w, proposed, mayGrant)
 	w.Card = &layout.Card
 	w.Card.Asked, w.Card.Expires = time.Now(), time.Now().Add(tx.cfg.ApprovalTimeout)
 	for _, e := range proposed {
@@ -36,17 +32,17 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 	tx.change.Alarms = append(tx.change.Alarms, record.Alarm{ID: w.ID, Chat: tx.chat.Key, At: tx.chat.At, Expiry: true,
 		Due: w.Card.Expires, Armed: w.Card.Asked})
 	if tx.chat.At.Topic != "" {
-		tx.setTag(TopicTag+w.ID, tx.chat.At.Topic)
+		tx.setValue(record.TopicScope, w.ID, tx.chat.At.Topic)
 	}
 	if w.Card.Kind == record.SignIn {
-		tx.awaitSignIn(rootOf(tx.chat, run).By, proposed[0].Proposal.SignIn)
+		awaitSignIn(tx, rootOf(tx.chat, run).By, proposed[0].Proposal.SignIn)
 	}
 	tx.closeIdleProgress()
-	tx.postCard(w, layout)
+	postCard(tx, w, layout)
 	return w.ID
 }
 
-func (tx *tx) layOut(w record.Wait, proposed []journal.Entry, mayGrant bool) card.Layout {
+func layOut(tx *tx, w record.Wait, proposed []journal.Entry, mayGrant bool) card.Layout {
 	run, root := findRun(tx.chat, w.Run), rootOf(tx.chat, w.Run)
 	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits, ByReply: root.Scheduled != nil,
 		OfferTask: mayGrant && !root.Allowed && !asksAlways(*root), OfferAlways: mayGrant && usesGrants(tx.chat, *root)}
@@ -67,7 +63,7 @@ func (tx *tx) layOut(w record.Wait, proposed []journal.Entry, mayGrant bool) car
 	return layout
 }
 
-func (tx *tx) postCard(w record.Wait, layout card.Layout) {
+func postCard(tx *tx, w record.Wait, layout card.Layout) {
 	if layout.File != nil {
 		tx.post(record.Post{Tag: w.ID, Asker: tx.chat.Key, Message: bridge.Message{File: layout.File}})
 	}
@@ -101,38 +97,36 @@ func (tx *tx) ShowCards() error {
 		if err != nil {
 			return err
 		}
-		layout := tx.layOut(w, proposed, w.Card.Task || len(w.Card.Always) > 0)
+		layout := layOut(tx, w, proposed, w.Card.Task || len(w.Card.Always) > 0)
 		shown := *w.Card
 		shown.Text = layout.Card.Text
 		shown.Task = layout.Card.Task
 		shown.Always = layout.Card.Always
 		tx.chat.Waits[i].Card = &shown
 		tx.post(record.Post{Op: record.Delete, Tag: w.ID})
-		tx.postCard(w, layout)
+		postCard(tx, w, layout)
 	}
 	return nil
 }
 
 // cardDelivered notes that people can see a card, or ends its run if they never will.
-func (l *loop) cardDelivered(ctx context.Context, a record.Arrival) {
-	_ = l.update(ctx, func(tx *tx) {
-		tx.consume(a)
-		i := slices.IndexFunc(tx.chat.Waits, func(w record.Wait) bool { return w.ID == a.Delivery.Card })
-		if i < 0 {
-			return
-		}
-		switch w := tx.chat.Waits[i]; {
-		case a.Delivery.Refused:
-			tx.audit(w.Card, "not shown, as the platform refused the card")
-			tx.forgetCard(w, "cancelled")
-			tx.end(rootOf(tx.chat, w.Run).ID, record.End{Outcome: journal.Stopped, Why: "The chat refused to show the card."})
-			tx.say(bridge.Message{Text: textCardRefused, Ring: true})
-		case w.Card.Delivered.IsZero():
-			delivered := *w.Card
-			delivered.Delivered = latest(a.Received.Add(-confirmLag), delivered.Asked)
-			tx.chat.Waits[i].Card = &delivered
-		}
-	})
+func cardDelivered(tx *tx, a record.Arrival) {
+	tx.consume(a)
+	i := slices.IndexFunc(tx.chat.Waits, func(w record.Wait) bool { return w.ID == a.Delivery.Card })
+	if i < 0 {
+		return
+	}
+	switch w := tx.chat.Waits[i]; {
+	case a.Delivery.Refused:
+		tx.audit(w.Card, "not shown, as the platform refused the card")
+		tx.forgetCard(w, "cancelled")
+		tx.end(rootOf(tx.chat, w.Run).ID, record.End{Outcome: journal.Stopped, Why: "The chat refused to show the card."})
+		tx.say(bridge.Message{Text: textCardRefused, Ring: true})
+	case w.Card.Delivered.IsZero():
+		delivered := *w.Card
+		delivered.Delivered = latest(a.Received.Add(-confirmLag), delivered.Asked)
+		tx.chat.Waits[i].Card = &delivered
+	}
 }
 
 func latest(a, b time.Time) time.Time {
@@ -172,7 +166,7 @@ func (tx *tx) forgetCard(w record.Wait, outcome string) {
 	tx.endWait(w)
 	tx.change.Disarmed = append(tx.change.Disarmed, w.ID)
 	if tx.chat.At.Topic != "" {
-		tx.setTag(TopicTag+w.ID, "")
+		tx.setValue(record.TopicScope, w.ID, "")
 	}
 	if outcome != "" {
 		tx.after(func() { tx.cfg.Meter.CardSettled(outcome) })

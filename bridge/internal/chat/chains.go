@@ -1,8 +1,9 @@
 package chat
 
 import (
+	"github.com/sayso/sayso/bridge/internal/card"
+
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 const maxChain = 10
 
 // link adds a job to the chain of the run that has started it.
-func (tx *tx) link(job string, run record.Run) {
+func link(tx *tx, job string, run record.Run) {
 	id := cmp.Or(run.Chain, run.ID)
 	i := slices.IndexFunc(tx.chat.Chains, func(c record.Chain) bool { return c.ID == id })
 	if i < 0 {
@@ -26,7 +27,7 @@ func (tx *tx) link(job string, run record.Run) {
 }
 
 // unlink takes a job out of its chain, once it can start no run any more.
-func (tx *tx) unlink(job string) {
+func unlink(tx *tx, job string) {
 	if chain := chainOf(tx.chat, job); chain != nil {
 		chain.Jobs = slices.DeleteFunc(slices.Clone(chain.Jobs), func(id string) bool { return id == job })
 	}
@@ -42,12 +43,12 @@ func chainOf(c *record.Chat, job string) *record.Chain {
 }
 
 // tidyChains brings the chains in line with what a transaction has consumed, and drops those that cannot grow.
-func (tx *tx) tidyChains() {
-	for _, a := range tx.loop.queue {
+func tidyChains(tx *tx) {
+	for _, a := range tx.loop.queue.messages {
 		switch {
 		case !slices.Contains(tx.change.Consumed, a.ID):
-		case a.JobEnd != nil:
-			tx.unlink(a.JobEnd.Job)
+		case a.Kind == record.JobEnded:
+			unlink(tx, a.JobEnd.Job)
 		case tx.chat.Run.Chain != "" && sentBy(tx.chat.Run.By)(a): // a person's message begins a new chain
 			tx.chat.Run.Chain = ""
 		}
@@ -60,7 +61,7 @@ func (tx *tx) tidyChains() {
 
 // extendChain counts the run in the foreground, if it begins with a job's report.
 func extendChain(c *record.Chat, first record.Arrival) {
-	if first.JobEnd == nil {
+	if first.Kind != record.JobEnded {
 		return
 	}
 	c.Chains = slices.Clone(c.Chains)
@@ -73,7 +74,7 @@ func extendChain(c *record.Chat, first record.Arrival) {
 // endsChain reports whether a is a job's report that may start no run. It stays
 // in the queue, for the run that the button or its owner's next message starts.
 func endsChain(c *record.Chat, a record.Arrival) bool {
-	if a.JobEnd == nil {
+	if a.Kind != record.JobEnded {
 		return false
 	}
 	chain := chainOf(c, a.JobEnd.Job)
@@ -81,16 +82,14 @@ func endsChain(c *record.Chat, a record.Arrival) bool {
 }
 
 // tellOfEndedChains shows each report that starts no run, once no run is there that could still read it.
-func (l *loop) tellOfEndedChains(ctx context.Context) {
-	for _, a := range slices.Clone(l.queue) {
-		if l.chat.Run.ID != "" || !endsChain(l.chat, a) || a.ID <= chainOf(l.chat, a.JobEnd.Job).Told {
+func tellOfEndedChains(tx *tx) {
+	for _, a := range tx.loop.queue.messages {
+		if tx.chat.Run.ID != "" || !endsChain(tx.chat, a) || a.ID <= chainOf(tx.chat, a.JobEnd.Job).Told {
 			continue
 		}
-		_ = l.update(ctx, func(tx *tx) {
-			chain := chainOf(tx.chat, a.JobEnd.Job)
-			chain.Told = a.ID
-			tx.say(bridge.Message{Text: describeJobEnd(a) + "\n\n" + fmt.Sprintf(textChainEnded, maxChain),
-				Ring: true, Notify: a.Event.From, Buttons: [][]bridge.Button{{command.GoOnButton(tx.chat.Key, a.JobEnd.Job)}}})
-		})
+		chainOf(tx.chat, a.JobEnd.Job).Told = a.ID
+		tx.say(bridge.Message{Text: describeJobEnd(a) + "\n\n" + fmt.Sprintf(textChainEnded, maxChain),
+			Ring: true, Notify: a.Event.From,
+			Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Go on", command.GoOn, a.JobEnd.Job)}}})
 	}
 }

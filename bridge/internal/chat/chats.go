@@ -15,8 +15,6 @@ import (
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/bridge/feature/jobs"
-	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/delivery"
@@ -26,8 +24,6 @@ import (
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"
-	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/memory"
 )
 
 // A Store holds chats and their inboxes.
@@ -36,8 +32,8 @@ type Store interface {
 	Arrivals(chat string, after int64, limit int) ([]record.Arrival, error)
 	NextPost(lane string) (*record.Post, error)
 	Tagged(tag string) (string, error)
+	Value(scope, key string) (string, error)
 	Entries(conversation string, from int, visit func(journal.Entry) bool) error
-	Notes(user string) ([]memory.Note, error)
 	Commit(record.Change) error
 	// Retry repeats a call to the store until it works or ctx ends.
 	Retry(ctx context.Context, call func() error) error
@@ -75,23 +71,25 @@ type Config struct {
 	ApprovalTimeout time.Duration
 	// Workspace gives the folder of a chat's runs for a role, or "" if there is none.
 	Workspace func(chat string, role record.Role) string
-	// Check runs a scheduled task's check. It is nil where commands cannot run.
-	Check func(ctx context.Context, env tools.Env, command string) (output string, status int, err error)
 
-	Store     Store
-	Agent     Agent
-	Models    agent.Models
-	Slots     *Slots
-	Commands  *command.Set
-	Sender    *delivery.Sender
-	Speech    Speech
-	Talk      *intake.Talk
-	Scheduler *schedule.Scheduler
-	Jobs      *jobs.Jobs
-	Undo      *undo.Store
+	Store    Store
+	Agent    Agent
+	Models   agent.Models
+	Slots    *Slots
+	Commands *command.Set
+	Sender   *delivery.Sender
+	Speech   Speech
+	Talk     *intake.Talk
 	// People and Platforms are keyed by the platform's name.
 	People    map[string]*access.List
 	Platforms map[string]bridge.Platform
+
+	// Features fill in these four.
+	Schedules Schedules
+	Jobs      Jobs
+	Undo      *undo.Store
+	// Notes gives the prompt's lines for the notes about a person that were saved before a time.
+	Notes func(user string, before time.Time) ([]string, error)
 
 	// Started is when this process began. What arrived before may be why the last one ended.
 	Started time.Time
@@ -109,7 +107,9 @@ func Start(ctx context.Context, cfg Config) Loops {
 }
 
 // Arrived tells a chat that its inbox holds something, or that it has work left from before the start.
-func (ls Loops) Arrived(key string) { ls.pool.Wake(key, func(l *loop) { l.arrived.Store(true) }) }
+func (ls Loops) Arrived(key string) {
+	ls.pool.Wake(key, func(l *loop) { l.backlog.arrived.Store(true) })
+}
 
 // Idle reports whether no chat is at work.
 func (ls Loops) Idle() bool { return ls.pool.Idle() }

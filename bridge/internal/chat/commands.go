@@ -9,19 +9,21 @@ import (
 	"github.com/sayso/sayso/bridge/record"
 )
 
-func reply(markdown string) command.Reply {
-	return command.Reply{Message: bridge.Message{Text: markdown}}
+func callOf(l *loop, e bridge.Event) command.Call {
+	return command.Call{Event: e, Role: l.people.Role(e), Chat: *l.chat,
+		Platform: l.platform, People: l.people, Jobs: l.cfg.Jobs.Count(l.key)}
 }
 
-// handleCommand carries out a command. One that could take a while gets a routine, and a copy of the chat.
-func (l *loop) handleCommand(ctx context.Context, a record.Arrival) {
-	call := command.Call{Event: a.Event, Role: l.people.Role(a.Event), Chat: *l.chat}
-	if l.cfg.Commands.Controls(a.Event) {
-		l.answer(ctx, a, func(tx *tx) command.Reply { return l.cfg.Commands.Control(tx, call) })
-		return
-	}
+// control carries out a command that acts on the chat's runs, within the transaction.
+func control(tx *tx, a record.Arrival) {
+	answer(tx, a, tx.cfg.Commands.Control(tx, callOf(tx.loop, a.Event)))
+}
+
+// startCommand gives a command that could take a while a routine, and a copy of the chat.
+func startCommand(ctx context.Context, l *loop, a record.Arrival) {
+	call := callOf(l, a.Event)
 	var r command.Reply
-	l.start(ctx, commandRoutine, func(ctx context.Context, _ *routine) (err error) {
+	l.routines.start(ctx, commandRoutine, func(ctx context.Context, _ *routine) (err error) {
 		role := call.Role
 		if role == record.Owner && record.ForGuests(l.key) {
 			role = record.Member
@@ -33,60 +35,46 @@ func (l *loop) handleCommand(ctx context.Context, a record.Arrival) {
 		}
 		return err
 	}, func(err error) {
-		if ctx.Err() != nil {
-			return // it stays in the inbox for the next start
-		}
-		if err != nil {
+		switch {
+		case ctx.Err() != nil: // The command stays in the inbox for the next start.
+		case err != nil:
 			l.cfg.Log.Error("a command broke down", "chat", l.key, "error", err)
-			r = reply(textBroken)
+			_ = l.update(ctx, func(tx *tx) { answerWith(textBroken)(tx, a) })
+		default:
+			_ = l.update(ctx, func(tx *tx) { answer(tx, a, r) })
 		}
-		l.answer(ctx, a, func(*tx) command.Reply { return r })
 	})
+}
+
+func answerWith(markdown string) func(*tx, record.Arrival) {
+	return func(tx *tx, a record.Arrival) { answer(tx, a, command.Say("%s", markdown)) }
 }
 
 // answer stores a command's effect, its reply and its consumption together.
-func (l *loop) answer(ctx context.Context, a record.Arrival, carryOut func(*tx) command.Reply) {
-	var note string
-	_ = l.update(ctx, func(tx *tx) {
-		r := carryOut(tx)
-		tx.consume(a)
-		tx.notePrivate(a.Event.From)
-		tx.apply(a, r)
-		tx.postReply(a.Event, r)
-		note = r.Note
-	})
-	l.cfg.Sender.Acknowledge(a.Event, note)
-}
-
-func (tx *tx) apply(a record.Arrival, r command.Reply) {
-	c, more := &tx.change, r.Change
-	c.Arrivals = append(c.Arrivals, more.Arrivals...)
-	c.Posts = append(c.Posts, more.Posts...)
-	c.Values = append(c.Values, more.Values...)
-	c.Alarms = append(c.Alarms, more.Alarms...)
-	c.Rearmed = append(c.Rearmed, more.Rearmed...)
-	c.Disarmed = append(c.Disarmed, more.Disarmed...)
-	for tag, value := range more.Tags {
-		tx.setTag(tag, value)
-	}
+func answer(tx *tx, a record.Arrival, r command.Reply) {
+	tx.consume(a)
+	notePrivate(tx, a.Event.From)
+	tx.change.Add(r.Writes)
 	if r.Edit != nil {
 		r.Edit(tx.chat)
 	}
-	if r.News != "" {
-		tx.addNews(r.News, false)
-	}
+	tx.addNews(r.News)
 	if r.Request != "" {
-		e := &a.Event
-		e.ID += ":request"
-		e.Command = ""
-		e.Tap = nil
-		e.Text = r.Request
-		a.Relayed = true
-		c.Arrivals = append(c.Arrivals, a)
+		tx.change.Arrivals = append(tx.change.Arrivals, relay(a, r.Request))
 	}
+	postReply(tx, a.Event, r)
+	tx.after(func() { tx.cfg.Sender.Acknowledge(a.Event, r.Note) })
 }
 
-func (tx *tx) postReply(e bridge.Event, r command.Reply) {
+// relay turns a command into a message to the model, from the same person.
+func relay(a record.Arrival, text string) record.Arrival {
+	a.Event.ID += ":request"
+	a.Event.Command, a.Event.Tap, a.Event.Text = "", nil, text
+	a.Relayed = true
+	return a
+}
+
+func postReply(tx *tx, e bridge.Event, r command.Reply) {
 	m := r.Message
 	m.Answers = e.ID
 	if e.Tap == nil && r.Note != "" {

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"context"
 	"slices"
 	"strconv"
 
@@ -18,27 +17,25 @@ const maxGrants = 100 // of one chat
 func lastsOneConversation(g approval.Grant) bool { return g.Scope == approval.FilesScope }
 
 // cardTapped settles a card. Only the first tap finds it open.
-func (l *loop) cardTapped(ctx context.Context, a record.Arrival) {
+func cardTapped(tx *tx, a record.Arrival) {
 	tap, by, note := card.ReadTap(a.Event.Tap.Data), a.Event.From, ""
-	_ = l.update(ctx, func(tx *tx) {
-		tx.consume(a)
-		switch w := findWait(tx.chat, tap.Card); {
-		case w.Card == nil:
-			note = noteSettled
-		case a.Received.After(w.Card.Expires):
-			tx.expire(w.ID)
-			note = noteSettled
-		case l.people.Role(a.Event) != record.Owner && by.ID != rootOf(tx.chat, w.Run).By.ID:
-			note = noteNotYours
-		default:
-			tx.choose(w, by, tap.Choice)
-		}
-	})
-	l.cfg.Sender.Acknowledge(a.Event, note)
+	tx.consume(a)
+	switch w := findWait(tx.chat, tap.Card); {
+	case w.Card == nil:
+		note = noteSettled
+	case a.Received.After(w.Card.Expires):
+		tx.expire(w.ID)
+		note = noteSettled
+	case tx.loop.people.Role(a.Event) != record.Owner && by.ID != rootOf(tx.chat, w.Run).By.ID:
+		note = noteNotYours
+	default:
+		choose(tx, w, by, tap.Choice)
+	}
+	tx.after(func() { tx.cfg.Sender.Acknowledge(a.Event, note) })
 }
 
 // choose acts on one of a card's buttons. A choice that the card did not offer does nothing.
-func (tx *tx) choose(w record.Wait, by bridge.User, choice string) {
+func choose(tx *tx, w record.Wait, by bridge.User, choice string) {
 	c, name := w.Card, intake.Name(by)
 	switch {
 	case c.Kind == record.Question:
@@ -49,27 +46,27 @@ func (tx *tx) choose(w record.Wait, by bridge.User, choice string) {
 		tx.decide(w, by, journal.Decision{}, "", card.Denied(name))
 	case c.Kind == record.SignIn:
 	case choice == card.OneByOne && len(c.Calls) > 1:
-		tx.split(w)
+		split(tx, w)
 	case choice == card.Approve, choice == card.Always && len(c.Always) > 0, choice == card.Task && c.Task:
 		if choice == card.Always {
-			tx.grant(c.Always)
+			grant(tx, c.Always)
 		}
 		if choice == card.Task {
-			tx.allowTask(w, by)
+			allowTask(tx, w, by)
 		}
 		tx.decide(w, by, journal.Decision{Approved: true}, "", card.Approved(c, name, choice))
 	}
 }
 
 // grant makes these the chat's newest grants. Past maxGrants, the oldest are dropped.
-func (tx *tx) grant(grants []approval.Grant) {
+func grant(tx *tx, grants []approval.Grant) {
 	kept := slices.DeleteFunc(slices.Clone(tx.chat.Grants), func(g approval.Grant) bool { return slices.Contains(grants, g) })
 	kept = append(kept, grants...)
 	tx.chat.Grants = kept[max(len(kept)-maxGrants, 0):]
 }
 
 // allowTask gives the allowance to a card's run, and closes the cards of its other sub-agents that this covers.
-func (tx *tx) allowTask(tapped record.Wait, by bridge.User) {
+func allowTask(tx *tx, tapped record.Wait, by bridge.User) {
 	root := rootOf(tx.chat, tapped.Run)
 	root.Allowed = true
 	covered := slices.DeleteFunc(slices.Clone(tx.chat.Waits), func(w record.Wait) bool {
@@ -81,7 +78,7 @@ func (tx *tx) allowTask(tapped record.Wait, by bridge.User) {
 }
 
 // split gives each of a card's calls a card of its own.
-func (tx *tx) split(w record.Wait) {
+func split(tx *tx, w record.Wait) {
 	proposed, err := tx.proposals(w)
 	if err != nil {
 		tx.breakDown(w.Run, err)

@@ -36,60 +36,102 @@ func (l *loop) stillAdmits(e bridge.Event) bool {
 	return admitted && key == l.key
 }
 
-// fromPerson reports whether somebody typed or tapped a.
-func fromPerson(a record.Arrival) bool {
-	return a.Alarm == nil && a.Delivery == nil && a.JobEnd == nil && a.Cancelled == "" && a.SignedIn == ""
-}
-
 func isMessage(a record.Arrival) bool {
 	e := a.Event
-	return fromPerson(a) && e.Tap == nil && e.Command == "" && !e.Joined && !e.Anonymous
+	return a.Kind == record.FromPerson && e.Tap == nil && e.Command == "" && !e.Joined && !e.Anonymous
 }
 
-func (l *loop) handle(ctx context.Context, a record.Arrival) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			l.cfg.Log.Error("handling an event panicked", "chat", l.key, "cause", cause, "stack", string(debug.Stack()))
-			l.answer(ctx, a, func(*tx) command.Reply { return reply(textBroken) })
+// handleBacklog handles all arrivals that need not wait, but for those past the chat's limits.
+func (l *loop) handleBacklog(ctx context.Context) {
+	var flood []record.Arrival
+	for ctx.Err() == nil {
+		commanding := l.routines.has(commandRoutine)
+		a, pause := l.backlog.take(l.chat, commanding)
+		if pause > 0 {
+			l.wakeIn(pause)
 		}
-	}()
-	switch {
-	case a.Alarm != nil:
-		l.alarmDue(ctx, a)
-	case a.Cancelled != "":
-		l.alarmCancelled(ctx, a)
-	case a.Delivery != nil:
-		l.cardDelivered(ctx, a)
-	case a.SignedIn != "":
-		l.signedIn(ctx, a)
-	case a.JobEnd != nil:
-		l.jobEnded(ctx, a)
-	default:
-		l.handlePerson(ctx, a)
+		if a == nil {
+			break
+		}
+		counts := a.Kind == record.FromPerson && !stopsOrSettles(l.chat, commanding, a.Event)
+		if counts && (!l.floods.Allow() || isMessage(*a) && len(l.queue.messages) >= maxQueue) {
+			flood = append(flood, *a)
+		} else {
+			l.handle(ctx, *a)
+		}
+	}
+	if len(flood) > 0 {
+		_ = l.update(ctx, func(tx *tx) { refuseFlood(tx, flood) })
 	}
 }
 
-func (l *loop) handlePerson(ctx context.Context, a record.Arrival) {
+func refuseFlood(tx *tx, flood []record.Arrival) {
+	tx.consume(flood...)
+	if tx.loop.floods.Refuse() {
+		tx.say(bridge.Message{Text: textFlood, Answers: flood[0].Event.ID})
+	}
+	for _, a := range flood {
+		tx.after(func() { tx.cfg.Sender.Acknowledge(a.Event, noteFlood) })
+	}
+}
+
+func (l *loop) handle(ctx context.Context, a record.Arrival) {
+	with := func(handler func(*tx, record.Arrival)) { _ = l.update(ctx, func(tx *tx) { handler(tx, a) }) }
+	defer func() {
+		if cause := recover(); cause != nil {
+			l.cfg.Log.Error("handling an event panicked", "chat", l.key, "cause", cause, "stack", string(debug.Stack()))
+			with(answerWith(textBroken))
+		}
+	}()
+	switch a.Kind {
+	case record.FromPerson:
+		l.handlePerson(ctx, a, with)
+	case record.AlarmDue:
+		if a.Alarm.Trigger != "" {
+			l.queue.payloads = append(l.queue.payloads, a)
+		} else {
+			with(alarmDue)
+		}
+	case record.AlarmCancelled:
+		with(alarmCancelled)
+	case record.CardDelivered:
+		with(cardDelivered)
+	case record.SignedIn:
+		with(signedIn)
+	case record.JobEnded:
+		with(jobEnded)
+		l.tend(ctx, tellOfHeldJobs)
+	default:
+		l.cfg.Log.Error("an arrival is of no known kind", "chat", l.key, "kind", a.Kind)
+		with(ignore)
+	}
+}
+
+func (l *loop) handlePerson(ctx context.Context, a record.Arrival, with func(func(*tx, record.Arrival))) {
 	e := a.Event
-	if e.At.Private && l.chat.Began.Before(l.people.Person(e.From.ID).Since) { // nothing from an earlier role may carry over
+	// Nothing from a person's earlier role may carry over into their new one.
+	if e.At.Private && l.chat.Began.Before(l.people.Person(e.From.ID).Since) {
 		_ = l.update(ctx, func(tx *tx) { tx.Renew(e.From) })
 	}
 	switch {
 	case !l.stillAdmits(e):
-		_ = l.update(ctx, func(tx *tx) { tx.consume(a) })
+		with(ignore)
 	case e.Joined:
-		l.answer(ctx, a, func(*tx) command.Reply {
-			return reply(strings.TrimSpace(textJoined + "\n\n" + command.HearingLimit(l.platform())))
-		})
+		with(answerWith(strings.TrimSpace(textJoined + "\n\n" + command.HearingLimit(l.platform))))
 	case e.Anonymous:
-		l.answer(ctx, a, func(*tx) command.Reply { return reply(textAnonymous) })
+		with(answerWith(textAnonymous))
 	case e.Edited && e.Command != "":
-		l.answer(ctx, a, func(*tx) command.Reply { return reply(textEditedCommand) })
+		with(answerWith(textEditedCommand))
 	case isMessage(a):
-		l.enqueue(ctx, a)
+		l.queue.messages = append(l.queue.messages, a)
+		l.tend(ctx, func(tx *tx) { tellOfWait(tx, a) })
 	case command.Name(e) == "" && e.Tap != nil:
-		l.cardTapped(ctx, a)
+		with(cardTapped)
+	case l.cfg.Commands.Controls(e):
+		with(control)
 	default:
-		l.handleCommand(ctx, a)
+		startCommand(ctx, l, a)
 	}
 }
+
+func ignore(tx *tx, a record.Arrival) { tx.consume(a) }

@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"github.com/sayso/sayso/bridge/internal/command"
+
 	"bytes"
 	"context"
 	"io"
@@ -16,7 +18,6 @@ import (
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/memory"
 )
 
 // A host is the agent's view of a chat during one stretch of a run. It lives on
@@ -32,7 +33,7 @@ type host struct {
 	chat      *record.Chat
 	run, root record.Run
 
-	// These are from the last call of Inputs. The step that consumes those inputs marks the news and the talk as read.
+	// These are from the last call of Receive. The step that consumes those inputs marks the news and the talk as read.
 	news     []record.News
 	talkRead time.Time
 	failure  error // why it could not return all inputs
@@ -80,12 +81,11 @@ func (h *host) recall(chat *record.Chat, root record.Run) ([]string, error) {
 	h.notesMu.Lock()
 	defer h.notesMu.Unlock()
 	if !h.notesFrom.Equal(before) {
-		notes, err := h.cfg.Store.Notes(record.UserKey(chat.At, root.By))
+		notes, err := h.cfg.Notes(record.UserKey(chat.At, root.By), before)
 		if err != nil {
 			return nil, err
 		}
-		notes = slices.DeleteFunc(notes, func(n memory.Note) bool { return !n.Saved.Before(before) })
-		h.notes, h.notesFrom = memory.ForPrompt(notes), before
+		h.notes, h.notesFrom = notes, before
 	}
 	return h.notes, nil
 }
@@ -105,7 +105,7 @@ func (h *host) Commit(ctx context.Context, step agent.Step) error {
 		tx.record(h.run.ID, step)
 		if changes != "" {
 			tx.say(bridge.Message{Text: card.Prose(changes) + "\n\nTo take the changes back, send /undo.",
-				Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Show the whole diff", "diff", h.run.ID)}}})
+				Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Show the whole diff", command.Diff, h.run.ID)}}})
 		}
 	})
 }
@@ -155,9 +155,9 @@ func (h *host) Background(work tools.Job) (string, error) {
 		return "", err
 	}
 	err = h.update(func(tx *tx) {
-		tx.chat.Waits = append(tx.chat.Waits, record.Wait{ID: job.ID, Job: &job.Job})
-		tx.link(job.ID, *rootOf(tx.chat, h.run.ID))
-		tx.after(func() { h.cfg.Jobs.Start(h.ctx, job) })
+		tx.chat.Waits = append(tx.chat.Waits, job)
+		link(tx, job.ID, *rootOf(tx.chat, h.run.ID))
+		tx.after(func() { h.cfg.Jobs.Start(h.ctx, job.ID) })
 	})
 	if err != nil {
 		h.cfg.Jobs.Forget(job.ID)
@@ -188,7 +188,7 @@ func (h *host) Ask(ctx context.Context, q tools.Question) (string, error) {
 	case text := <-answer:
 		return text, h.routine.call(func() error {
 			if findRun(h.loop.chat, h.run.ID).State == record.Working {
-				h.loop.show(h.progress)
+				h.loop.display.show(h.loop.chat, h.progress)
 			}
 			return nil
 		})

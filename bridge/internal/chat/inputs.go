@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,7 +26,7 @@ func (h *host) Receive(ctx context.Context) (inputs []agent.Input) {
 	var chat *record.Chat
 	var messages []intake.Message
 	h.failure = h.routine.call(func() error {
-		chat, messages = h.loop.chat, h.loop.messagesFor(h.run.By)
+		chat, messages = h.loop.chat, h.loop.replies().messagesFor(h.run.By)
 		return nil
 	})
 	for _, m := range messages {
@@ -80,17 +79,5 @@ func (h *host) taskInputs() []agent.Input {
 	if begun || h.failure != nil {
 		return nil
 	}
-	alarm, found := h.run.Scheduled.Alarm, h.run.Scheduled.Found
-	lines := []string{"[This is a scheduled task. Do it; do not schedule it again." + lateness(h.cfg, h.chat, alarm) + "]"}
-	switch {
-	case alarm.Trigger != "":
-		lines = []string{"[The trigger " + alarm.Trigger + " was sent this:]", window.Outside(cmp.Or(found, "(nothing)")), "[Your instructions for it:]"}
-	case found != "":
-		lines = append(lines, "[Its check has run, and said:]", window.Outside(found))
-		if report := lastTurn(h.cfg, alarm).Report; report != "" {
-			lines = append(lines, "[Speak only if this differs in a way that matters from your last report:]", window.Outside(report))
-		}
-		lines = append(lines, "[The task:]")
-	}
-	return []agent.Input{{Text: strings.Join(append(lines, alarm.Text), "\n"), Outside: found != ""}}
+	return []agent.Input{h.cfg.Schedules.Request(h.chat, *h.run.Scheduled)}
 }

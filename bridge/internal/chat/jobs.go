@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -19,40 +18,39 @@ const (
 )
 
 // jobEnded queues a job's report for the model, unless somebody stopped the job.
-func (l *loop) jobEnded(ctx context.Context, a record.Arrival) {
-	err := l.update(ctx, func(tx *tx) {
-		tx.endWait(findWait(tx.chat, a.JobEnd.Job))
-		if a.JobEnd.Stopped {
-			tx.consume(a)
-			tx.unlink(a.JobEnd.Job)
-		}
-		tx.after(func() { l.cfg.Jobs.Forget(a.JobEnd.Job) })
-	})
-	if err == nil && !a.JobEnd.Stopped {
-		l.queue = append(l.queue, a)
-		l.tellOfHeldJobs(ctx)
+func jobEnded(tx *tx, a record.Arrival) {
+	tx.endWait(findWait(tx.chat, a.JobEnd.Job))
+	tx.after(func() { tx.cfg.Jobs.Forget(a.JobEnd.Job) })
+	if a.JobEnd.Stopped {
+		tx.consume(a)
+		unlink(tx, a.JobEnd.Job)
+	} else {
+		tx.after(func() { tx.loop.queue.messages = append(tx.loop.queue.messages, a) })
 	}
 }
 
 // tellOfHeldJobs tells the chat how its jobs ended when the model cannot, because
 // the run in the foreground is waiting. The model still gets their reports afterwards.
-func (l *loop) tellOfHeldJobs(ctx context.Context) {
-	if l.chat.Run.State != record.Waiting {
+func tellOfHeldJobs(tx *tx) {
+	run := &tx.chat.Run
+	if run.State != record.Waiting {
 		return
 	}
-	for _, a := range l.queue {
-		if a.JobEnd == nil || a.ID <= l.chat.Run.Told || endsChain(l.chat, a) && a.Event.From.ID != l.chat.Run.By.ID {
+	later := textJobBehindCard
+	if len(children(tx.chat, run.ID)) > 0 {
+		later = textJobBehindSubAgents
+	}
+	for _, a := range tx.loop.queue.messages {
+		if a.Kind != record.JobEnded || a.ID <= run.Told || endsChain(tx.chat, a) && a.Event.From.ID != run.By.ID {
 			continue
 		}
-		_ = l.update(ctx, func(tx *tx) {
-			later := textJobBehindCard
-			if len(children(tx.chat, tx.chat.Run.ID)) > 0 {
-				later = textJobBehindSubAgents
-			}
-			tx.chat.Run.Told = a.ID
-			tx.say(bridge.Message{Text: describeJobEnd(a) + "\n\n" + later, Ring: true, Notify: a.Event.From})
-		})
+		run.Told = a.ID
+		tx.say(bridge.Message{Text: describeJobEnd(a) + "\n\n" + later, Ring: true, Notify: a.Event.From})
 	}
+}
+
+func jobNews(a record.Arrival) record.News {
+	return record.News{Text: "Background job " + a.JobEnd.Job + " ended: " + a.JobEnd.Status}
 }
 
 // describeJobEnd returns Markdown with a job's status, its command and its last lines.
@@ -63,17 +61,16 @@ func describeJobEnd(a record.Arrival) string {
 }
 
 // reportLostJobs tells the chat of the jobs that an earlier process took with it. The inbox must have been read.
-func (l *loop) reportLostJobs(ctx context.Context) {
-	for _, w := range slices.Clone(l.chat.Waits) {
-		if w.Job == nil || l.cfg.Jobs.Knows(w.ID) {
+func reportLostJobs(tx *tx) {
+	for _, w := range slices.Clone(tx.chat.Waits) {
+		if w.Job == nil || tx.cfg.Jobs.Knows(w.ID) {
 			continue
 		}
-		_ = l.update(ctx, func(tx *tx) {
-			tx.endWait(w)
-			tx.unlink(w.ID)
-			tx.say(bridge.Message{Ring: true, Notify: w.Job.By,
-				Text: "⚠️ A restart interrupted this background job. I have not started it again.\n" + markup.Code(markup.Printable(w.Job.Command))})
-			tx.addNews("A restart interrupted background job "+w.ID+", and it was not started again: "+w.Job.Command, false)
-		})
+		tx.endWait(w)
+		unlink(tx, w.ID)
+		tx.say(bridge.Message{Text: textJobLost + "\n" + markup.Code(markup.Printable(w.Job.Command)),
+			Ring: true, Notify: w.Job.By})
+		tx.addNews(record.News{
+			Text: "A restart interrupted background job " + w.ID + ", and it was not started again: " + w.Job.Command})
 	}
 }

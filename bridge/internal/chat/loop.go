@@ -3,7 +3,6 @@ package chat
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/sayso/sayso/bridge"
@@ -13,42 +12,43 @@ import (
 	"github.com/sayso/sayso/bridge/record"
 )
 
-const inboxPage = 200
-
-// A loop owns one chat. Other goroutines use only the fields arrived and calls.
+// A loop owns one chat. Other goroutines reach it only through its backlog's flag and its routines' calls.
 type loop struct {
-	cfg     *Config
-	key     string
-	people  *access.List
-	arrived atomic.Bool // the inbox may hold more
-	calls   chan func() // from routines
+	cfg      *Config
+	key      string
+	platform bridge.Platform
+	people   *access.List
 
 	// A chat is never changed in place, so routines can keep the one that they were given.
 	// Both are nil until the chat is loaded. They differ only by what changeUnstored has done.
 	chat, stored *record.Chat
 	wakeAt       time.Time // when Step has something to do without an event
 
-	// An arrival stays in the inbox until a change consumes it. Until then it is in one of these.
-	backlog  []record.Arrival // read, and not yet handled
-	queue    []record.Arrival // messages that wait for a run
-	payloads []record.Arrival // calls of triggers that wait for the run before them
+	// An arrival stays in the inbox until a change consumes it. Until then it is in one of these two.
+	backlog backlog
+	queue   queue
 
-	lastRead  int64
-	heldSince time.Time // when the backlog began to wait
-	floods    *access.FloodGuard
-	readings  map[int64]intake.Reading // of queued messages, by their first arrival
-
-	routines map[string]*routine    // by run, or commandRoutine or replyRoutine
+	floods   *access.FloodGuard
+	routines routines
+	display  display
 	answers  map[string]chan string // of the tools that wait for an answer, by card
-	progress *progress              // of the run in the foreground, while it shows
 }
 
 func newLoop(cfg *Config, key string) *loop {
-	return &loop{cfg: cfg, key: key, people: cfg.People[record.PlatformOf(key)], calls: make(chan func()), floods: access.NewFloodGuard(),
-		readings: map[int64]intake.Reading{}, routines: map[string]*routine{}, answers: map[string]chan string{}}
+	name := record.PlatformOf(key)
+	return &loop{
+		cfg: cfg, key: key, platform: cfg.Platforms[name], people: cfg.People[name],
+		queue:    queue{readings: map[int64]intake.Reading{}},
+		floods:   access.NewFloodGuard(),
+		routines: routines{byName: map[string]*routine{}, calls: make(chan func()), log: cfg.Log.With("chat", key)},
+		display:  display{sender: cfg.Sender},
+		answers:  map[string]chan string{},
+	}
 }
 
-func (l *loop) Calls() <-chan func() { return l.calls }
+func (l *loop) Calls() <-chan func() { return l.routines.calls }
+
+func (l *loop) replies() replies { return replies{l.chat, l.queue.messages, l.cfg.Store} }
 
 // Step handles what has arrived, and starts whatever can go on.
 func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
@@ -56,22 +56,24 @@ func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
 		return 0, true
 	}
 	l.wakeAt = time.Time{}
-	l.abandonOverdue()
-	for more := true; more && ctx.Err() == nil; more = l.arrived.Load() {
-		l.readInbox(ctx)
+	l.routines.abandonOverdue()
+	for more := true; more && ctx.Err() == nil; more = l.backlog.arrived.Load() {
+		if page := l.backlog.read(ctx, l.cfg.Store, l.key); len(page) > 0 {
+			l.meet(page[0])
+		}
 		l.handleBacklog(ctx)
 	}
 	if ctx.Err() != nil {
 		return 0, true
 	}
 	l.advance(ctx)
-	l.watchStopped()
+	l.routines.watchStopped(l.wakeIn)
 	switch {
 	case !l.wakeAt.IsZero():
 		return max(time.Until(l.wakeAt), time.Nanosecond), true
 	case l.isAtWork():
 		return 0, true
-	case len(l.routines) > 0:
+	case len(l.routines.byName) > 0:
 		// A tool waits for an answer. That or an expiry will wake the loop, so the pause only keeps it from being dropped.
 		return time.Hour, false
 	}
@@ -81,7 +83,7 @@ func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
 
 // isAtWork reports whether any routine does more than wait for the answer to a tool's question.
 func (l *loop) isAtWork() bool {
-	for name := range l.routines {
+	for name := range l.routines.byName {
 		if !isAsking(l.chat, name) {
 			return true
 		}
@@ -107,31 +109,32 @@ func (l *loop) load(ctx context.Context) error {
 		return err
 	}
 	l.chat, l.stored = &stored, &stored
-	l.changeUnstored(record.Upgrade)
 	if l.chat.Restored != 0 {
-		return l.closeRestored(ctx)
+		return closeRestored(ctx, l)
 	}
 	if !slices.ContainsFunc(record.Runs(l.chat), func(r *record.Run) bool { return r.State != record.Waiting }) {
 		return nil
 	}
-	return l.update(ctx, func(tx *tx) {
-		for _, run := range record.Runs(tx.chat) {
-			if run.State != record.Waiting && !run.Paused {
-				run.Crashes++
-			}
-			run.Paused = false
+	return l.update(ctx, noteInterruption)
+}
+
+func noteInterruption(tx *tx) {
+	for _, run := range record.Runs(tx.chat) {
+		if run.State != record.Waiting && !run.Paused {
+			run.Crashes++
 		}
-		for _, w := range slices.Clone(tx.chat.Waits) {
-			if w.Card != nil && len(w.Card.Calls) == 0 { // the tool that asked is gone
-				tx.closeCard(w, card.Voided(""))
-			}
+		run.Paused = false
+	}
+	for _, w := range slices.Clone(tx.chat.Waits) {
+		if w.Card != nil && len(w.Card.Calls) == 0 { // The tool that asked is gone.
+			tx.closeCard(w, card.Voided(""))
 		}
-	})
+	}
 }
 
 // Close lets the routines finish, and notes that the runs were not cut off by a crash.
 func (l *loop) Close(ctx context.Context) {
-	l.awaitRoutines()
+	l.routines.await()
 	if l.chat != nil && l.chat.Runnable() {
 		_ = l.update(ctx, func(tx *tx) { // at worst it counts as a crash
 			for _, run := range record.Runs(tx.chat) {
@@ -139,25 +142,6 @@ func (l *loop) Close(ctx context.Context) {
 			}
 		})
 	}
-}
-
-func (l *loop) readInbox(ctx context.Context) {
-	if !l.arrived.Swap(false) {
-		return
-	}
-	var page []record.Arrival
-	_ = l.cfg.Store.Retry(ctx, func() (err error) {
-		page, err = l.cfg.Store.Arrivals(l.key, l.lastRead, inboxPage)
-		return err
-	})
-	if len(page) == 0 {
-		return
-	}
-	if len(page) == inboxPage {
-		l.arrived.Store(true)
-	}
-	l.backlog, l.lastRead = append(l.backlog, page...), page[len(page)-1].ID
-	l.meet(page[0])
 }
 
 // meet gives a new chat its address and its first conversation.
@@ -170,23 +154,23 @@ func (l *loop) meet(first record.Arrival) {
 // advance starts all that can go on now.
 func (l *loop) advance(ctx context.Context) {
 	// A run must not begin before an earlier command has taken effect.
-	if len(l.backlog) == 0 && l.routines[commandRoutine] == nil {
-		l.reportLostJobs(ctx)
-		l.noteEdits(ctx)
-		l.beginForQueue(ctx)
-		l.tellOfEndedChains(ctx)
-		l.beginForPayloads(ctx)
+	if len(l.backlog.arrivals) == 0 && !l.routines.has(commandRoutine) {
+		l.tend(ctx, reportLostJobs)
+		l.tend(ctx, noteEdits)
+		beginForQueue(ctx, l)
+		l.tend(ctx, tellOfEndedChains)
+		l.tend(ctx, beginForPayloads)
 	}
-	l.tellOfHeldJobs(ctx)
-	l.readReply(ctx)
-	l.giveUpCrashers(ctx)
+	l.tend(ctx, tellOfHeldJobs)
+	readReply(ctx, l)
+	l.tend(ctx, giveUpCrashers)
 	for _, run := range record.Runs(l.chat) {
-		if l.routines[run.ID] == nil && needsWorker(l.chat, run) {
-			l.startWorker(ctx, *run)
+		if !l.routines.has(run.ID) && needsWorker(l.chat, run) {
+			startWorker(ctx, l, *run)
 		}
 	}
-	if l.progress != nil {
-		l.progress.listSubAgents(children(l.chat, l.progress.run))
+	if p := l.display.shown; p != nil {
+		p.listSubAgents(children(l.chat, p.run))
 	}
 }
 
@@ -194,5 +178,3 @@ func (l *loop) advance(ctx context.Context) {
 func needsWorker(c *record.Chat, run *record.Run) bool {
 	return run.State == record.Working || run.State == record.Ending && len(children(c, run.ID)) == 0
 }
-
-func (l *loop) platform() bridge.Platform { return l.cfg.Platforms[record.PlatformOf(l.key)] }

@@ -5,13 +5,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
-	"github.com/sayso/sayso/bridge/internal/delivery"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/human"
@@ -45,49 +42,6 @@ type progress struct {
 
 // An activity is a tool's call, or a sub-agent, with the last thing heard of it.
 type activity struct{ id, title, latest string }
-
-// showProgress returns the progress of the run in the foreground, and starts showing it if need be.
-func (l *loop) showProgress() *progress {
-	l.show(&progress{run: l.chat.Run.ID, status: statusQueued})
-	return l.progress
-}
-
-// show starts showing p, unless another progress shows already.
-func (l *loop) show(p *progress) {
-	if l.progress == nil && p != nil {
-		l.progress = p
-		l.cfg.Sender.StartPreview(delivery.Preview{To: l.chat.At, Tag: p.run, Stop: card.CommandButton(l.key, "Stop", "stop", p.run), Render: p.render})
-	}
-}
-
-func (l *loop) hideProgress() {
-	if l.progress != nil {
-		l.cfg.Sender.EndPreview(l.chat.At, l.progress.run)
-		l.progress = nil
-	}
-}
-
-// closeProgress turns a run's progress message into text, or removes it if there is none.
-func (tx *tx) closeProgress(run record.Run, text string) {
-	// The updates must stop before the commit. Otherwise one could overwrite the closed message.
-	tx.loop.hideProgress()
-	switch {
-	case time.Since(run.Started) < delivery.ShowAfter: // it was hidden before it could show
-	case text == "":
-		tx.post(record.Post{Op: record.Delete, Tag: run.ID})
-	default:
-		tx.post(record.Post{Op: record.Edit, Tag: run.ID, Message: bridge.Message{Text: text}})
-	}
-}
-
-// closeIdleProgress removes the progress message once the run in the foreground only waits for people.
-func (tx *tx) closeIdleProgress() {
-	run := tx.chat.Run
-	atWork := func(r *record.Run) bool { return r.State != record.Waiting && !isAsking(tx.chat, r.ID) }
-	if tx.loop.progress != nil && run.ID != "" && !slices.ContainsFunc(family(tx.chat, run.ID), atWork) {
-		tx.closeProgress(run, "")
-	}
-}
 
 func (p *progress) change(edit func()) {
 	if p != nil {

@@ -24,7 +24,7 @@ type messageReader struct {
 // explained to the sender, and if that is all of it, the message is consumed.
 func (r messageReader) read(ctx context.Context, m intake.Message) (reading intake.Reading, err error) {
 	l := r.loop
-	if err := r.routine.call(func() error { reading = l.readings[m[0].ID]; return nil }); err != nil {
+	if err := r.routine.call(func() error { reading = l.queue.readings[m[0].ID]; return nil }); err != nil {
 		return intake.Reading{}, err
 	}
 	if slices.Equal(reading.Refs, m.IDs()) { // it has been read, and no edit has come since
@@ -36,7 +36,7 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 		return intake.Reading{}, context.Cause(ctx)
 	}
 	return reading, r.routine.call(func() error {
-		l.readings[m[0].ID] = reading
+		l.queue.readings[m[0].ID] = reading
 		if reading.Problems == "" {
 			return nil
 		}
@@ -51,7 +51,7 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 
 func (r messageReader) place() intake.Place {
 	cfg := r.loop.cfg
-	place := intake.Place{Platform: r.loop.platform(), Workspace: cfg.Workspace(r.chat.Key, r.run.Role), Folder: r.run.Folder,
+	place := intake.Place{Platform: r.loop.platform, Workspace: cfg.Workspace(r.chat.Key, r.run.Role), Folder: r.run.Folder,
 		Member:      r.run.Role == record.Member,
 		NoWorkspace: errors.New("the disk is read-only, so there is no folder to keep it in")}
 	if r.run.Role == record.Guest {

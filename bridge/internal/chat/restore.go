@@ -7,7 +7,6 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge"
-	"github.com/sayso/sayso/bridge/feature/schedule"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/intake"
@@ -19,7 +18,7 @@ const maxShelved = 100 // runs of one chat; the oldest lose their Retry
 
 // closeRestored ends all the work that a backup held. Sayso went on after the
 // backup was made, so any of it may have been done, and none may go on by itself.
-func (l *loop) closeRestored(ctx context.Context) error {
+func closeRestored(ctx context.Context, l *loop) error {
 	var stale []record.Arrival
 	err := l.cfg.Store.Retry(ctx, func() (err error) {
 		stale, err = l.cfg.Store.Arrivals(l.key, 0, math.MaxInt32)
@@ -35,7 +34,7 @@ func (l *loop) closeRestored(ctx context.Context) error {
 	return l.update(ctx, func(tx *tx) {
 		c := tx.chat
 		c.Restored, c.Chains = 0, nil
-		unread := tx.closeArrivals(stale)
+		unread := closeArrivals(tx, stale)
 		for _, w := range slices.Clone(c.Waits) {
 			switch {
 			case w.Card != nil:
@@ -43,8 +42,8 @@ func (l *loop) closeRestored(ctx context.Context) error {
 			case w.Job != nil:
 				tx.endWait(w)
 				tx.say(bridge.Message{Text: textRestoredJob + "\n" + markup.Code(markup.Printable(w.Job.Command)), Ring: true})
-				tx.addNews("Sayso was restored from a backup. "+
-					"This background job may have finished after that was made: "+w.Job.Command, false)
+				tx.addNews(record.News{Text: "Sayso was restored from a backup. " +
+					"This background job may have finished after that was made: " + w.Job.Command})
 				c.Unsure = true
 			}
 		}
@@ -52,7 +51,7 @@ func (l *loop) closeRestored(ctx context.Context) error {
 		c.Unsure = c.Unsure || c.Run.ID != "" || c.Failed.ID != ""
 		for _, run := range append([]record.Run{c.Run}, c.Others...) {
 			if run.ID != "" && run.Parent == "" {
-				tx.closeRestoredRun(run, unread)
+				closeRestoredRun(tx, run, unread)
 				unread = nil
 			}
 		}
@@ -61,23 +60,23 @@ func (l *loop) closeRestored(ctx context.Context) error {
 
 // closeArrivals consumes what waited in a backup's inbox. It returns the
 // messages among that, and sees to it that the foreground has a run to record them.
-func (tx *tx) closeArrivals(stale []record.Arrival) (unread []string) {
+func closeArrivals(tx *tx, stale []record.Arrival) (unread []string) {
 	tx.consume(stale...)
 	dropped := false
 	for _, a := range stale {
 		e := a.Event
 		switch {
-		case a.Alarm != nil:
+		case a.Kind == record.AlarmDue:
 			if !a.Alarm.Expiry {
-				tx.actOn(a, true)
+				actOn(tx, a, true)
 			}
-		case a.JobEnd != nil:
+		case a.Kind == record.JobEnded:
 			tx.endWait(findWait(tx.chat, a.JobEnd.Job))
 			if !a.JobEnd.Stopped {
 				tx.say(bridge.Message{Text: describeJobEnd(a)})
-				tx.addNews("Background job "+a.JobEnd.Job+" ended: "+a.JobEnd.Status, false)
+				tx.addNews(jobNews(a))
 			}
-		case !fromPerson(a) || !tx.loop.stillAdmits(e):
+		case a.Kind != record.FromPerson || !tx.loop.stillAdmits(e):
 		case isMessage(a):
 			if tx.chat.Run.ID == "" {
 				tx.chat.Run = newRun(tx.cfg, tx.chat, e.From, tx.loop.people.Role(e))
@@ -105,12 +104,12 @@ func unreadText(e bridge.Event) string {
 	return text
 }
 
-func (tx *tx) closeRestoredRun(run record.Run, unread []string) {
+func closeRestoredRun(tx *tx, run record.Run, unread []string) {
 	end := record.End{Outcome: journal.Failed, Why: reasonRestored}
 	if run.Scheduled != nil && run.State != record.Ending {
 		end.Outcome = journal.Stopped // shelve tells the chat, with a button
-		if !tx.cfg.Scheduler.WasCancelled(run.Scheduled.Alarm) {
-			tx.shelve(*run.Scheduled)
+		if !tx.cfg.Schedules.WasCancelled(run.Scheduled.Alarm) {
+			shelve(tx, *run.Scheduled)
 		}
 	}
 	tx.end(run.ID, end)
@@ -123,16 +122,16 @@ func (tx *tx) closeRestoredRun(run record.Run, unread []string) {
 }
 
 // shelve keeps a turn of a task or a trigger for its Retry button, since it may have had its run.
-func (tx *tx) shelve(task record.Scheduled) {
+func shelve(tx *tx, task record.Scheduled) {
 	alarm := task.Alarm
 	isWatch := alarm.Check != "" && alarm.Cron != "" // whose next turn finds whatever this one would
 	if isWatch || tx.loop.people.RoleOf(alarm.By.ID) != record.Owner {
 		return
 	}
-	run := tx.taskRun(record.Scheduled{Alarm: alarm, Found: task.Found})
+	run := taskRun(tx, record.Scheduled{Alarm: alarm, Found: task.Found})
 	run.Wary = true
 	kept := tx.chat.Shelved[max(len(tx.chat.Shelved)-maxShelved+1, 0):]
 	tx.chat.Shelved = append(slices.Clip(kept), run)
-	tx.say(bridge.Message{Text: "⚠️ " + card.Prose(schedule.Title(alarm)+"\n"+reasonRestored), Ring: true,
-		Buttons: [][]bridge.Button{{command.RetryTaskButton(tx.chat.Key, run.ID)}}})
+	tx.say(bridge.Message{Text: "⚠️ " + card.Prose(alarm.Title()+"\n"+reasonRestored), Ring: true,
+		Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Retry", command.RetryTask, run.ID)}}})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 	"time"
 
@@ -35,21 +36,30 @@ type routine struct {
 	done    func(error)
 }
 
+// routines is the routines of one loop, by their run's id or by one of the names above. Only the loop uses it.
+type routines struct {
+	byName map[string]*routine
+	calls  chan func() // what they want done on the loop
+	log    *slog.Logger
+}
+
+func (rs routines) has(name string) bool { return rs.byName[name] != nil }
+
 // start runs work as a routine, whose context ends when it returns. Done is then called on the loop, exactly once.
-func (l *loop) start(ctx context.Context, name string, work func(context.Context, *routine) error, done func(error)) {
+func (rs routines) start(ctx context.Context, name string, work func(context.Context, *routine) error, done func(error)) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	r := &routine{calls: l.calls, cancel: cancel, abandoned: make(chan struct{})}
+	r := &routine{calls: rs.calls, cancel: cancel, abandoned: make(chan struct{})}
 	r.done = func(err error) {
-		delete(l.routines, name)
+		delete(rs.byName, name)
 		done(err)
 	}
-	l.routines[name] = r
+	rs.byName[name] = r
 	go func() {
 		failure := catchPanic(func() error { return work(ctx, r) })
 		cancel(nil)
 		// If the loop has abandoned this routine, it called done then, and this call does nothing.
 		if err := r.call(func() error { r.done(failure); return nil }); err != nil && !errors.Is(err, errAbandoned) {
-			l.cfg.Log.Error("the end of a routine panicked", "chat", l.key, "error", err)
+			rs.log.Error("the end of a routine panicked", "error", err)
 		}
 	}()
 }
@@ -82,48 +92,48 @@ func catchPanic(f func() error) (err error) {
 	return f()
 }
 
-// stopRoutine cancels a routine, if there is one of that name, without waiting for it.
-func (l *loop) stopRoutine(name string) {
-	if r := l.routines[name]; r != nil && r.stopped.IsZero() {
+// stop cancels a routine, if there is one of that name, without waiting for it.
+func (rs routines) stop(name string) {
+	if r := rs.byName[name]; r != nil && r.stopped.IsZero() {
 		r.stopped = time.Now()
 		r.cancel(agent.ErrStopped)
 	}
 }
 
 // abandonOverdue gives up the routines that have ignored being stopped, so that a stuck tool cannot hold its chat.
-func (l *loop) abandonOverdue() {
-	for _, r := range l.routines {
+func (rs routines) abandonOverdue() {
+	for _, r := range rs.byName {
 		if !r.stopped.IsZero() && time.Since(r.stopped) >= stopGrace {
-			l.abandon(r)
+			rs.abandon(r)
 		}
 	}
 }
 
-// watchStopped asks for a Step when a stopped routine will be overdue.
-func (l *loop) watchStopped() {
-	for _, r := range l.routines {
+// watchStopped says when each stopped routine will be overdue.
+func (rs routines) watchStopped(wakeIn func(time.Duration)) {
+	for _, r := range rs.byName {
 		if !r.stopped.IsZero() {
-			l.wakeIn(stopGrace - time.Since(r.stopped))
+			wakeIn(stopGrace - time.Since(r.stopped))
 		}
 	}
 }
 
-// awaitRoutines serves the routines until they have ended, or have had their time. Their context must have ended.
-func (l *loop) awaitRoutines() {
-	for overdue := time.After(shutdownGrace); len(l.routines) > 0; {
+// await serves the routines until they have ended, or have had their time. Their context must have ended.
+func (rs routines) await() {
+	for overdue := time.After(shutdownGrace); len(rs.byName) > 0; {
 		select {
-		case call := <-l.calls:
+		case call := <-rs.calls:
 			call()
 		case <-overdue:
-			for _, r := range l.routines {
-				l.abandon(r)
+			for _, r := range rs.byName {
+				rs.abandon(r)
 			}
 		}
 	}
 }
 
-func (l *loop) abandon(r *routine) {
-	l.cfg.Log.Warn("a run did not end when it was told to, and was left behind", "chat", l.key)
+func (rs routines) abandon(r *routine) {
+	rs.log.Warn("a run did not end when it was told to, and was left behind")
 	close(r.abandoned)
 	r.done(errAbandoned)
 }

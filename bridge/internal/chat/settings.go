@@ -49,7 +49,7 @@ func gateFor(cfg *Config, chat *record.Chat, run record.Run) approval.Gate {
 // place follows the owners' model and persona, and a person's own zone comes before the chat's.
 func settingsFor(cfg *Config, chat *record.Chat, run record.Run) (agent.Settings, error) {
 	choices := chat
-	zone, err := cfg.Scheduler.ZoneOf(record.UserKey(chat.At, run.By))
+	zone, err := cfg.Store.Value(record.ZoneScope, record.UserKey(chat.At, run.By))
 	if record.ForGuests(chat.Key) && err == nil {
 		choices, err = ownersChat(cfg, chat.At)
 	}

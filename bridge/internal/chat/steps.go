@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"github.com/sayso/sayso/bridge/internal/command"
+
 	"slices"
 	"strings"
 	"time"
@@ -19,9 +21,9 @@ const maxRemembered = 20 // notes of one run that the chat is shown
 func (tx *tx) record(id string, step agent.Step) {
 	tx.change.Steps = append(tx.change.Steps, step)
 	tx.change.Consumed = append(tx.change.Consumed, step.Consumed...)
-	tx.tally(id, step)
+	tally(tx, id, step)
 	if step.Conversation == tx.chat.Conversation {
-		tx.noteEntries(step.Entries)
+		noteEntries(tx, step.Entries)
 	}
 	run := *findRun(tx.chat, id)
 	var answer string
@@ -46,7 +48,7 @@ func (tx *tx) record(id string, step agent.Step) {
 }
 
 // tally adds a step to the totals of its run, or of the run that it works for.
-func (tx *tx) tally(id string, step agent.Step) {
+func tally(tx *tx, id string, step agent.Step) {
 	run, root := findRun(tx.chat, id), rootOf(tx.chat, id)
 	for _, u := range step.Usage {
 		root.Usage.Add(u)
@@ -67,7 +69,7 @@ func (tx *tx) tally(id string, step agent.Step) {
 }
 
 // noteEntries keeps track of the chat's own conversation.
-func (tx *tx) noteEntries(entries []journal.Entry) {
+func noteEntries(tx *tx, entries []journal.Entry) {
 	for _, e := range entries {
 		if e.Seq == 1 && tx.chat.Written { // a store in memory has dropped the journal to make room
 			tx.say(bridge.Message{Text: textForgotten})
@@ -120,7 +122,7 @@ func (tx *tx) finish(run record.Run, outcome journal.Outcome, text string) {
 	if run.Parent != "" {
 		return
 	}
-	tx.notePrivate(run.By)
+	notePrivate(tx, run.By)
 	tx.after(func() {
 		tx.cfg.Meter.RunEnded(string(outcome))
 		tx.cfg.Log.Debug("a run ended", "chat", tx.chat.Key, "run", run.ID, "outcome", outcome)
@@ -130,7 +132,7 @@ func (tx *tx) finish(run record.Run, outcome journal.Outcome, text string) {
 	}
 	switch {
 	case run.Scheduled != nil:
-		tx.finishTask(*run.Scheduled, outcome, text)
+		tx.tell(tx.cfg.Schedules.Finished(*run.Scheduled, outcome, text))
 		return
 	case outcome == journal.Answered && text != "":
 		tx.chat.Unsure = false
@@ -138,7 +140,7 @@ func (tx *tx) finish(run record.Run, outcome journal.Outcome, text string) {
 	case outcome == journal.Failed:
 		tx.chat.Failed = record.Run{ID: run.ID, By: run.By, Role: run.Role, Compact: run.Compact}
 		tx.say(bridge.Message{Text: "⚠️ " + card.Prose(text), Ring: true, ReplyTo: run.Message, Notify: run.By,
-			Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Retry", "retry", run.ID)}}})
+			Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Retry", command.Retry, run.ID)}}})
 	}
 	tx.closeProgress(run, receipt(run, outcome))
 }

@@ -25,27 +25,39 @@ type tx struct {
 
 // update runs one transaction on the chat. It keeps trying while the store fails, so it fails only once ctx has ended.
 func (l *loop) update(ctx context.Context, edit func(*tx)) error {
+	tx := l.begin()
+	edit(tx)
+	return l.commit(ctx, tx)
+}
+
+// tend is update for a chore that mostly finds nothing to do, and then costs no write.
+func (l *loop) tend(ctx context.Context, chore func(*tx)) {
+	tx := l.begin()
+	if chore(tx); !reflect.ValueOf(tx.change).IsZero() || !reflect.DeepEqual(tx.chat, l.chat) {
+		_ = l.commit(ctx, tx)
+	}
+}
+
+func (l *loop) begin() *tx {
 	tx := &tx{loop: l, cfg: l.cfg, chat: new(*l.chat)}
 	// A transaction may change these slices in place. It must replace any other.
 	tx.chat.Others = slices.Clone(l.chat.Others)
 	tx.chat.Waits = slices.Clone(l.chat.Waits)
 	tx.chat.News = slices.Clone(l.chat.News)
 	tx.chat.Chains = slices.Clone(l.chat.Chains)
-	edit(tx)
-	tx.tidyChains()
-	tx.chat.Card, tx.change.Key = record.Outline(tx.chat), l.key
-	if !reflect.DeepEqual(tx.chat, l.stored) {
+	return tx
+}
+
+func (l *loop) commit(ctx context.Context, tx *tx) error {
+	tidyChains(tx)
+	if tx.change.Key = l.key; !reflect.DeepEqual(tx.chat, l.stored) {
 		tx.change.Chat = tx.chat
 	}
 	if err := l.cfg.Store.Retry(ctx, func() error { return l.cfg.Store.Commit(tx.change) }); err != nil {
 		return err
 	}
 	l.chat, l.stored = tx.chat, tx.chat
-	consumed := func(a record.Arrival) bool { return slices.Contains(tx.change.Consumed, a.ID) }
-	l.queue, l.payloads = slices.DeleteFunc(l.queue, consumed), slices.DeleteFunc(l.payloads, consumed)
-	for _, id := range tx.change.Consumed {
-		delete(l.readings, id)
-	}
+	l.queue.drop(tx.change.Consumed)
 	for _, effect := range tx.effects {
 		effect()
 	}
@@ -68,14 +80,13 @@ func (tx *tx) consume(arrivals ...record.Arrival) {
 	}
 }
 
-func (tx *tx) setTag(tag, value string) {
-	if tx.change.Tags == nil {
-		tx.change.Tags = map[string]string{}
-	}
-	tx.change.Tags[tag] = value
+func (tx *tx) setValue(scope, key, value string) {
+	tx.change.Values = append(tx.change.Values, record.Value{Scope: scope, Key: key, Value: value})
 }
 
 // addNews keeps something for the model to read with the next request.
-func (tx *tx) addNews(text string, outside bool) {
-	tx.chat.News = append(tx.chat.News[max(len(tx.chat.News)-maxNews+1, 0):], record.News{Text: clip.Head(text, maxItem), Outside: outside})
+func (tx *tx) addNews(n record.News) {
+	if n.Text = clip.Head(n.Text, maxItem); n.Text != "" {
+		tx.chat.News = append(tx.chat.News[max(len(tx.chat.News)-maxNews+1, 0):], n)
+	}
 }

@@ -12,6 +12,7 @@ const (
 	textBehindSubAgents    = "Got it. I will read that when the sub-agents have reported. /stop ends them."
 	textJobBehindCard      = "I will look at its output once the waiting card is settled."
 	textJobBehindSubAgents = "I will look at its output when the sub-agents have reported."
+	textJobLost            = "⚠️ A restart interrupted this background job. I have not started it again."
 	textChainEnded         = "⏸ I have worked %d times in a row, each time because a job ended, " +
 		"so I have stopped here. Tap to let me go on, or tell me what to do."
 	textCovered      = "✅ Covered, as the whole task is allowed"

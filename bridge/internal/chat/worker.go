@@ -11,17 +11,17 @@ import (
 )
 
 // startWorker gives a run a routine, which takes it as far as it can go without waiting.
-func (l *loop) startWorker(ctx context.Context, run record.Run) {
+func startWorker(ctx context.Context, l *loop, run record.Run) {
 	h := &host{ctx: ctx, loop: l, cfg: l.cfg, chat: l.chat, run: run, root: *rootOf(l.chat, run.ID)}
 	if h.root.ID == l.chat.Run.ID && run.State == record.Working {
-		h.progress = l.showProgress()
+		h.progress = l.display.show(l.chat, &progress{run: h.root.ID, status: statusQueued})
 	}
-	l.start(ctx, run.ID, func(ctx context.Context, r *routine) error {
+	l.routines.start(ctx, run.ID, func(ctx context.Context, r *routine) error {
 		h.routine = r
 		return work(ctx, h)
 	}, func(err error) {
 		if ctx.Err() == nil {
-			l.workerDone(ctx, run, h.suspended, err)
+			workerDone(ctx, l, run, h.suspended, err)
 		}
 	})
 }
@@ -52,7 +52,7 @@ func work(ctx context.Context, h *host) error {
 
 // workerDone tidies up after a worker, whose run should by now have ended or be waiting.
 // Started is the run as the worker got it, and suspended says that a step made it wait.
-func (l *loop) workerDone(ctx context.Context, started record.Run, suspended bool, err error) {
+func workerDone(ctx context.Context, l *loop, started record.Run, suspended bool, err error) {
 	now := findRun(l.chat, started.ID)
 	if now == nil || err == nil && suspended {
 		return

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/sayso/sayso/bridge"
@@ -11,22 +12,30 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
+// Files keeps a file until it is sent.
+type Files interface {
+	Keep(ctx context.Context, to bridge.Address, name string, content io.Reader, size int64) (tools.File, error)
+	MaxFile(to bridge.Address) int64
+}
+
 const maxText = 8 << 20 // bytes of a diff or an export
 
-var errTextFull = errors.New("the text has reached its limit")
+// ErrTextFull is the error of a write past the limit of a Text.
+var ErrTextFull = errors.New("the text has reached its limit")
 
-// A text is the content of a file for the chat. It takes no more than the chat can be sent.
-type text struct {
+// A Text is the content of a file for the chat. It takes no more than the chat can be sent.
+type Text struct {
 	content bytes.Buffer
 	limit   int
 }
 
-func (c call) newText() *text {
+// NewText returns an empty Text.
+func (c Call) NewText() *Text {
 	const noteRoom = 100
-	return &text{limit: int(min(maxText, c.cfg.Files.MaxFile(c.Chat.At))) - noteRoom}
+	return &Text{limit: int(min(maxText, c.set.files.MaxFile(c.Chat.At))) - noteRoom}
 }
 
-func (t *text) Write(p []byte) (int, error) {
+func (t *Text) Write(p []byte) (int, error) {
 	room := t.limit - t.content.Len()
 	if len(p) <= room {
 		return t.content.Write(p)
@@ -35,14 +44,19 @@ func (t *text) Write(p []byte) (int, error) {
 		t.content.WriteString(clip.Head(string(p), room) + "\n\n[The file ends here, at its size limit.]\n")
 	}
 	t.limit = 0
-	return 0, errTextFull
+	return 0, ErrTextFull
 }
 
-func (c call) sendText(ctx context.Context, name string, t *text) (Reply, error) {
-	return c.sendFile(ctx, tools.File{Name: name, Data: []byte(strings.ToValidUTF8(t.content.String(), "\uFFFD"))})
+// Len is the number of bytes written.
+func (t *Text) Len() int { return t.content.Len() }
+
+// SendText returns a reply that is a Text as a file.
+func (c Call) SendText(ctx context.Context, name string, t *Text) (Reply, error) {
+	return c.SendFile(ctx, tools.File{Name: name, Data: []byte(strings.ToValidUTF8(t.content.String(), "\uFFFD"))})
 }
 
-func (c call) sendFile(ctx context.Context, f tools.File) (Reply, error) {
-	kept, err := c.cfg.Files.Keep(ctx, c.Chat.At, f.Name, bytes.NewReader(f.Data), int64(len(f.Data)))
+// SendFile returns a reply that is a file.
+func (c Call) SendFile(ctx context.Context, f tools.File) (Reply, error) {
+	kept, err := c.set.files.Keep(ctx, c.Chat.At, f.Name, bytes.NewReader(f.Data), int64(len(f.Data)))
 	return Reply{Message: bridge.Message{File: &kept}}, err
 }

@@ -5,6 +5,7 @@ package delivery
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/secret"
+	"github.com/sayso/sayso/tools"
 )
 
 // A Store holds the outbox.
@@ -24,16 +26,16 @@ type Store interface {
 	Tagged(tag string) (string, error)
 	Values(scope string) (map[string]string, error)
 	Commit(record.Change) error
+	// Spool keeps the size bytes that fill writes, until their post has left the outbox. If fill fails, nothing is kept.
+	Spool(name string, size int64, fill func(io.Writer) error) (tools.File, error)
 	// Retry repeats a call to the store until it works or ctx ends.
 	Retry(ctx context.Context, call func() error) error
 }
 
 // Config is what a Sender works with.
 type Config struct {
-	Platforms []bridge.Platform
-	Store     Store
-	// Spool may be nil. Files then wait in their posts.
-	Spool      Spool
+	Platforms  []bridge.Platform
+	Store      Store
 	Secrets    secret.Set
 	Log        *slog.Logger
 	SendFailed func(platform string)

@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,12 +14,6 @@ import (
 )
 
 const maxFile = 50 << 20 // bytes, where the platform sets no lower limit
-
-// A Spool keeps files until their posts have left the outbox.
-type Spool interface {
-	// Spool returns a file with the size bytes that fill writes. If fill fails, nothing is kept.
-	Spool(name string, size int64, fill func(io.Writer) error) (tools.File, error)
-}
 
 // Keep copies a file for a post, so that later changes to the original do not
 // alter what is sent. A file is sent as it is or not at all, so one with a secret in it is refused.
@@ -44,12 +37,7 @@ func (s *Sender) Keep(ctx context.Context, to bridge.Address, name string, conte
 		}
 		return err
 	}
-	if s.cfg.Spool != nil {
-		return s.cfg.Spool.Spool(name, size, fill)
-	}
-	var data bytes.Buffer
-	err := fill(&data)
-	return tools.File{Name: name, Data: data.Bytes()}, err
+	return s.cfg.Store.Spool(name, size, fill)
 }
 
 // MaxFile is the most bytes of a file that a chat can be sent.

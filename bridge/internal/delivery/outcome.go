@@ -58,7 +58,7 @@ func refused(p record.Post, err error) record.Change {
 
 // report tells a card's chat what became of the card.
 func report(p record.Post, refused bool) record.Arrival {
-	a := record.Internal(p.Asker, p.To, "delivery:"+p.Message.Nonce)
+	a := record.Internal(record.CardDelivered, p.Asker, p.To, p.Message.Nonce)
 	a.Delivery = &record.Delivery{Card: p.Tag, Refused: refused}
 	return a
 }

@@ -24,7 +24,7 @@ const (
 // A TalkStore keeps which places are listened to, and what was said there.
 type TalkStore interface {
 	record.ValueStore
-	Commit(record.Change) error
+	Write(record.Writes) error
 }
 
 // Talk is the recent talk of the groups that asked for it to be heard. It is safe for concurrent use.
@@ -62,7 +62,7 @@ func (t *Talk) Listen(at bridge.Address, on bool) error {
 	defer t.writing.Unlock()
 	key := record.ChatKey(at, false)
 	if on {
-		err := t.store.Commit(record.Change{Values: []record.Value{{Scope: listenScope, Key: key, Value: "on"}}})
+		err := t.store.Write(record.Set(record.Value{Scope: listenScope, Key: key, Value: "on"}))
 		if err == nil {
 			t.listening.Store(key, true)
 		}
@@ -73,7 +73,7 @@ func (t *Talk) Listen(at bridge.Address, on bool) error {
 	for id := range kept {
 		values = append(values, record.Value{Scope: record.TalkScope + key, Key: id})
 	}
-	if err = cmp.Or(err, t.store.Commit(record.Change{Values: values})); err == nil {
+	if err = cmp.Or(err, t.store.Write(record.Set(values...))); err == nil {
 		t.listening.Delete(key)
 	}
 	return err
@@ -104,7 +104,7 @@ func (t *Talk) Hear(e bridge.Event) error {
 	for _, old := range newestFirst[min(len(kept), MaxTalk):] {
 		values = append(values, record.Value{Scope: scope, Key: old})
 	}
-	return t.store.Commit(record.Change{Values: values})
+	return t.store.Write(record.Set(values...))
 }
 
 // overheard words a message for the talk, which only names its files.
@@ -134,7 +134,7 @@ func (t *Talk) Since(after time.Time, places ...bridge.Address) (text string, la
 		}
 		remarks = slices.AppendSeq(remarks, maps.Values(kept))
 	}
-	remarks = slices.DeleteFunc(remarks, func(r remark) bool { return !r.Time.After(after) || time.Since(r.Time) > record.KeepTalk })
+	remarks = slices.DeleteFunc(remarks, func(r remark) bool { return !r.Time.After(after) || time.Since(r.Time) > bridge.KeepTalk })
 	slices.SortFunc(remarks, func(a, b remark) int { return a.Time.Compare(b.Time) })
 	last = after
 	for _, r := range remarks[max(len(remarks)-MaxTalk, 0):] {

@@ -1,4 +1,4 @@
--- A chat's row gains its runs and waits when the chat is next read, in record.Upgrade.
+-- A chat's row gains its runs and waits when the chat is next read, in upgradeChat.
 
 -- A post can now be withdrawn while it is being sent, so its id must never be
 -- given to another. Its file now waits outside the database, under the name in spooled.

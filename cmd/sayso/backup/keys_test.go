@@ -61,10 +61,10 @@ func TestAPlainBackupHoldsNoKey(t *testing.T) {
 		"data/history":            "my key is HUSH-known\n", "data/homes/mcp-a/.mcp-auth/t": "HUSH",
 		"work/novel.txt": "chapter one"})
 	db, err := store.Open(to.DataDir)
-	ok(t, err, db.Commit(record.Change{Values: []record.Value{
+	ok(t, err, db.Commit(record.Change{Writes: record.Writes{Values: []record.Value{
 		{Scope: "mcp-account:mail", Key: "session", Value: "HUSH"},
 		{Scope: "mcp-servers", Key: "zap", Value: "https://z.example/?key=HUSH"},
-		{Scope: "mcp-servers", Key: "wiki", Value: "https://wiki.example"}}}))
+		{Scope: "mcp-servers", Key: "wiki", Value: "https://wiki.example"}}}}))
 	ok(t, db.Close())
 	from := Source{DataDir: to.DataDir, Parts: to.Parts, Secrets: secret.NewSet("HUSH-known"), Keys: true,
 		Settings: []Part{{"sayso.env", filepath.Join(top, "etc", "sayso.env")}}}

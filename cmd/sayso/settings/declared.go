@@ -9,7 +9,6 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/setting"
-	"github.com/sayso/sayso/providers"
 )
 
 // Declared lists every setting: those of Settings itself, and then the further ones.
@@ -28,15 +27,6 @@ func (s *Settings) core() []setting.Setting {
 		level   = setting.Kind[slog.Level]{Takes: "one of debug, info, warn, error", Clean: setting.Keyword}
 	)
 	return []setting.Setting{
-		setting.Of("SAYSO_MODEL", &s.Model, setting.Model()),
-		setting.Of("SAYSO_HELPER_MODEL", &s.HelperModel, setting.Model()),
-		setting.Of("SAYSO_TRANSCRIBE_MODEL", &s.TranscribeModel, setting.Model()),
-		setting.Of("SAYSO_FALLBACK_MODELS", &s.FallbackModels, setting.Models()),
-		setting.Of("SAYSO_REASONING", &s.Reasoning, setting.OneOf(providers.Levels()...)).Or("medium"),
-		setting.Of("SAYSO_MODELS_DEV_URL", &s.CatalogURL, setting.URL()).Or("https://models.dev/api.json"),
-		setting.Of("SAYSO_OFFLINE", &s.Offline, setting.Switch()).Or("false"),
-		setting.File("SAYSO_PROVIDERS_CONFIG", &s.ProvidersConfig, "providers.json", "the providers file").
-			Own().NamesVariables(),
 		setting.Of("SAYSO_KEEP_RESULTS", &s.KeepResults, tokens).Or("32000"),
 		setting.Folder("SAYSO_AGENTS_DIR", &s.AgentsDir, "agents", "the agents folder").Own().Instructions(),
 
@@ -46,8 +36,6 @@ func (s *Settings) core() []setting.Setting {
 		setting.Of("SAYSO_MAX_ITERATIONS", &s.MaxIterations, setting.Count()).Or("100"),
 		setting.Of("SAYSO_MAX_RUNS", &s.MaxRuns, setting.Count()).Or("64"),
 		setting.Of("SAYSO_DAILY_COST_CAP_USD", &s.DailyCap, setting.Optional(setting.Dollars())),
-		setting.Of("SAYSO_MEMBER_DAILY_USD", &s.MemberDaily, setting.Dollars()).Or("2"),
-		setting.Of("SAYSO_GUESTS_DAILY_USD", &s.GuestsDaily, setting.Dollars()).Or("1"),
 
 		setting.Of("SAYSO_DATA_DIR", &s.DataDir, setting.Text()),
 		setting.Of("SAYSO_WORKSPACE", &s.Workspace, setting.Text()),
@@ -61,13 +49,7 @@ func (s *Settings) core() []setting.Setting {
 		setting.Of("SAYSO_COMMAND_PROCESSES", &s.CommandProcesses, setting.Count()).Or("512"),
 		setting.Of("SAYSO_MAX_COMMANDS", &s.MaxCommands, setting.Count()).Or("8"),
 
-		setting.Of("SAYSO_WEB_ALLOWED_HOSTS", &s.WebAllowedHosts, setting.Hosts()),
-		setting.Of("BRAVE_API_KEY", &s.BraveKey, setting.Key()),
-		setting.Of("TAVILY_API_KEY", &s.TavilyKey, setting.Key()),
-		setting.Of("SEARXNG_URL", &s.SearxngURL, setting.BaseURL()),
 		setting.Of("SAYSO_DISABLED_TOOLS", &s.DisabledTools, globs),
-		setting.Folder("SAYSO_SKILLS_DIR", &s.SkillsDir, "skills", "the skills folder").Instructions(),
-		setting.File("SAYSO_MCP_CONFIG", &s.MCPConfig, "mcp.json", "the MCP file").Own().NamesVariables(),
 		setting.File("SAYSO_TOOLS_CONFIG", &s.ToolsConfig, "tools.json", "the custom tools file").Own(),
 
 		setting.Of("SAYSO_HTTP_ADDR", &s.HTTPAddr, address),

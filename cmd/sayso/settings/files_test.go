@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sayso/sayso/internal/secret"
 )
 
 // withUserFile returns the variable that makes Load find a user's file with these values.
@@ -38,7 +40,8 @@ func TestTheUsersFileComesLast(t *testing.T) {
 
 func TestNamedSecrets(t *testing.T) {
 	s := must(load(t, "A_TOKEN=0123456789\nB=abcdefghij", "SAYSO_SECRETS=A_TOKEN@One.test, B, A_TOKEN@two.test"))
-	want := []NamedSecret{{"A_TOKEN", []string{"one.test", "two.test"}, "0123456789"}, {"B", nil, "abcdefghij"}}
+	want := []secret.Named{{Name: "A_TOKEN", Hosts: []string{"one.test", "two.test"}, Value: "0123456789"},
+		{Name: "B", Value: "abcdefghij"}}
 	if !reflect.DeepEqual(s.NamedSecrets, want) || !slices.Contains(s.Secrets(), "abcdefghij") {
 		t.Errorf("got %v", s.NamedSecrets)
 	}

@@ -11,13 +11,6 @@ import (
 	"github.com/sayso/sayso/internal/setting"
 )
 
-// A NamedSecret is a variable that the agent may use without seeing it.
-type NamedSecret struct {
-	Name  string
-	Hosts []string // in lower case; empty if the setting names none
-	Value string
-}
-
 // Secrets lists the values of secret settings, the named secrets and the passwords in URLs.
 // Model providers' keys are not among them.
 func (s Settings) Secrets() []string { return slices.Clone(s.secrets) }
@@ -85,9 +78,9 @@ func (s *Settings) resolveNamedSecrets(all roster) (problems []error) {
 			problems = append(problems, fmt.Errorf("SAYSO_SECRETS: %s", fault))
 			continue
 		}
-		i := slices.IndexFunc(s.NamedSecrets, func(n NamedSecret) bool { return n.Name == name })
+		i := slices.IndexFunc(s.NamedSecrets, func(n secret.Named) bool { return n.Name == name })
 		if i < 0 {
-			i, s.NamedSecrets = len(s.NamedSecrets), append(s.NamedSecrets, NamedSecret{Name: name, Value: value})
+			i, s.NamedSecrets = len(s.NamedSecrets), append(s.NamedSecrets, secret.Named{Name: name, Value: value})
 		}
 		if named := &s.NamedSecrets[i]; hasHost && !slices.Contains(named.Hosts, to) {
 			named.Hosts = append(named.Hosts, to)

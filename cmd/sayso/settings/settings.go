@@ -2,6 +2,8 @@
 package settings
 
 import (
+	"github.com/sayso/sayso/internal/secret"
+
 	"cmp"
 	"errors"
 	"log/slog"
@@ -17,21 +19,12 @@ import (
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/setting"
-	"github.com/sayso/sayso/providers"
 )
 
 // Settings is the configuration that docs/configuration.md describes. Its paths are absolute.
 type Settings struct {
-	Model           string
-	HelperModel     string
-	TranscribeModel string
-	FallbackModels  []string
-	Reasoning       providers.Reasoning
-	CatalogURL      string
-	Offline         bool
-	ProvidersConfig string
-	KeepResults     int // tokens; 0 keeps none
-	AgentsDir       string
+	KeepResults int // tokens; 0 keeps none
+	AgentsDir   string
 
 	Policy          approval.Tier
 	AutoApprove     []string
@@ -39,8 +32,6 @@ type Settings struct {
 	MaxIterations   int
 	MaxRuns         int
 	DailyCap        *float64 // nil for none
-	MemberDaily     float64
-	GuestsDaily     float64
 
 	DataDir      string
 	Workspace    string // "" for one folder for each chat
@@ -51,21 +42,15 @@ type Settings struct {
 
 	// SecretNames is the setting as written, and NamedSecrets is what it names.
 	SecretNames  []string
-	NamedSecrets []NamedSecret
+	NamedSecrets []secret.Named
 
 	CommandMemoryMB  int
 	CommandTempMB    int
 	CommandProcesses int
 	MaxCommands      int
 
-	WebAllowedHosts []string
-	BraveKey        string
-	TavilyKey       string
-	SearxngURL      string
-	DisabledTools   []string
-	SkillsDir       string
-	MCPConfig       string
-	ToolsConfig     string
+	DisabledTools []string
+	ToolsConfig   string
 
 	HTTPAddr  string
 	PublicURL string // with no slash at its end

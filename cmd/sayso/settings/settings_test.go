@@ -1,6 +1,11 @@
 package settings
 
 import (
+	"github.com/sayso/sayso/bridge/feature/connect"
+	"github.com/sayso/sayso/bridge/feature/models"
+	"github.com/sayso/sayso/bridge/feature/skills"
+	"github.com/sayso/sayso/bridge/feature/web"
+
 	"errors"
 	"log/slog"
 	"net/http"
@@ -48,7 +53,10 @@ func loadTrusted(environ []string, path string) (Settings, error) {
 	return Load(environ, path, declaredBy(telegram.Connector(), discord.Connector())...)
 }
 
-func declaredBy(platforms ...bridge.Connector) (all []setting.Setting) {
+// declaredBy lists the settings of some platforms, and of the features that these tests name.
+func declaredBy(platforms ...bridge.Connector) []setting.Setting {
+	all := slices.Concat(new(models.Choice).Settings(),
+		connect.Feature().Settings, skills.Feature().Settings, web.Feature().Settings)
 	for _, p := range platforms {
 		all = append(append(all, p.Token), p.Settings...)
 	}
@@ -59,7 +67,7 @@ func TestDefaults(t *testing.T) {
 	t.Setenv("SAYSO_MAX_RUNS", "3") // only what is handed in counts
 	s := must(load(t, ""))
 	if s.Policy != approval.LowRisk || s.MaxRuns != 64 || !s.Sandbox || s.DailyCap != nil || s.Workspace != "" ||
-		!strings.HasPrefix(s.DataDir, s.Getenv("HOME")) || s.MCPConfig != filepath.Join(s.DataDir, "mcp.json") {
+		!strings.HasPrefix(s.DataDir, s.Getenv("HOME")) || s.ToolsConfig != filepath.Join(s.DataDir, "tools.json") {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -69,7 +77,7 @@ func TestEnvironmentWinsUnlessEmpty(t *testing.T) {
 		"SAYSO_MAX_RUNS=2\nSAYSO_MODEL=a/b\nONLY_IN_FILE=x\n"+
 			"HTTPS_PROXY=http://me:hunter2@proxy.test:1\nBRAVE_API_KEY=brave",
 		"SAYSO_MAX_RUNS=\"5\"\r", "SAYSO_MODEL="))
-	if s.MaxRuns != 5 || s.Model != "a/b" || !slices.Contains(s.Environ(), "ONLY_IN_FILE=x") ||
+	if s.MaxRuns != 5 || s.Getenv("SAYSO_MODEL") != "a/b" || !slices.Contains(s.Environ(), "ONLY_IN_FILE=x") ||
 		os.Getenv("ONLY_IN_FILE") != "" {
 		t.Errorf("got %+v", s)
 	}
@@ -175,7 +183,8 @@ func TestWorkspaceCannotReachOwnFiles(t *testing.T) {
 	} {
 		for _, name := range []string{"SAYSO_WORKSPACE", "SAYSO_SANDBOX_PATHS"} {
 			_, err := Load([]string{name + "=" + at(folder), "SAYSO_DATA_DIR=" + at("a/data"),
-				"SAYSO_SKILLS_DIR=" + at("b/skills"), "SAYSO_MCP_CONFIG=" + at("mcp.json")}, at("start/.env"))
+				"SAYSO_SKILLS_DIR=" + at("b/skills"), "SAYSO_MCP_CONFIG=" + at("mcp.json")}, at("start/.env"),
+				declaredBy()...)
 			if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 				t.Errorf("%s=%s: got %v; want %q", name, folder, err, want)
 			}
