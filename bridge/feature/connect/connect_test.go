@@ -101,7 +101,7 @@ func TestServersAreManagedWithButtons(t *testing.T) {
 		w.Me.Ask("4", "Booked.")
 		w.Has(w.Heard(), `{"size":4}`)
 
-		w.Has(w.Me.Ask("/mcp add typo https://mail.test/other", "typo").Text, "⚠️ It failed")
+		w.Has(w.Me.Ask("/mcp add typo https://mail.test/other", "typo").Text, "⚠️ Not working", "failed")
 		w.Me.Tap(w.Me.Ask("/mcp mail", "Connected"), "Remove")
 		w.Me.Sees("Removed mail")
 		w.Lacks(w.Me.Ask("/mcp", "MCP servers").Text, "Connected")

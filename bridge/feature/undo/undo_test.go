@@ -14,7 +14,6 @@ import (
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/chart"
 	"github.com/sayso/sayso/tools/shell"
 )
 
@@ -113,7 +112,7 @@ func TestRedoBringsBackAPersonsEditAfterARestart(t *testing.T) {
 
 func TestUndoSparesWhatSaysoSavedForOthersDuringACommand(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
-		w.WithTools(buildTool(w), chart.Tool())
+		w.WithTools(buildTool(w))
 		other := w.Private(hubtest.Partner)
 		w.Script("build it", model.Calls("build", "{}"), model.Says("Built."))
 		w.Script("write", model.Writes("essay.txt", "mine"),

@@ -26,7 +26,7 @@ func TestEveryCommandAnswersInAFreshChat(t *testing.T) {
 			{"/tz new york", "America/New_York, where it is 07:0"}, {"/memory", "no notes"},
 			{"/persona", "no standing instructions"}, {"/persona " + strings.Repeat("x", 1501), "over 1500"},
 			{"/cd", "top of the workspace"}, {"/cd nowhere", "/cd failed"}, {"/jobs", "No job"},
-			{"/agent", "SAYSO_AGENTS_DIR"}, {"/mcp", "no MCP servers"}, {"/skills", "no skills"},
+			{"/agent", "SAYSO_AGENTS_DIR"}, {"/mcp", "No MCP server is connected"}, {"/skills", "built in"},
 			{"/listen", "is for groups"}, {"/invite", "works once"}, {"/people", "owner"},
 			{"/usage", "nothing yet"}, {"/audit", "No action"}, {"/export", "is empty"},
 			{"/compact", "Summarising"},
