@@ -78,15 +78,15 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 				whileWorking: whileWorking,
 				stop:         func() { time.AfterFunc(20*time.Millisecond, func() { stop(agent.ErrStopped) }) }}
 			cfg.Models = host
-			job := agent.Assignment{Conversation: record.NewID(), Chat: terminalChat, User: terminalChat,
+			assignment := agent.Assignment{Conversation: record.NewID(), Chat: terminalChat, User: terminalChat,
 				Workspace: a.Workspace, Private: true}
 			ended := make(chan struct{})
 			go func() {
 				defer close(ended)
-				err := agent.New(cfg).Run(ctx, job, host)
+				err := agent.New(cfg).Run(ctx, assignment, host)
 				if err == nil && host.spawned != "" {
-					job.Conversation, job.Parent = host.spawned, job.Conversation
-					err = agent.New(cfg).Run(ctx, job, host)
+					assignment.Conversation, assignment.Parent = host.spawned, assignment.Conversation
+					err = agent.New(cfg).Run(ctx, assignment, host)
 				}
 				if err != nil && ctx.Err() == nil {
 					t.Errorf("%s: %v", name, err)

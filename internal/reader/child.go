@@ -15,14 +15,14 @@ import (
 
 const (
 	childFlag = "-sayso-read"
-	// jobVariable carries the job. Arguments would show one chat's URLs to another's ps.
-	jobVariable = "SAYSO_READ_JOB"
+	// orderVariable carries the order. Arguments would show one chat's URLs to another's ps.
+	orderVariable = "SAYSO_READ_ORDER"
 	// maxReply is the most text that a child makes of one input.
 	maxReply = 4 << 20
 )
 
-// A job is what a child is started for. The input is its standard input.
-type job struct {
+// An order is what a child is started for. The input is its standard input.
+type order struct {
 	Source
 	Cache string
 	// Compile fills Cache, and has no input.
@@ -37,7 +37,7 @@ type reply struct {
 	NotCompiled bool
 }
 
-// A child does its job here and exits before main runs, so a program that uses
+// A child carries out its order here and exits before main runs, so a program that uses
 // the web and file tools needs no hook of its own.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == childFlag {
@@ -46,17 +46,17 @@ func init() {
 }
 
 func childMain() (exitCode int) {
-	var j job
-	if json.Unmarshal([]byte(os.Getenv(jobVariable)), &j) != nil {
+	var o order
+	if json.Unmarshal([]byte(os.Getenv(orderVariable)), &o) != nil {
 		return 2
 	}
 	out := json.NewEncoder(os.Stdout)
 	out.SetEscapeHTML(false)
 	os.Stdout = os.Stderr // in case a library prints
 	debug.SetMaxStack(32 << 20)
-	debug.SetMemoryLimit(j.Memory * 3 / 4) // collect garbage well before the supervisor ends the job
+	debug.SetMemoryLimit(o.Memory * 3 / 4) // collect garbage well before the supervisor ends the child
 
-	got, err := j.do()
+	got, err := o.do()
 	r := reply{Parsed: got}
 	if err != nil {
 		r = reply{Error: err.Error(), NotCompiled: errors.Is(err, pdf.ErrNotCompiled)}
@@ -69,16 +69,16 @@ func childMain() (exitCode int) {
 	return 0
 }
 
-func (j job) do() (parsed, error) {
-	if j.Compile {
-		return parsed{}, pdf.Compile(j.Cache)
+func (o order) do() (parsed, error) {
+	if o.Compile {
+		return parsed{}, pdf.Compile(o.Cache)
 	}
 	if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() {
-		return parse(io.NewSectionReader(os.Stdin, 0, info.Size()), j)
+		return parse(io.NewSectionReader(os.Stdin, 0, info.Size()), o)
 	}
 	data, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return parsed{}, err
 	}
-	return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), j)
+	return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), o)
 }

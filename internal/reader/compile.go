@@ -38,25 +38,25 @@ func CompileInBackground(ctx context.Context) {
 }
 
 // readUncompiled reads a PDF for which the cache holds no code yet. The caller holds all the shared memory.
-func readUncompiled(ctx context.Context, j job, in Input, limits allowance, progress func(string)) (reply, error) {
+func readUncompiled(ctx context.Context, o order, in Input, limits allowance, progress func(string)) (reply, error) {
 	interpret := func(most time.Duration) (reply, error) {
-		return run(ctx, job{Source: j.Source}, in, allowance{limits.memory, most})
+		return run(ctx, order{Source: o.Source}, in, allowance{limits.memory, most})
 	}
-	if !roomToCompile("/") || os.MkdirAll(j.Cache, 0o700) != nil {
+	if !roomToCompile("/") || os.MkdirAll(o.Cache, 0o700) != nil {
 		return interpret(interpretedTime)
 	}
 	if progress != nil {
 		progress("Setting up the PDF reader, once. It can take a minute.")
 	}
 	select {
-	case sharedQueue.toCompile <- j.Cache:
+	case sharedQueue.toCompile <- o.Cache:
 		if got, err := interpret(firstTryTime); err == nil {
 			return got, nil
 		}
 	default: // Nobody compiles in the background, or that is waiting behind this very read.
 	}
-	if compile(ctx, j.Cache) {
-		if got, err := run(ctx, j, in, limits); err != nil || !got.NotCompiled {
+	if compile(ctx, o.Cache) {
+		if got, err := run(ctx, o, in, limits); err != nil || !got.NotCompiled {
 			return got, err
 		}
 	}
@@ -67,7 +67,7 @@ func readUncompiled(ctx context.Context, j job, in Input, limits allowance, prog
 // runs the only child that may write anything, and gives it no input. The
 // caller holds all the shared memory, so no other child runs beside it.
 func compile(ctx context.Context, cache string) bool {
-	got, err := run(ctx, job{Cache: cache, Compile: true}, nil, allowance{compileMemory, compileTime})
+	got, err := run(ctx, order{Cache: cache, Compile: true}, nil, allowance{compileMemory, compileTime})
 	return err == nil && got.Error == ""
 }
 

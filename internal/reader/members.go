@@ -55,9 +55,9 @@ func (all members) String() string {
 	return list.String()
 }
 
-// open parses the member that the job names, or lists the folder that it names.
-func (all members) open(j job) (parsed, error) {
-	want := norm.NFC.String(j.Member)
+// open parses the member that the order names, or lists the folder that it names.
+func (all members) open(o order) (parsed, error) {
+	want := norm.NFC.String(o.Member)
 	var folder members
 	for _, m := range all {
 		if strings.HasPrefix(m.name, want+"/") {
@@ -71,8 +71,8 @@ func (all members) open(j job) (parsed, error) {
 			if err != nil {
 				return parsed{}, err
 			}
-			j.Source = Source{Name: m.name, Member: strings.TrimSuffix(rest, "/"), Offset: j.Offset, Limit: j.Limit, Encoding: j.Encoding}
-			return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), j)
+			o.Source = Source{Name: m.name, Member: strings.TrimSuffix(rest, "/"), Offset: o.Offset, Limit: o.Limit, Encoding: o.Encoding}
+			return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), o)
 		}
 	}
 	if len(folder) == 0 {
@@ -81,12 +81,12 @@ func (all members) open(j job) (parsed, error) {
 	return parsed{Format: formatZip, Text: folder.String(), HasMore: true}, nil
 }
 
-func parseZip(file *io.SectionReader, j job) (parsed, error) {
+func parseZip(file *io.SectionReader, o order) (parsed, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked to disk
 		return parsed{}, office.ErrDamaged
 	}
-	if j.Member == "" {
+	if o.Member == "" {
 		if document, err := office.Read(archive, maxReply); !errors.Is(err, office.ErrOtherZip) {
 			return parsed{Format: formatZip, Text: strings.TrimSpace(document.Text), HasMore: document.Pictures}, err
 		}
@@ -101,8 +101,8 @@ func parseZip(file *io.SectionReader, j job) (parsed, error) {
 			all = all.add(member{name, int64(min(f.UncompressedSize64, 1<<62)), func() ([]byte, error) { return unzip(f) }}, taken)
 		}
 	}
-	if j.Member != "" {
-		return all.open(j)
+	if o.Member != "" {
+		return all.open(o)
 	}
 	return parsed{Format: formatZip, Text: fmt.Sprintf("Files in this zip: %d\n%s", len(all), all), HasMore: len(all) > 0}, nil
 }
@@ -126,18 +126,18 @@ func unzip(f *zip.File) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-func parseMail(file *io.SectionReader, j job) (parsed, error) {
+func parseMail(file *io.SectionReader, o order) (parsed, error) {
 	parser := enmime.NewParser(enmime.DisableTextConversion(true), enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true))
 	mail, err := parser.ReadEnvelope(transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(transform.Nop)))
 	if err != nil || len(mail.GetHeaderKeys()) < 2 { // its source is text, and better than nothing
-		return parseText(file, j.Source)
+		return parseText(file, o.Source)
 	}
 	all, taken := members{}, map[string]bool{}
 	for _, part := range slices.Concat(mail.Attachments, mail.Inlines, mail.OtherParts) {
 		all = all.add(member{attachmentName(part), int64(len(part.Content)), func() ([]byte, error) { return part.Content, nil }}, taken)
 	}
-	if j.Member != "" {
-		return all.open(j)
+	if o.Member != "" {
+		return all.open(o)
 	}
 	var text strings.Builder
 	for _, name := range []string{"From", "Reply-To", "To", "Cc", "Date", "Subject"} {
@@ -148,8 +148,8 @@ func parseMail(file *io.SectionReader, j job) (parsed, error) {
 	if len(all) > 0 {
 		text.WriteString("Attachments:\n" + all.String())
 	}
-	body, assumed := mailText(strings.TrimSpace(strings.ReplaceAll(mail.Text, "\r\n", "\n")), j.Encoding)
-	markup, assumedForMarkup := mailText(mail.HTML, j.Encoding)
+	body, assumed := mailText(strings.TrimSpace(strings.ReplaceAll(mail.Text, "\r\n", "\n")), o.Encoding)
+	markup, assumedForMarkup := mailText(mail.HTML, o.Encoding)
 	// Where both are there, the HTML is what the recipient saw. The plain text is often a stub.
 	if p, err := page.Parse(markup, new(url.URL)); err == nil {
 		if whole := p.Whole(); whole != "" {

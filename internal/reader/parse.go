@@ -54,27 +54,27 @@ func decode(data []byte, name string) (string, *assumption, error) {
 
 var errNoMembers = errors.New("there is no such file: only a zip, a mail or a document holds others")
 
-func parse(file *io.SectionReader, j job) (parsed, error) {
-	switch kind := identify(file, j.Source); {
+func parse(file *io.SectionReader, o order) (parsed, error) {
+	switch kind := identify(file, o.Source); {
 	case kind == formatZip:
-		return parseZip(file, j)
+		return parseZip(file, o)
 	case kind == formatMail:
-		return parseMail(file, j)
+		return parseMail(file, o)
 	case kind == formatPDF:
-		return parsePDF(file, j)
+		return parsePDF(file, o)
 	case kind == formatHEIC:
 		return parsed{}, errors.New("it is a HEIC or AVIF picture, which cannot be read; ask for it as JPEG or PNG, or sent as a photo")
 	case kind == formatOldOffice:
 		return parsed{}, refuseOldOffice(file)
-	case j.namesMember():
+	case o.namesMember():
 		return parsed{}, errNoMembers
 	case kind == formatPicture:
 		fitted, size, err := picture.Fit(file)
 		return parsed{Format: kind, Text: fmt.Sprintf("A picture of %d×%d pixels.", size.X, size.Y), Images: []Image{fitted}}, err
 	case kind == formatPage:
-		return parsePage(file, j.Source)
+		return parsePage(file, o.Source)
 	}
-	return parseText(file, j.Source)
+	return parseText(file, o.Source)
 }
 
 func parseText(file *io.SectionReader, source Source) (parsed, error) {
@@ -147,17 +147,17 @@ func parsePage(file *io.SectionReader, source Source) (parsed, error) {
 	return got, nil
 }
 
-func parsePDF(file *io.SectionReader, j job) (parsed, error) {
-	want := pdf.Range{First: j.Offset, Count: j.Limit, Bytes: MaxShown}
+func parsePDF(file *io.SectionReader, o order) (parsed, error) {
+	want := pdf.Range{First: o.Offset, Count: o.Limit, Bytes: MaxShown}
 	var n int
-	if _, err := fmt.Sscanf(path.Base(j.Member), "%d.png", &n); err == nil && n > 0 {
+	if _, err := fmt.Sscanf(path.Base(o.Member), "%d.png", &n); err == nil && n > 0 {
 		want = pdf.Range{First: n, Count: 1, Pictures: true}
-	} else if _, err := fmt.Sscanf(j.Member, "page=%d", &n); err == nil && j.Offset == 1 { // as links to a page are written
+	} else if _, err := fmt.Sscanf(o.Member, "page=%d", &n); err == nil && o.Offset == 1 { // as links to a page are written
 		want.First = max(n, 1)
-	} else if j.namesMember() {
+	} else if o.namesMember() {
 		return parsed{}, errors.New("a PDF holds only its pages, as 1.png, 2.png and so on")
 	}
-	pages, err := pdf.Read(file, want, j.Cache)
+	pages, err := pdf.Read(file, want, o.Cache)
 	got := parsed{Format: formatPDF, Text: pages.Text, Images: pages.Images}
 	if !want.Pictures {
 		got.FirstPage, got.LastPage, got.Pages, got.HasMore = want.First, pages.Last, pages.Total, true

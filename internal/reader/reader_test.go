@@ -87,7 +87,7 @@ func TestReadEndsWithItsContext(t *testing.T) {
 }
 
 func TestChildHasALimitOnTime(t *testing.T) {
-	_, err := run(t.Context(), job{Source: webPage}, strings.NewReader(tangledPage()), allowance{sharedMemory, time.Millisecond})
+	_, err := run(t.Context(), order{Source: webPage}, strings.NewReader(tangledPage()), allowance{sharedMemory, time.Millisecond})
 	holds(t, fmt.Sprint(err), "took over the limit")
 }
 
@@ -237,7 +237,7 @@ func TestRoomToCompile(t *testing.T) {
 }
 
 func TestOnlyTheCompilerMayWrite(t *testing.T) {
-	reading, compiling := job{Cache: "/cache"}.confinement(), job{Cache: "/cache", Compile: true}.confinement()
+	reading, compiling := order{Cache: "/cache"}.confinement(), order{Cache: "/cache", Compile: true}.confinement()
 	if sandbox.Check() != nil {
 		if reading != nil {
 			t.Error("a kernel that cannot confine is asked to")

@@ -40,21 +40,21 @@ func allowanceFor(kind format) allowance {
 
 // inChild parses in, once it is its turn.
 func inChild(ctx context.Context, in Input, kind format, r Request) (parsed, error) {
-	limits, j := allowanceFor(kind), job{Source: r.Source}
+	limits, o := allowanceFor(kind), order{Source: r.Source}
 	if r.CacheDir != "" {
-		j.Cache, _ = filepath.Abs(filepath.Join(r.CacheDir, "pdfium"))
+		o.Cache, _ = filepath.Abs(filepath.Join(r.CacheDir, "pdfium"))
 	}
 	leave, err := sharedQueue.enter(ctx, limits.memory, r.Guest)
 	if err != nil {
 		return parsed{}, err
 	}
 	defer leave()
-	if kind == formatPDF && j.Cache == "" {
+	if kind == formatPDF && o.Cache == "" {
 		limits.time = interpretedTime
 	}
-	got, err := run(ctx, j, in, limits)
+	got, err := run(ctx, o, in, limits)
 	if err == nil && got.NotCompiled {
-		got, err = readUncompiled(ctx, j, in, limits, r.Progress)
+		got, err = readUncompiled(ctx, o, in, limits, r.Progress)
 	}
 	if err == nil && got.Error != "" {
 		err = errors.New(clip.Line(r.Secrets.Hide(got.Error), 300))
@@ -63,7 +63,7 @@ func inChild(ctx context.Context, in Input, kind format, r Request) (parsed, err
 }
 
 // run starts one child and waits for its reply.
-func run(ctx context.Context, j job, in Input, limits allowance) (reply, error) {
+func run(ctx context.Context, o order, in Input, limits allowance) (reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.time, fmt.Errorf("reading it took over the limit of %.0f seconds", limits.time.Seconds()))
 	defer cancel()
 	self, err := child.Self()
@@ -73,19 +73,19 @@ func run(ctx context.Context, j job, in Input, limits allowance) (reply, error) 
 	if err != nil {
 		return reply{}, err
 	}
-	j.Memory = limits.memory
-	encoded, _ := json.Marshal(j)
+	o.Memory = limits.memory
+	encoded, _ := json.Marshal(o)
 	var (
 		pool sandbox.Pool
 		out  boundedBuffer
 	)
 	defer pool.Close()
-	outcome, err := pool.Run(ctx, sandbox.Job{
+	outcome, err := pool.Run(ctx, sandbox.Program{
 		Argv:   []string{self, childFlag},
-		Env:    append(child.Environ(nil), jobVariable+"="+string(encoded), "GOMAXPROCS=2"),
+		Env:    append(child.Environ(nil), orderVariable+"="+string(encoded), "GOMAXPROCS=2"),
 		Input:  in,
 		Output: &out,
-		Limits: j.confinement(),
+		Limits: o.confinement(),
 		Budget: sandbox.Budget{Memory: limits.memory, Processes: maxThreads},
 	})
 	var got reply
@@ -105,14 +105,14 @@ func run(ctx context.Context, j job, in Input, limits allowance) (reply, error) 
 }
 
 // confinement is nil where the kernel cannot confine. The limits on memory and time hold all the same.
-func (j job) confinement() *sandbox.Limits {
+func (o order) confinement() *sandbox.Limits {
 	switch {
 	case sandbox.Check() != nil:
 		return nil
-	case j.Compile:
-		return &sandbox.Limits{Bare: true, Write: []string{j.Cache}}
-	case j.Cache != "":
-		return &sandbox.Limits{Bare: true, Read: []string{j.Cache}}
+	case o.Compile:
+		return &sandbox.Limits{Bare: true, Write: []string{o.Cache}}
+	case o.Cache != "":
+		return &sandbox.Limits{Bare: true, Read: []string{o.Cache}}
 	}
 	return &sandbox.Limits{Bare: true}
 }

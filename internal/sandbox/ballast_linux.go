@@ -14,7 +14,7 @@ const (
 	smallestStep  = 32 << 10
 )
 
-// A ballast holds some room on a disk while a job runs. One call to fallocate can take all that is free,
+// A ballast holds some room on a disk while a program runs. One call to fallocate can take all that is free,
 // faster than any watch, and the database then gets this. It has no name, so it cannot outlast its process.
 type ballast struct {
 	file        *os.File
@@ -40,8 +40,8 @@ func newBallast(dir string) ballast {
 	return ballast{file: file, size: size, piece: size / ballastPieces, tight: size / 32}
 }
 
-// relieve gives up a piece if the disk is full, and returns its size. The job may
-// take that piece too, so the last half is kept until the job has ended.
+// relieve gives up a piece if the disk is full, and returns its size. The program may
+// take that piece too, so the last half is kept until the program has ended.
 func (b *ballast) relieve(disk room.Disk) int64 {
 	if disk.Free >= b.tight || b.size <= b.piece*ballastPieces/2 || b.file.Truncate(b.size-b.piece) != nil {
 		return 0

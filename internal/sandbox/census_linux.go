@@ -17,9 +17,9 @@ import (
 const (
 	// censusInterval is well under the 200 ms for which Go retries when it cannot make a thread.
 	censusInterval = 40 * time.Millisecond
-	// A job with manyThreads gets the lowest priority, or it would starve the watch and Sayso.
+	// A program with manyThreads gets the lowest priority, or it would starve the watch and Sayso.
 	manyThreads = 128
-	// A job with under fewThreads is not the reason why a container is full, and is spared.
+	// A program with under fewThreads is not the reason why a container is full, and is spared.
 	fewThreads = 24
 )
 
@@ -115,7 +115,7 @@ func (c *census) isOurs(p process) bool {
 	return ours
 }
 
-// exceeds names what the job uses more of than it may, if anything.
+// exceeds names what the program uses more of than it may, if anything.
 func (c *census) exceeds(b Budget) Resource {
 	var all []process
 	var threads int
@@ -159,7 +159,7 @@ func (p process) memory() int64 {
 	return (kilobytes("Pss_Anon") + kilobytes("Pss_Shmem") + kilobytes("SwapPss")) << 10
 }
 
-// namelessBytes adds up the job's open files that are in no folder: deleted ones, and those kept in memory.
+// namelessBytes adds up the program's open files that are in no folder: deleted ones, and those kept in memory.
 func (c *census) namelessBytes() (total int64) {
 	type identity struct{ device, inode uint64 }
 	seen := map[identity]bool{}

@@ -53,7 +53,7 @@ func receiveFiles(order) (files [3]*os.File, err error) {
 		fds, _ = unix.ParseUnixRights(&messages[0])
 	}
 	if len(fds) != len(files) {
-		return files, errors.New("the job's streams did not arrive")
+		return files, errors.New("the program's streams did not arrive")
 	}
 	for i, fd := range fds {
 		unix.CloseOnExec(fd)

@@ -14,7 +14,7 @@ import (
 // process group is no escape.
 func adoptDescendants(Budget) error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-// endDescendants kills what is left of a job whose leader has exited. It reports
+// endDescendants kills what is left of a program whose leader has exited. It reports
 // whether anything was, and whether all is gone now. It gives up after two
 // seconds, on a process that is stuck in the kernel or became another user's.
 func endDescendants(leader *os.Process) (left, gone bool) {

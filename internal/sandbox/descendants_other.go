@@ -19,15 +19,15 @@ const censusInterval = 500 * time.Millisecond
 
 func adoptDescendants(Budget) error { return nil }
 
-// endDescendants kills the job's group, and reports whether anything was left in it.
+// endDescendants kills the program's group, and reports whether anything was left in it.
 func endDescendants(leader *os.Process) (left, gone bool) { return child.Kill(leader) == nil, true }
 
-// A census measures the job's process group.
+// A census measures the program's process group.
 type census struct{ group int }
 
 func (*host) newCensus(leader int) *census { return &census{leader} }
 
-// exceeds names what the job uses more of than it may, if anything. Threads are not counted.
+// exceeds names what the program uses more of than it may, if anything. Threads are not counted.
 func (c *census) exceeds(b Budget) Resource {
 	// The supervisor may reap ps before this call can, which is an error that leaves the output whole.
 	table, _ := exec.Command("/bin/ps", "-A", "-o", "pgid=", "-o", "rss=").Output()

@@ -11,7 +11,7 @@ import (
 
 // adoptDescendants joins a job object that holds its members to the budget, and kills them when this process exits.
 func adoptDescendants(b Budget) error {
-	job, err := windows.CreateJobObject(nil, nil)
+	object, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return err
 	}
@@ -26,14 +26,14 @@ func adoptDescendants(b Budget) error {
 		info.BasicLimitInformation.LimitFlags |= windows.JOB_OBJECT_LIMIT_ACTIVE_PROCESS
 		info.BasicLimitInformation.ActiveProcessLimit = uint32(b.Processes + 1)
 	}
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
+	_, err = windows.SetInformationJobObject(object, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
 	if err != nil {
 		return err
 	}
-	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
+	return windows.AssignProcessToJobObject(object, windows.CurrentProcess())
 }
 
-// endDescendants is left to the job object, so the supervisor must exit after each job.
+// endDescendants is left to the job object, so the supervisor must exit after each program.
 func endDescendants(*os.Process) (left, gone bool) { return false, false }
 
 func await(cmd *exec.Cmd) (int, error) {

@@ -22,9 +22,9 @@ func TestGaps(t *testing.T) {
 	}
 	works := func(script string) (bool, string) {
 		var out strings.Builder
-		job := shellJob(root, script)
-		job.Limits, job.Output, job.Errors = &limits, &out, &out
-		return must(newPool(t).Run(t.Context(), job)).Status == 0, out.String()
+		program := shellProgram(root, script)
+		program.Limits, program.Output, program.Errors = &limits, &out, &out
+		return must(newPool(t).Run(t.Context(), program)).Status == 0, out.String()
 	}
 	for _, script := range []string{
 		"ls home home/ home/.config shelf && cd home && ls . docs/..",

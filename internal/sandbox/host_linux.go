@@ -15,11 +15,11 @@ import (
 	"github.com/sayso/sayso/internal/fspath"
 )
 
-// spareThreads is how many a supervisor starts ahead of need. A job may use up
+// spareThreads is how many a supervisor starts ahead of need. A program may use up
 // all that the container allows, and Go ends a program that cannot make one.
 const spareThreads = 5
 
-// A host is what a supervisor knows of the limits that its jobs share with Sayso.
+// A host is what a supervisor knows of the limits that its programs share with Sayso.
 type host struct {
 	oomScore *os.File // this process's oom_score_adj, or nil
 	ownScore []byte
@@ -40,8 +40,8 @@ func newHost() *host {
 	}
 	h.ownScore, _ = os.ReadFile("/proc/self/oom_score_adj")
 	h.oomScore, _ = os.OpenFile("/proc/self/oom_score_adj", os.O_WRONLY, 0)
-	// This process's memory holds the secrets of earlier jobs, so no job may read it. Landlock
-	// alone would allow that for a moment, as the thread that starts a job shares its confinement.
+	// This process's memory holds the secrets of earlier programs, so no later one may read it. Landlock
+	// alone would allow that for a moment, as the thread that starts a program shares its confinement.
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 	startSpareThreads()
 	return h
@@ -62,16 +62,16 @@ func startSpareThreads() {
 	released.Wait()
 }
 
-// launch starts a job so that it, and not Sayso, is the one to suffer from a shortage.
+// launch starts a program so that it, and not Sayso, is the one to suffer from a shortage.
 func (h *host) launch(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
-	// The job inherits this score, which makes it the kernel's first choice when memory runs out.
+	// The program inherits this score, which makes it the kernel's first choice when memory runs out.
 	_, _ = h.oomScore.WriteString("1000")
 	err := start(cmd)
 	_, _ = h.oomScore.Write(h.ownScore)
 	if err != nil {
 		return err
 	}
-	// All of a user's processes count against one limit, so the job's is set lower than Sayso's.
+	// All of a user's processes count against one limit, so the program's is set lower than Sayso's.
 	var limit unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur != unix.RLIM_INFINITY {
 		most := forJobs(limit.Cur)
@@ -80,7 +80,7 @@ func (h *host) launch(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
 	return nil
 }
 
-// forJobs is the part of a shared limit on processes that jobs may use. An eighth, up to 256, is kept for Sayso.
+// forJobs is the part of a shared limit on processes that programs may use. An eighth, up to 256, is kept for Sayso.
 func forJobs[N int | uint64](limit N) N { return limit - min(limit/8, 256) }
 
 // nearlyFull reports whether the container or service has begun to use the processes that are kept for Sayso.

@@ -4,7 +4,7 @@ package sandbox
 
 import "os/exec"
 
-// A host is empty on these systems, where Sayso and its jobs share no container.
+// A host is empty on these systems, where Sayso and its programs share no container.
 type host struct{}
 
 func newHost() *host { return &host{} }

@@ -15,25 +15,25 @@ const (
 	idleTime = 2 * time.Minute
 )
 
-// A Pool runs jobs, and keeps their supervisors for a while to run more. The
-// zero value is ready for concurrent use, and starts nothing until the first job.
+// A Pool runs programs, and keeps their supervisors for a while to run more. The
+// zero value is ready for concurrent use, and starts nothing until the first program.
 type Pool struct {
 	mu   sync.Mutex
 	idle []*supervisor
 }
 
-// Run runs the job to its end. If ctx ends first, the error is its cause.
-func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
+// Run runs the program to its end. If ctx ends first, the error is its cause.
+func (p *Pool) Run(ctx context.Context, program Program) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	streams, err := openStreams(job, fail)
+	streams, err := openStreams(program, fail)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("cannot start the command: %w", err)
 	}
-	s, err := p.assign(order{Argv: job.Argv, Dir: job.Dir, Env: job.Env, Limits: job.Limits, Budget: job.Budget}, streams.files)
+	s, err := p.assign(order{Argv: program.Argv, Dir: program.Dir, Env: program.Env, Limits: program.Limits, Budget: program.Budget}, streams.files)
 	streams.handedOver()
 	if err != nil {
 		_ = streams.finish()
@@ -99,7 +99,7 @@ func (p *Pool) take() *supervisor {
 	return s
 }
 
-// keep lets a supervisor wait for the next job, or stops it if enough are waiting.
+// keep lets a supervisor wait for the next program, or stops it if enough are waiting.
 func (p *Pool) keep(s *supervisor) {
 	p.mu.Lock()
 	room := len(p.idle) < maxIdle
@@ -113,7 +113,7 @@ func (p *Pool) keep(s *supervisor) {
 	}
 }
 
-// expire stops a supervisor, unless a job has taken it just now.
+// expire stops a supervisor, unless a program has taken it just now.
 func (p *Pool) expire(s *supervisor) {
 	p.mu.Lock()
 	i := slices.Index(p.idle, s)

@@ -20,13 +20,13 @@ import (
 	"github.com/sayso/sayso/internal/child"
 )
 
-func say(t *testing.T, pool *Pool, job Job) (string, Outcome) {
+func say(t *testing.T, pool *Pool, program Program) (string, Outcome) {
 	t.Helper()
 	var out strings.Builder
-	job.Output, job.Errors = &out, &out
+	program.Output, program.Errors = &out, &out
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	outcome, err := pool.Run(ctx, job)
+	outcome, err := pool.Run(ctx, program)
 	if err != nil {
 		t.Fatalf("%v: %s", err, &out)
 	}
@@ -35,16 +35,16 @@ func say(t *testing.T, pool *Pool, job Job) (string, Outcome) {
 
 func TestSupervisorIsReusedAndKeepsNothing(t *testing.T) {
 	pool, dir := newPool(t), plant(t)
-	job := shellJob(dir, `echo $PPID; touch first`)
-	job.Env = append(job.Env, "TOKEN=planted")
-	first, _ := say(t, pool, job)
-	job = shellJob(dir, `echo $PPID$TOKEN; touch second 2>/dev/null; cat /proc/self/oom_score_adj; ls /proc/self/fd | wc -l`)
-	job.Limits = &Limits{Read: []string{"/proc"}}
-	if got, _ := say(t, pool, job); got != first+"\n1000\n4" {
+	program := shellProgram(dir, `echo $PPID; touch first`)
+	program.Env = append(program.Env, "TOKEN=planted")
+	first, _ := say(t, pool, program)
+	program = shellProgram(dir, `echo $PPID$TOKEN; touch second 2>/dev/null; cat /proc/self/oom_score_adj; ls /proc/self/fd | wc -l`)
+	program.Limits = &Limits{Read: []string{"/proc"}}
+	if got, _ := say(t, pool, program); got != first+"\n1000\n4" {
 		t.Errorf("got %q after %q", got, first)
 	}
 	if _, err := os.Stat(dir + "/second"); err == nil {
-		t.Error("the second job had the first one's rights")
+		t.Error("the second program had the first one's rights")
 	}
 
 	supervisor := pool.idle[0].cmd.Process
@@ -52,7 +52,7 @@ func TestSupervisorIsReusedAndKeepsNothing(t *testing.T) {
 	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
 		err = unix.Waitid(unix.P_PID, supervisor.Pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil)
 	}
-	if got, _ := say(t, pool, shellJob(dir, "echo $PPID")); got == first || got == "" {
+	if got, _ := say(t, pool, shellProgram(dir, "echo $PPID")); got == first || got == "" {
 		t.Errorf("after the idle supervisor was killed: %q", got)
 	}
 }
@@ -68,22 +68,22 @@ func TestStreams(t *testing.T) {
 	long := strings.Repeat("x", 300<<10)
 	for want, input := range map[string]io.Reader{"": nil, "content": file, long: strings.NewReader(long)} {
 		var out, errs strings.Builder
-		job := shellJob(dir, "cat; echo remark >&2")
-		job.Input, job.Output, job.Errors = input, &out, &errs
-		if _, err := pool.Run(t.Context(), job); err != nil || out.String() != want || errs.String() != "remark\n" {
+		program := shellProgram(dir, "cat; echo remark >&2")
+		program.Input, program.Output, program.Errors = input, &out, &errs
+		if _, err := pool.Run(t.Context(), program); err != nil || out.String() != want || errs.String() != "remark\n" {
 			t.Errorf("%T: %v, %d bytes, errors %q", input, err, out.Len(), &errs)
 		}
 	}
-	job := shellJob(dir, "echo x; sleep 60")
-	job.Output = failingWriter{}
-	if _, err := pool.Run(t.Context(), job); !errors.Is(err, io.ErrShortWrite) {
+	program := shellProgram(dir, "echo x; sleep 60")
+	program.Output = failingWriter{}
+	if _, err := pool.Run(t.Context(), program); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("with a writer that fails: %v", err)
 	}
 }
 
-func TestBareJobSeesOnlyItself(t *testing.T) {
+func TestBareProgramSeesOnlyItself(t *testing.T) {
 	dir := plant(t)
-	got, _ := say(t, newPool(t), Job{Limits: &Limits{Bare: true},
+	got, _ := say(t, newPool(t), Program{Limits: &Limits{Bare: true},
 		Argv: []string{must(child.Self()), "probe", "read", "/etc/passwd", "write", dir + "/new", "signal-self", ""}})
 	if got != "permission denied\npermission denied\n<nil>" {
 		t.Errorf("got %q", got)
@@ -97,26 +97,26 @@ func TestBudget(t *testing.T) {
 		script string
 		want   Resource
 	}{
-		"within it":            {`head -c 4M /dev/zero | tail -n 1 >/dev/null; head -c 1M /dev/zero > $TMPDIR/f; sleep 0.2`, ""},
-		"memory together":      {hold + hold + hold + `wait`, Memory},
-		"processes":            {`for i in $(seq 22); do sleep 20 & done; wait`, Processes},
-		"in other sessions":    {`for i in $(seq 22); do (setsid sleep 20 &); done; sleep 20`, Processes},
-		"threads":              {`exec "$0" probe threads 22`, Processes},
-		"temp":                 {`head -c 3M /dev/zero > $TMPDIR/f; sleep 20`, Temp},
-		"temp in a short job":  {`head -c 3M /dev/zero > $TMPDIR/f`, Temp},
-		"temp in a shut place": {`mkdir $TMPDIR/d; exec 3>$TMPDIR/d/f; chmod 0 $TMPDIR/d; head -c 3M /dev/zero >&3; sleep 20`, Temp},
-		"temp without a name":  {`exec 3>$TMPDIR/f; rm $TMPDIR/f; head -c 3M /dev/zero >&3; sleep 20`, Temp},
-		"cache":                {`head -c 3M /dev/zero > f; sleep 20`, Cache},
+		"within it":               {`head -c 4M /dev/zero | tail -n 1 >/dev/null; head -c 1M /dev/zero > $TMPDIR/f; sleep 0.2`, ""},
+		"memory together":         {hold + hold + hold + `wait`, Memory},
+		"processes":               {`for i in $(seq 22); do sleep 20 & done; wait`, Processes},
+		"in other sessions":       {`for i in $(seq 22); do (setsid sleep 20 &); done; sleep 20`, Processes},
+		"threads":                 {`exec "$0" probe threads 22`, Processes},
+		"temp":                    {`head -c 3M /dev/zero > $TMPDIR/f; sleep 20`, Temp},
+		"temp in a short program": {`head -c 3M /dev/zero > $TMPDIR/f`, Temp},
+		"temp in a shut place":    {`mkdir $TMPDIR/d; exec 3>$TMPDIR/d/f; chmod 0 $TMPDIR/d; head -c 3M /dev/zero >&3; sleep 20`, Temp},
+		"temp without a name":     {`exec 3>$TMPDIR/f; rm $TMPDIR/f; head -c 3M /dev/zero >&3; sleep 20`, Temp},
+		"cache":                   {`head -c 3M /dev/zero > f; sleep 20`, Cache},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			job, self := shellJob(plant(t), c.script), must(os.Executable())
-			job.Argv, job.Limits.Read = append(job.Argv, self), []string{self}
-			job.Budget = Budget{Memory: 30 << 20, Processes: 20, Temp: 2 << 20, Cache: 2 << 20, CacheDir: job.Dir}
+			program, self := shellProgram(plant(t), c.script), must(os.Executable())
+			program.Argv, program.Limits.Read = append(program.Argv, self), []string{self}
+			program.Budget = Budget{Memory: 30 << 20, Processes: 20, Temp: 2 << 20, Cache: 2 << 20, CacheDir: program.Dir}
 			if name == "threads" {
-				job.Budget.Memory = 0 // the race detector needs more
+				program.Budget.Memory = 0 // the race detector needs more
 			}
-			if out, outcome := say(t, newPool(t), job); outcome.Exceeded != c.want {
+			if out, outcome := say(t, newPool(t), program); outcome.Exceeded != c.want {
 				t.Errorf("%+v: %s", outcome, out)
 			}
 		})
@@ -126,7 +126,7 @@ func TestBudget(t *testing.T) {
 func TestLeftProcessesAreReported(t *testing.T) {
 	pool, dir := newPool(t), plant(t)
 	for script, want := range map[string]bool{"sleep 20 &": true, "true & wait": false, "echo a | cat": false} {
-		if _, outcome := say(t, pool, shellJob(dir, script)); outcome.Left != want {
+		if _, outcome := say(t, pool, shellProgram(dir, script)); outcome.Left != want {
 			t.Errorf("%s: %+v", script, outcome)
 		}
 	}
@@ -153,7 +153,7 @@ func TestContainerKeepsAReserve(t *testing.T) {
 	}
 }
 
-func TestJobGetsFewerProcessesThanSayso(t *testing.T) {
+func TestProgramGetsFewerProcessesThanSayso(t *testing.T) {
 	var own unix.Rlimit
 	must(0, unix.Getrlimit(unix.RLIMIT_NPROC, &own))
 	if own.Cur == unix.RLIM_INFINITY {
@@ -162,10 +162,10 @@ func TestJobGetsFewerProcessesThanSayso(t *testing.T) {
 		must(0, unix.Setrlimit(unix.RLIMIT_NPROC, &own))
 		defer func() { must(0, unix.Setrlimit(unix.RLIMIT_NPROC, &unlimited)) }()
 	}
-	// The limit is lowered just after the start, so the job looks until it sees that.
-	job := shellJob(plant(t), `until [ "$(ulimit -u)" -lt "$0" ]; do sleep 0.01; done`)
-	job.Argv = []string{"/bin/bash", "-c", job.Argv[2], strconv.FormatUint(own.Cur, 10)}
-	if got, outcome := say(t, newPool(t), job); outcome.Status != 0 {
+	// The limit is lowered just after the start, so the program looks until it sees that.
+	program := shellProgram(plant(t), `until [ "$(ulimit -u)" -lt "$0" ]; do sleep 0.01; done`)
+	program.Argv = []string{"/bin/bash", "-c", program.Argv[2], strconv.FormatUint(own.Cur, 10)}
+	if got, outcome := say(t, newPool(t), program); outcome.Status != 0 {
 		t.Errorf("%+v: %s", outcome, got)
 	}
 }
@@ -182,20 +182,20 @@ func TestSweepSparesTheLiving(t *testing.T) {
 }
 
 func BenchmarkRun(b *testing.B) {
-	pool, job := newPool(b), shellJob(b.TempDir(), "echo hi")
+	pool, program := newPool(b), shellProgram(b.TempDir(), "echo hi")
 	if Check() != nil {
-		job.Limits = nil
+		program.Limits = nil
 	}
 	for b.Loop() {
-		must(pool.Run(b.Context(), job))
+		must(pool.Run(b.Context(), program))
 	}
 }
 
-func TestJobEndsWithItsSupervisor(t *testing.T) {
+func TestProgramEndsWithItsSupervisor(t *testing.T) {
 	dir := t.TempDir()
-	pool, job := newPool(t), shellJob(dir, "true")
-	job.Limits = nil
-	say(t, pool, job)
+	pool, program := newPool(t), shellProgram(dir, "true")
+	program.Limits = nil
+	say(t, pool, program)
 	supervisor := pool.idle[0].cmd.Process
 	must(0, syscall.Mkfifo(dir+"/pipe", 0o600))
 	rest := make(chan []byte)
@@ -205,11 +205,11 @@ func TestJobEndsWithItsSupervisor(t *testing.T) {
 		must(0, supervisor.Kill())
 		rest <- must(io.ReadAll(pipe))
 	}()
-	job.Argv[2] = "sleep 0.3; exec >pipe; sleep 20; echo survived"
-	if _, err := pool.Run(t.Context(), job); err == nil {
+	program.Argv[2] = "sleep 0.3; exec >pipe; sleep 20; echo survived"
+	if _, err := pool.Run(t.Context(), program); err == nil {
 		t.Error("no error")
 	}
 	if got := <-rest; len(got) > 0 {
-		t.Errorf("the job went on to say %q", got)
+		t.Errorf("the program went on to say %q", got)
 	}
 }

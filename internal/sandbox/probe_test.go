@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 		}
 		unix.Exit(0) // without the second that the race detector sleeps
 	case len(os.Args) > 1 && os.Args[1] == "host":
-		_, _ = new(Pool).Run(context.Background(), shellJob(os.Args[2], os.Args[3]))
+		_, _ = new(Pool).Run(context.Background(), shellProgram(os.Args[2], os.Args[3]))
 	default:
 		os.Exit(m.Run())
 	}

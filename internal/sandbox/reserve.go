@@ -13,18 +13,18 @@ const (
 	fillingPause = 4 * time.Millisecond
 	stillPause   = 25 * time.Millisecond
 	longestPause = 100 * time.Millisecond
-	// coincidences is how often the disk must shrink just as a job stirs, for that to count as the job's doing.
+	// coincidences is how often the disk must shrink just as a program stirs, for that to count as the program's doing.
 	coincidences = 3
 )
 
-// A reserve ends a job that writes into the room which is kept for the database.
+// A reserve ends a program that writes into the room which is kept for the database.
 // Others write to the same disk, so it first works out whose doing a loss was.
 type reserve struct {
 	dir     string
 	ballast ballast
 	disk    room.Disk // at the last look
 	filling bool
-	last    *trace // of the job at the last look; nil if the disk was not low then
+	last    *trace // of the program at the last look; nil if the disk was not low then
 	blame   blame
 }
 
@@ -46,8 +46,8 @@ func (r *reserve) pause() time.Duration {
 	return max(shortest, time.Duration(lasts*float64(time.Second)))
 }
 
-// check looks at the disk, and at the job if the disk is low. It returns Disk if the job must end.
-func (r *reserve) check(job *census) Resource {
+// check looks at the disk, and at the program if the disk is low. It returns Disk if that must end.
+func (r *reserve) check(program *census) Resource {
 	before := r.disk
 	r.disk = room.On(r.dir)
 	lost := max(before.Free-r.disk.Free, r.disk.Used-before.Used)
@@ -56,24 +56,24 @@ func (r *reserve) check(job *census) Resource {
 		r.last, r.blame = nil, blame{}
 		return ""
 	}
-	now := job.trace(r.dir)
+	now := program.trace(r.dir)
 	if r.last != nil && lost > 0 {
 		r.blame.add(lost, *r.last, now)
 	}
 	r.last = &now
-	// A job may still write a little, as most commands do. A share of what is left never uses it all up.
+	// A program may still write a little, as most commands do. A share of what is left never uses it all up.
 	if r.blame.exceeds(max(r.disk.Free/16, 64<<10)) {
 		return Disk
 	}
 	if r.filling {
-		// This is counted and not measured, since the job may take it again before any measurement.
+		// This is counted and not measured, since the program may take it again before any measurement.
 		freed := r.ballast.relieve(r.disk)
 		r.disk.Free, r.disk.Used = r.disk.Free+freed, r.disk.Used-freed
 	}
 	return ""
 }
 
-// A trace is what can be seen of a job's writing at one moment. Only the difference between two means anything.
+// A trace is what can be seen of a program's writing at one moment. Only the difference between two means anything.
 type trace struct {
 	blind  bool  // nothing can be seen
 	stored int64 // bytes that it has sent towards any disk, which leaves out file systems in memory
@@ -85,11 +85,11 @@ type trace struct {
 	changed int64 // the latest time of a change, in nanoseconds
 }
 
-// A blame is a job's part in what the disk has lost of its reserve.
+// A blame is a program's part in what the disk has lost of its reserve.
 type blame struct {
-	seen int64 // bytes that the job was seen to write
+	seen int64 // bytes that the program was seen to write
 	// A process can take room and be gone between two looks. These count the losses that
-	// came just as the job stirred, less those that came while it was still.
+	// came just as the program stirred, less those that came while it was still.
 	suspected int64
 	times     int
 }

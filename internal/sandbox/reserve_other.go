@@ -4,7 +4,7 @@ package sandbox
 
 import "github.com/sayso/sayso/internal/room"
 
-// trace sees nothing on these systems, so each job answers for all that the disk loses while it runs.
+// trace sees nothing on these systems, so each program answers for all that the disk loses while it runs.
 func (*census) trace(string) trace { return trace{blind: true} }
 
 // A ballast is empty here, for want of a file that takes room without a name.

@@ -17,10 +17,10 @@ import (
 	"github.com/sayso/sayso/internal/roomtest"
 )
 
-func diskJob(dir, script string) Job {
-	job := shellJob(dir, script)
-	job.Budget.DataDir = dir
-	return job
+func diskProgram(dir, script string) Program {
+	program := shellProgram(dir, script)
+	program.Budget.DataDir = dir
+	return program
 }
 
 func TestWritersLeaveRoom(t *testing.T) {
@@ -34,17 +34,17 @@ func TestWritersLeaveRoom(t *testing.T) {
 			"i=0; while :; do i=$((i+1)); fallocate -l 20M f$i || fallocate -l 512K f$i; done",
 		} {
 			for _, confined := range []bool{true, false} {
-				job := diskJob(dir, script)
+				program := diskProgram(dir, script)
 				if !confined {
-					job.Limits = nil
+					program.Limits = nil
 				}
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-				outcome, err := pool.Run(ctx, job)
+				outcome, err := pool.Run(ctx, program)
 				cancel()
 				if free := room.On(dir).Free; outcome.Exceeded != Disk || free < maxBallast/4 {
 					t.Errorf("%s: ended with %+v, %v, and left %d bytes", script, outcome, err, free)
 				}
-				run(t, diskJob(dir, "du -s . && sleep 0.05 && echo small > note && find . -type f -delete"))
+				run(t, diskProgram(dir, "du -s . && sleep 0.05 && echo small > note && find . -type f -delete"))
 			}
 		}
 	})
@@ -53,8 +53,8 @@ func TestWritersLeaveRoom(t *testing.T) {
 func TestOneCallCannotTakeAllTheRoom(t *testing.T) {
 	roomtest.Run(t, 64, func(dir string) {
 		for range 5 {
-			job := diskJob(dir, `fallocate -l $(($(stat -f -c '%a*%S' .))) $(mktemp -p .)`)
-			must(newPool(t).Run(t.Context(), job))
+			program := diskProgram(dir, `fallocate -l $(($(stat -f -c '%a*%S' .))) $(mktemp -p .)`)
+			must(newPool(t).Run(t.Context(), program))
 		}
 		if free := room.On(dir).Free; free < 1<<20 {
 			t.Errorf("%d bytes are left", free)
@@ -67,30 +67,30 @@ func TestBystandersAreSpared(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		var running sync.WaitGroup
 		for _, script := range []string{"sleep 600", "yes", "yes > /dev/null", "exec 3> log; echo a >&3; sleep 600"} {
-			job := diskJob(dir, "echo; "+script)
+			program := diskProgram(dir, "echo; "+script)
 			output, printed := io.Pipe()
-			job.Output = printed
+			program.Output = printed
 			running.Go(func() {
 				defer printed.Close()
-				if outcome, err := newPool(t).Run(ctx, job); !errors.Is(err, context.Canceled) {
+				if outcome, err := newPool(t).Run(ctx, program); !errors.Is(err, context.Canceled) {
 					t.Errorf("%s: ended with %+v, %v", script, outcome, err)
 				}
 			})
 			must(output.Read(make([]byte, 1)))
 			running.Go(func() { _, _ = io.Copy(io.Discard, output) })
 		}
-		filler := diskJob(dir, "while :; do head -c 1000000 /dev/zero; done > big")
+		filler := diskProgram(dir, "while :; do head -c 1000000 /dev/zero; done > big")
 		if outcome := must(newPool(t).Run(t.Context(), filler)); outcome.Exceeded != Disk {
 			t.Errorf("the writer ended with %+v", outcome)
 		}
-		run(t, diskJob(dir, "sleep 0.2"))
+		run(t, diskProgram(dir, "sleep 0.2"))
 		stop()
 		running.Wait()
 		must(0, os.Remove(filepath.Join(dir, "big")))
 	})
 }
 
-func TestAJobThatSeldomStirsIsNotBlamed(t *testing.T) {
+func TestAProgramThatSeldomStirsIsNotBlamed(t *testing.T) {
 	var b blame
 	for look := range 1000 {
 		if b.add(1<<20, trace{reaped: look / 10}, trace{reaped: (look + 1) / 10}); b.exceeds(64 << 10) {

@@ -3,23 +3,23 @@
 // to a budget, and ends everything that the program started as soon as it
 // exits, is cancelled, or Sayso dies.
 //
-// A supervisor runs one job at a time, so every process below it belongs to
-// that job. It then waits for the next, because starting this binary costs
-// more than most commands do. Its standard input carries the jobs and stays
+// A supervisor runs one program at a time, so every process below it belongs to
+// that program. It then waits for the next, because starting this binary costs
+// more than most commands do. Its standard input carries the programs and stays
 // open. The end of that input tells it to stop, which also works when Sayso is
 // killed and can send nothing.
 package sandbox
 
 import "io"
 
-// A Job is one run of a program.
-type Job struct {
+// A Program is what to run, and within which limits.
+type Program struct {
 	Argv []string
 	Dir  string
 	Env  []string
 	// Input may be nil. An *os.File is handed to the program as it is.
 	Input io.Reader
-	// Output and Errors may be nil, or the same comparable writer. A write that fails ends the job.
+	// Output and Errors may be nil, or the same comparable writer. A write that fails ends the program.
 	// Each is read at a limited rate, so a program that prints without pause has to wait.
 	Output, Errors io.Writer
 	// Limits is nil for a program that is not confined.
@@ -51,18 +51,18 @@ type Limits struct {
 	MaxABI int
 }
 
-// A Budget is what a job may use up, with all its processes together. Zero means no limit.
+// A Budget is what a program may use up, with all its processes together. Zero means no limit.
 type Budget struct {
 	Memory    int64 // bytes in use, not counting files that are mapped
 	Processes int   // processes and threads
 	Temp      int64 // bytes in its temporary folder, and in open files that have no name
-	Cache     int64 // bytes in CacheDir, including what earlier jobs left there
+	Cache     int64 // bytes in CacheDir, including what earlier programs left there
 	CacheDir  string
-	// DataDir lies on the disk whose reserve the job must leave to the database.
+	// DataDir lies on the disk whose reserve the program must leave to the database.
 	DataDir string
 }
 
-// A Resource is something that a job can run out of.
+// A Resource is something that a program can run out of.
 type Resource string
 
 // The resources. Each but the last two is a field of Budget.
@@ -77,11 +77,11 @@ const (
 	Disk Resource = "disk"
 )
 
-// An Outcome is how a job ended.
+// An Outcome is how a program ended.
 type Outcome struct {
-	// Status is the exit status. It is 126 for a job that could not be started, which says why on Errors.
+	// Status is the exit status. It is 126 for a program that could not be started, which says why on Errors.
 	Status int
-	// Exceeded is set if the job went over its budget, and so was ended.
+	// Exceeded is set if the program went over its budget, and so was ended.
 	Exceeded Resource
 	// Left says that the program left processes behind, which were ended.
 	Left bool
@@ -89,7 +89,7 @@ type Outcome struct {
 	TriedNetwork bool
 }
 
-// An order is a Job as the supervisor is sent it.
+// An order is a Program as the supervisor is sent it.
 type order struct {
 	Argv   []string
 	Dir    string
@@ -104,6 +104,6 @@ type order struct {
 type report struct {
 	Started int
 	Outcome Outcome
-	// Reusable says that nothing of the job remains, so the supervisor can take another.
+	// Reusable says that nothing of the program remains, so the supervisor can take another.
 	Reusable bool
 }

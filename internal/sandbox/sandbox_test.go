@@ -40,8 +40,8 @@ func plant(t *testing.T, names ...string) string {
 	return root
 }
 
-func shellJob(dir, script string) Job {
-	return Job{
+func shellProgram(dir, script string) Program {
+	return Program{
 		Argv: []string{"/bin/sh", "-c", script}, Dir: dir, Env: []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"},
 		Limits: &Limits{Write: []string{dir}},
 	}
@@ -53,11 +53,11 @@ func newPool(t testing.TB) *Pool {
 	return pool
 }
 
-func run(t *testing.T, job Job) string {
+func run(t *testing.T, program Program) string {
 	t.Helper()
 	var out strings.Builder
-	job.Output, job.Errors = &out, &out
-	if outcome, err := newPool(t).Run(t.Context(), job); outcome.Status != 0 || err != nil {
+	program.Output, program.Errors = &out, &out
+	if outcome, err := newPool(t).Run(t.Context(), program); outcome.Status != 0 || err != nil {
 		t.Fatalf("%+v, %v: %s", outcome, err, &out)
 	}
 	return strings.TrimSpace(out.String())
@@ -121,21 +121,21 @@ func testConfinement(t *testing.T, abi int, approved bool) {
 		{"signal", pid, never}, {"signal-supervisor", "", never}, {"trace", pid, never}, {"limit", pid, never}, {"renice", pid, never},
 		{"unix", sockets + "/stream", never}, {"unix", "@" + sockets, never}, {"pair-send", sockets + "/datagram", never},
 	}
-	job := shellJob(workspace, "")
-	job.Argv = []string{self, "probe"}
+	program := shellProgram(workspace, "")
+	program.Argv = []string{self, "probe"}
 	for _, c := range cases {
-		job.Argv = append(job.Argv, c.action, c.target)
+		program.Argv = append(program.Argv, c.action, c.target)
 	}
 	skills := []string{at("open/data/skills"), at("extra/skills")}
-	job.Limits = &Limits{
+	program.Limits = &Limits{
 		Read:   append([]string{self, workspace, at("open"), at("swapped")}, skills...),
 		Hidden: []string{at("open/data"), at("open/.env"), at("extra/tools.json"), at("extra/mcp.json")},
 		Frozen: skills, MaxABI: abi, Network: approved,
 	}
 	if approved {
-		job.Limits.Write = []string{workspace, at("extra")}
+		program.Limits.Write = []string{workspace, at("extra")}
 	}
-	outcomes := strings.Split(run(t, job), "\n")
+	outcomes := strings.Split(run(t, program), "\n")
 	if len(outcomes) != len(cases) {
 		t.Fatalf("the probe said %q", outcomes)
 	}
@@ -164,13 +164,13 @@ func TestConfinementOfAnOrdinaryUser(t *testing.T) {
 
 func TestOwnFilesAndProcessesStayUsable(t *testing.T) {
 	for _, abi := range []int{0, 2} {
-		job := shellJob(plant(t, "a"), `set -e
+		program := shellProgram(plant(t, "a"), `set -e
 			chmod 751 a; touch -d @86400 a; cp -p a b; ln -s a link; touch -h -d @5 link; mkdir d; tar cf - b link | tar xpf - -C d; mv d/b c
 			stat -c '%a %Y' c d/link
 			sleep 60 & kill $!; wait $! 2>/dev/null || echo killed
 			timeout 0.01 sleep 60 || echo timed out`)
-		job.Limits.MaxABI = abi
-		if got := run(t, job); got != "751 86400\n777 5\nkilled\ntimed out" {
+		program.Limits.MaxABI = abi
+		if got := run(t, program); got != "751 86400\n777 5\nkilled\ntimed out" {
 			t.Errorf("landlock %d: %q", abi, got)
 		}
 	}
@@ -179,10 +179,10 @@ func TestOwnFilesAndProcessesStayUsable(t *testing.T) {
 func TestTemporaryFolder(t *testing.T) {
 	dir := plant(t)
 	for _, system := range []string{dir, filepath.Join(dir, "missing")} {
-		job := shellJob(dir, `cd "$TMPDIR" && mkdir d && touch d/f && chmod 500 d && pwd`)
-		job.Limits.Write = nil
-		job.Env = append(job.Env, "TMPDIR="+system)
-		if temp := run(t, job); !filepath.IsAbs(temp) || isDir(temp) {
+		program := shellProgram(dir, `cd "$TMPDIR" && mkdir d && touch d/f && chmod 500 d && pwd`)
+		program.Limits.Write = nil
+		program.Env = append(program.Env, "TMPDIR="+system)
+		if temp := run(t, program); !filepath.IsAbs(temp) || isDir(temp) {
 			t.Errorf("%q was not made, or not removed", temp)
 		}
 	}
@@ -190,25 +190,25 @@ func TestTemporaryFolder(t *testing.T) {
 
 func TestPathKeepsWhatCanBeRead(t *testing.T) {
 	root := plant(t, "bin/tool", "work/file")
-	job := shellJob(root+"/work", `echo $PATH`)
-	job.Env = append(job.Env, "PATH=.:"+root+"/bin:/usr/bin")
-	if got := run(t, job); got != "/usr/bin" {
+	program := shellProgram(root+"/work", `echo $PATH`)
+	program.Env = append(program.Env, "PATH=.:"+root+"/bin:/usr/bin")
+	if got := run(t, program); got != "/usr/bin" {
 		t.Errorf("got %q", got)
 	}
 }
 
-func TestNothingOutlivesTheJob(t *testing.T) {
+func TestNothingOutlivesTheProgram(t *testing.T) {
 	// Each process holds the pipe open, so its end is the end of them all.
 	const script = `exec 3>pipe; setsid sh -c 'exec 4>ready; echo started >&3; echo >&4; sleep 20; echo survived >&3' >/dev/null 2>&1 &
 		until [ -s ready ]; do sleep 0.01; done; `
 	for name, start := range map[string]func(t *testing.T, dir string) (end func()){
 		"exit": func(t *testing.T, dir string) func() {
-			go newPool(t).Run(t.Context(), shellJob(dir, script)) //nolint:errcheck // judged by the pipe
+			go newPool(t).Run(t.Context(), shellProgram(dir, script)) //nolint:errcheck // judged by the pipe
 			return func() {}
 		},
 		"cancel": func(t *testing.T, dir string) func() {
 			ctx, cancel := context.WithCancel(t.Context())
-			go newPool(t).Run(ctx, shellJob(dir, script+"sleep 20")) //nolint:errcheck // judged by the pipe
+			go newPool(t).Run(ctx, shellProgram(dir, script+"sleep 20")) //nolint:errcheck // judged by the pipe
 			return cancel
 		},
 		"kill -9": func(_ *testing.T, dir string) func() {

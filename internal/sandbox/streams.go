@@ -11,7 +11,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// drainTime is how long a job's output is read after its end, in case a process that escaped holds the pipe open.
+// drainTime is how long a program's output is read after its end, in case a process that escaped holds the pipe open.
 const drainTime = time.Second
 
 // Output is read at a limited rate, or a program that prints without pause would cost Sayso a whole core.
@@ -23,7 +23,7 @@ const (
 	readCost    = 1 << 10
 )
 
-// streams connects a job's reader and writers to files that another process can be given.
+// streams connects a program's reader and writers to files that another process can be given.
 type streams struct {
 	files   [3]*os.File // the program's input, output and errors
 	lent    []*os.File  // those of them that were opened here
@@ -35,19 +35,19 @@ type streams struct {
 // A drain is our end of an output pipe.
 type drain struct {
 	pipe  *os.File
-	ended chan struct{} // closed when the job has ended
-	err   error         // from the job's writer
+	ended chan struct{} // closed when the program has ended
+	err   error         // from the program's writer
 }
 
-// openStreams starts the copying. It calls fail if one of the job's writers does.
-func openStreams(job Job, fail func(error)) (*streams, error) {
+// openStreams starts the copying. It calls fail if one of the program's writers does.
+func openStreams(program Program, fail func(error)) (*streams, error) {
 	s := &streams{}
 	var errs [3]error
-	s.files[0], errs[0] = s.input(job.Input)
-	s.files[1], errs[1] = s.output(job.Output, fail)
+	s.files[0], errs[0] = s.input(program.Input)
+	s.files[1], errs[1] = s.output(program.Output, fail)
 	s.files[2] = s.files[1]
-	if job.Errors != job.Output {
-		s.files[2], errs[2] = s.output(job.Errors, fail)
+	if program.Errors != program.Output {
+		s.files[2], errs[2] = s.output(program.Errors, fail)
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		s.handedOver()
@@ -74,7 +74,7 @@ func (s *streams) input(from io.Reader) (*os.File, error) {
 		return nil, err
 	}
 	s.lent, s.feed = append(s.lent, theirs), ours
-	// Nothing waits for this, because the job's end cannot interrupt a reader that blocks.
+	// Nothing waits for this, because the program's end cannot interrupt a reader that blocks.
 	go func() {
 		_, _ = io.Copy(ours, from)
 		_ = ours.Close()
@@ -103,10 +103,10 @@ func (s *streams) output(to io.Writer, fail func(error)) (*os.File, error) {
 
 // copy returns the writer's error. A failed read only means that the output has ended.
 func (d *drain) copy(to io.Writer) error {
-	const pipeSize = 1 << 20 // the most that a pipe can hold when the job ends
+	const pipeSize = 1 << 20 // the most that a pipe can hold when the program ends
 	buffer := make([]byte, 32<<10)
 	pace := rate.NewLimiter(outputRate, outputBurst)
-	// A process that escaped could write for ever, so the bytes that come after the job's end are counted.
+	// A process that escaped could write for ever, so the bytes that come after the program's end are counted.
 	for late := 0; late <= pipeSize; {
 		n, err := d.pipe.Read(buffer)
 		if n > 0 {
@@ -129,7 +129,7 @@ func (d *drain) copy(to io.Writer) error {
 	return nil //nolint:nilerr // a failed read is the end of the output
 }
 
-// rest waits for so long, or until the job has ended.
+// rest waits for so long, or until the program has ended.
 func (d *drain) rest(pause time.Duration) {
 	if pause > 0 {
 		select {

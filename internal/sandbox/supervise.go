@@ -22,7 +22,7 @@ const superviseFlag = "-sayso-supervise"
 const cannotStart = 126
 
 // init turns the process into a supervisor if it was started as one, and then never returns.
-// So any program that imports this package can run jobs, test binaries included.
+// So any binary that imports this package can run programs, test binaries included.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == superviseFlag {
 		supervise()
@@ -36,7 +36,7 @@ func supervise() {
 	defer stop()
 	ctx, orphaned := context.WithCancel(ctx)
 	defer orphaned()
-	// A report to a Sayso that has died must not end this process before its job.
+	// A report to a Sayso that has died must not end this process before its program.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	orders := make(chan order, 1)
 	go func() {
@@ -80,12 +80,12 @@ func readOrders(input io.Reader, orders chan<- order) {
 	}
 }
 
-// run runs one job to its end, and returns its last report.
+// run runs one program to its end, and returns its last report.
 func (h *host) run(ctx context.Context, o order, files [3]*os.File, send func(report)) (last report, err error) {
 	if err := adoptDescendants(o.Budget); err != nil {
 		return last, err
 	}
-	// This process takes on the job's environment, because exec.Command looks the program up in its own PATH.
+	// This process takes on the program's environment, because exec.Command looks it up in its own PATH.
 	os.Clearenv()
 	for _, entry := range o.Env {
 		name, value, _ := strings.Cut(entry, "=")

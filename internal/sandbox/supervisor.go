@@ -12,7 +12,7 @@ import (
 	"github.com/sayso/sayso/internal/child"
 )
 
-// stopTime is how long a supervisor gets to end its job and clear up, before it is killed.
+// stopTime is how long a supervisor gets to end its program and clear up, before it is killed.
 const stopTime = 3 * time.Second
 
 // A supervisor is a supervising process as Sayso sees it. What that process does is in supervise.go.
@@ -55,7 +55,7 @@ func startSupervisor() (*supervisor, error) {
 	return s, nil
 }
 
-// send hands over a job and its standard streams.
+// send hands over a program and its standard streams.
 func (s *supervisor) send(o order, files [3]*os.File) (err error) {
 	if o.Handles, err = s.courier.send(s.cmd.Process, files); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *supervisor) send(o order, files [3]*os.File) (err error) {
 	return s.orders.Encode(o)
 }
 
-// await returns the last report on the current job.
+// await returns the last report on the current program.
 func (s *supervisor) await() (report, error) {
 	leader := 0
 	for {
@@ -79,7 +79,7 @@ func (s *supervisor) await() (report, error) {
 	}
 }
 
-// killOrphan ends the process group of a job whose supervisor is gone. A leader of 0 never started.
+// killOrphan ends the process group of a program whose supervisor is gone. A leader of 0 never started.
 func killOrphan(leader int) {
 	if leader == 0 {
 		return
@@ -90,7 +90,7 @@ func killOrphan(leader int) {
 	}
 }
 
-// stop ends the supervisor with its job, and waits for that.
+// stop ends the supervisor with its program, and waits for that.
 func (s *supervisor) stop() {
 	s.stopped.Do(func() {
 		_ = s.lifeline.Close()

@@ -39,7 +39,7 @@ func newTemp() tempFolder {
 	return tempFolder{}
 }
 
-// makeTemp makes a job's temporary folder, and names it in the environment.
+// makeTemp makes a program's temporary folder, and names it in the environment.
 func makeTemp() tempFolder {
 	t := newTemp()
 	if t.path != "" {
@@ -49,14 +49,14 @@ func makeTemp() tempFolder {
 }
 
 // tellJava passes on the temporary folder and the home. Java ignores $TMPDIR and
-// $HOME, and would use the system's, which are closed to a confined job.
+// $HOME, and would use the system's, which are closed to a confined program.
 func (t tempFolder) tellJava() {
 	if home := os.Getenv("HOME"); t.path != "" && home != "" && !strings.Contains(t.path+home, `"`) {
 		_ = os.Setenv("JAVA_TOOL_OPTIONS", `-Djava.io.tmpdir="`+t.path+`" -Duser.home="`+home+`"`)
 	}
 }
 
-// InTemp reports whether path is spelt like one in a job's temporary folder.
+// InTemp reports whether path is spelt like one in a program's temporary folder.
 func InTemp(path string) bool { return strings.Contains(path, "/"+tempPrefix) }
 
 func (t tempFolder) remove() {

@@ -2,7 +2,7 @@ package sandbox
 
 import "syscall"
 
-// trace looks at what the job writes, and at its files on the disk that holds dir.
+// trace looks at what the program writes, and at its files on the disk that holds dir.
 func (c *census) trace(dir string) (t trace) {
 	var disk syscall.Stat_t
 	t.blind = syscall.Stat(dir, &disk) != nil

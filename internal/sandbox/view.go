@@ -72,7 +72,7 @@ func newView(limits Limits, temp string) view {
 	return v
 }
 
-// InSystem reports whether path leads into a folder of the system, which every job may read.
+// InSystem reports whether path leads into a folder of the system, which every program may read.
 func InSystem(path string) bool { return fspath.LeadsInto(path, strings.Fields(systemPaths)...) }
 
 func findSystemSecrets() (paths []string) {

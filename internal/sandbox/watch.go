@@ -15,7 +15,7 @@ import (
 // diskInterval is how often the room on a disk is looked at.
 const diskInterval = 50 * time.Millisecond
 
-// A watch holds a job to its budget by measuring it. The kernel's own limits
+// A watch holds a program to its budget by measuring it. The kernel's own limits
 // will not do: rlimits count one process or a whole user, and do not bind root,
 // while cgroups can seldom be made from inside a container.
 type watch struct {
@@ -39,7 +39,7 @@ func newWatch(budget Budget, temp string, h *host) *watch {
 	return w
 }
 
-// start measures the job whose first process is leader, and calls kill once it is over its budget.
+// start measures the program whose first process is leader, and calls kill once it is over its budget.
 func (w *watch) start(leader int, kill func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancel = cancel
@@ -81,21 +81,21 @@ func (w *watch) overfull(ctx context.Context, c *census) Resource {
 	return ""
 }
 
-// stop ends the measuring, and returns what the job was killed for, if anything.
+// stop ends the measuring, and returns what the program was killed for, if anything.
 func (w *watch) stop() Resource {
 	w.cancel()
 	w.running.Wait()
 	return w.exceeded
 }
 
-// close is for when no process of the job is left to take the room that this frees.
+// close is for when no process of the program is left to take the room that this frees.
 func (w *watch) close() {
 	if w.reserve != nil {
 		w.reserve.ballast.close()
 	}
 }
 
-// overflow takes a last look at the folders, which a short job can fill between two measurements.
+// overflow takes a last look at the folders, which a short program can fill between two measurements.
 func (w *watch) overflow(ctx context.Context) Resource {
 	switch {
 	case w.temp.over(ctx, 0):
@@ -126,7 +126,7 @@ func newGauge(dir string, limit int64) gauge {
 // grown reports whether the disk has lost more room than the folder had left. That is far cheaper to ask than the size.
 func (g *gauge) grown() bool { return g.dir != "" && g.free-room.On(g.dir).Free > g.left }
 
-// due also goes by the clock, since others may free room as fast as the job takes it.
+// due also goes by the clock, since others may free room as fast as the program takes it.
 func (g *gauge) due() bool { return g.dir != "" && (g.grown() || time.Now().After(g.next)) }
 
 // over measures the folder, and counts extra bytes with it.
@@ -159,7 +159,7 @@ func openFolder(top, path string, mode fs.FileMode) {
 		_ = os.Chmod(top, mode|0o500)
 		return
 	}
-	// The job may swap the folder for a link at any moment, and a root follows none that leads out.
+	// The program may swap the folder for a link at any moment, and a root follows none that leads out.
 	if root, err := os.OpenRoot(top); err == nil {
 		name, _ := filepath.Rel(top, path)
 		_ = root.Chmod(name, mode|0o500)

@@ -47,33 +47,33 @@ func (s *server) whyUnconfined() string {
 	return s.confinement().Error()
 }
 
-// job describes the server's process to the sandbox. Call release once it has ended.
-func (s *server) job() (job sandbox.Job, release func(), err error) {
+// program describes the server's process to the sandbox. Call release once it has ended.
+func (s *server) program() (program sandbox.Program, release func(), err error) {
 	server, err := s.entry.local()
 	if err != nil {
-		return job, nil, err
+		return program, nil, err
 	}
 	environ, dataDir := child.Environ(s.config.Environ), s.config.DataDir
-	job = sandbox.Job{Argv: append([]string{server.Program}, server.Args...), Dir: server.Dir}
-	job.Env = slices.Concat(environ, server.Env)
+	program = sandbox.Program{Argv: append([]string{server.Program}, server.Args...), Dir: server.Dir}
+	program.Env = slices.Concat(environ, server.Env)
 	release = func() {}
 	if s.confinement() == nil {
 		home := filepath.Join(dataDir, "homes", "mcp-"+s.id())
 		if dataDir == "" {
 			if home, release = sandbox.TempFolder(); home == "" {
-				return job, nil, errors.New("it needs a home, and no folder can be written; the operator can set TMPDIR")
+				return program, nil, errors.New("it needs a home, and no folder can be written; the operator can set TMPDIR")
 			}
 		}
 		if err = os.MkdirAll(home, 0o700); err == nil {
-			job, err = confine.Job(server, s.config.Own, home, environ)
+			program, err = confine.Program(server, s.config.Own, home, environ)
 		}
 		if err != nil {
 			release()
-			return job, nil, err
+			return program, nil, err
 		}
 	}
-	job.Budget.DataDir = dataDir
-	return job, release, nil
+	program.Budget.DataDir = dataDir
+	return program, release, nil
 }
 
 // local finds the entry's program and folder.

@@ -34,7 +34,7 @@ type process struct {
 
 // start runs the server until c ends, which closes its stdin and then ends all its processes.
 func (s *server) start(c *connection) (*process, error) {
-	job, release, err := s.job()
+	program, release, err := s.program()
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *server) start(c *connection) (*process, error) {
 	stdout, pipe := io.Pipe()
 	lines, stderr := &boundedLines{to: pipe, overflow: c.end}, new(tail)
 	s.stderr.Store(stderr)
-	job.Input, job.Output, job.Errors = input, lines, stderr
+	program.Input, program.Output, program.Errors = input, lines, stderr
 	p := &process{stdin: stdin, stdout: stdout, gone: make(chan struct{})}
 	s.workers.Go(func() {
 		<-c.life.Done()
@@ -57,7 +57,7 @@ func (s *server) start(c *connection) (*process, error) {
 		ctx, cancel := wait.Linger(c.life, grace)
 		defer cancel()
 		var pool sandbox.Pool
-		outcome, err := pool.Run(ctx, job)
+		outcome, err := pool.Run(ctx, program)
 		pool.Close()
 		_ = input.Close()
 		switch {

@@ -153,12 +153,12 @@ func (r *Runner) run(ctx context.Context, env tools.Env, l launch, text *transcr
 }
 
 // prepare turns a launch into a job for the sandbox. The caller adds where its output goes.
-func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Job, home, error) {
+func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Program, home, error) {
 	dir, err := workingDir(env)
 	if err != nil {
-		return sandbox.Job{}, home{}, err
+		return sandbox.Program{}, home{}, err
 	}
-	job := sandbox.Job{
+	job := sandbox.Program{
 		Argv: l.argv, Dir: dir,
 		// Python holds back its output in a pipe, which would hide a script's progress.
 		Env: slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1"}),
@@ -175,14 +175,14 @@ func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Job, home, error) {
 	}
 	if why := r.Confinement(); why != nil {
 		if l.access != approved {
-			return sandbox.Job{}, home{}, fmt.Errorf("the command needs approval, since %w", why)
+			return sandbox.Program{}, home{}, fmt.Errorf("the command needs approval, since %w", why)
 		}
 		return job, home{}, nil
 	}
 
 	h, err := r.homes.open(env.Workspace, slices.Concat(r.config.Paths, env.ReadPaths))
 	if err != nil {
-		return sandbox.Job{}, home{}, err
+		return sandbox.Program{}, home{}, err
 	}
 	job.Limits = r.limits(env, l, h)
 	if l.access != approved {

@@ -41,11 +41,11 @@ type Store interface {
 
 // An Agent does the runs. It alone writes the journal.
 type Agent interface {
-	Run(ctx context.Context, job agent.Assignment, host agent.Host) error
+	Run(ctx context.Context, a agent.Assignment, host agent.Host) error
 	Decide(conversation string, calls []string, d journal.Decision, text string) (agent.Step, error)
-	ModelOf(job agent.Assignment, s agent.Settings) (string, error)
-	Charge(ctx context.Context, job agent.Assignment, service string, purpose agent.Purpose, usd float64) error
-	Abandon(job agent.Assignment, how agent.Abandonment) (agent.Step, error)
+	ModelOf(a agent.Assignment, s agent.Settings) (string, error)
+	Charge(ctx context.Context, a agent.Assignment, service string, purpose agent.Purpose, usd float64) error
+	Abandon(a agent.Assignment, how agent.Abandonment) (agent.Step, error)
 }
 
 // A Meter counts what happens, for metrics.

@@ -29,15 +29,15 @@ func (tx *tx) abandon(id string, restored bool) {
 		tx.abandon(children(tx.chat, id)[0].ID, restored)
 	}
 	run, root := *findRun(tx.chat, id), rootOf(tx.chat, id)
-	job := agent.Assignment{Conversation: run.Conversation, Run: root.ID}
+	assignment := agent.Assignment{Conversation: run.Conversation, Run: root.ID}
 	if run.Parent != "" {
-		job.Parent = root.Conversation
+		assignment.Parent = root.Conversation
 	}
 	how := agent.Abandonment{Ending: agent.Ending{Outcome: run.End.Outcome, Why: run.End.Why},
 		Unread: run.End.Unread, Restored: restored}
 	var step agent.Step
 	err := catchPanic(func() (err error) {
-		step, err = tx.cfg.Agent.Abandon(job, how)
+		step, err = tx.cfg.Agent.Abandon(assignment, how)
 		return err
 	})
 	switch {

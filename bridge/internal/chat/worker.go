@@ -27,27 +27,27 @@ func startWorker(ctx context.Context, l *loop, run record.Run) {
 }
 
 func work(ctx context.Context, h *host) error {
-	job := assignmentFor(h.cfg, h.chat, &h.root)
+	assignment := assignmentFor(h.cfg, h.chat, &h.root)
 	if h.run.Parent != "" {
-		job.Conversation, job.Parent = h.run.Conversation, h.root.Conversation
+		assignment.Conversation, assignment.Parent = h.run.Conversation, h.root.Conversation
 	}
 	if end := h.run.End; end != nil {
-		job.Ending = agent.Ending{Outcome: end.Outcome, Why: end.Why}
-		return h.cfg.Agent.Run(ctx, job, h)
+		assignment.Ending = agent.Ending{Outcome: end.Outcome, Why: end.Why}
+		return h.cfg.Agent.Run(ctx, assignment, h)
 	}
 	if task := h.run.Scheduled; task != nil && task.Alarm.Check != "" && task.Found == "" {
 		if needsModel, err := h.check(ctx); !needsModel {
 			return err
 		}
 	}
-	if err := h.cfg.Slots.take(ctx, job.Guest); err != nil {
+	if err := h.cfg.Slots.take(ctx, assignment.Guest); err != nil {
 		return err
 	}
 	h.progress.setStatus(statusWorking)
 	if !h.run.Begun && len(h.Receive(ctx)) == 0 { // nothing of the message could be passed on
 		return errors.Join(h.failure, context.Cause(ctx))
 	}
-	return h.cfg.Agent.Run(ctx, job, h)
+	return h.cfg.Agent.Run(ctx, assignment, h)
 }
 
 // workerDone tidies up after a worker, whose run should by now have ended or be waiting.

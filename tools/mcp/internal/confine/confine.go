@@ -36,9 +36,9 @@ type plan struct {
 	words              []string        // of its command line, and of the scripts that this runs
 }
 
-// Job returns the server as a confined job, and prepares the folder home to be its home.
+// Program returns the server as a confined program, and prepares the folder home to be its home.
 // Environ is the harmless part of the operator's environment.
-func Job(s Server, own Own, home string, environ []string) (sandbox.Job, error) {
+func Program(s Server, own Own, home string, environ []string) (sandbox.Program, error) {
 	p := &plan{Server: s, own: own, environ: slices.Concat(environ, s.Env),
 		operatorHome: child.Getenv(environ, "HOME"), examined: map[string]bool{}}
 	p.expandHome()
@@ -51,11 +51,11 @@ func Job(s Server, own Own, home string, environ []string) (sandbox.Job, error) 
 	// A server that was given the operator's whole home is meant to use it.
 	if !fspath.Inside(p.operatorHome, p.write...) {
 		if err := p.furnish(home); err != nil {
-			return sandbox.Job{}, fmt.Errorf("its home cannot be prepared: %w", err)
+			return sandbox.Program{}, fmt.Errorf("its home cannot be prepared: %w", err)
 		}
 		environ = append(slices.Clone(environ), "HOME="+home)
 	}
-	return sandbox.Job{
+	return sandbox.Program{
 		Argv: append([]string{p.Program}, p.Args...), Dir: p.Dir, Env: slices.Concat(environ, p.Env),
 		Limits: &sandbox.Limits{
 			// The kernel still keeps the environment, memory and files of other processes from a confined one.

@@ -65,14 +65,14 @@ func (m machine) run(s Server, script string) (bool, string) {
 	s.Paths, s.ReadPaths = m.all(s.Paths), m.all(s.ReadPaths)
 	own := Own{DataDir: m.at(data), SettingsDir: m.at("@/.config/sayso"), Workspace: m.at("@/work"),
 		Files: m.all([]string{data, "@/.config/sayso/sayso.env", data + "/mcp.json"})}
-	job, err := Job(s, own, m.at(data+"/homes/s"),
+	program, err := Program(s, own, m.at(data+"/homes/s"),
 		m.all([]string{"HOME=@", "PATH=@/.local/bin:@/.manager/shims:/usr/bin:/bin"}))
 	m.must(err)
 	var out strings.Builder
 	var pool sandbox.Pool
 	defer pool.Close()
-	job.Input, job.Output, job.Errors = strings.NewReader(m.at(script)), &out, &out
-	outcome, err := pool.Run(m.Context(), job)
+	program.Input, program.Output, program.Errors = strings.NewReader(m.at(script)), &out, &out
+	outcome, err := pool.Run(m.Context(), program)
 	m.must(err)
 	return outcome.Status == 0, out.String()
 }
