@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
@@ -22,6 +25,7 @@ import (
 
 // TestEveryToolEndsWhenCancelled stops each registered tool while it proposes,
 // and while it works, on input that is far too large or on a server that never answers.
+// A tool that the table does not name gets an input made from its schema.
 func TestEveryToolEndsWhenCancelled(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
@@ -68,7 +72,7 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 	a, cfg := s.inProcess()
 	for _, tool := range cfg.Tools.All() {
 		if inputs[tool.Name] == "" {
-			t.Errorf("%s has no input here", tool.Name)
+			inputs[tool.Name] = s.oversizedFor(tool)
 		}
 	}
 	for name, arguments := range inputs {
@@ -105,6 +109,33 @@ func TestEveryToolEndsWhenCancelled(t *testing.T) {
 			stop(nil)
 		}
 	}
+}
+
+// oversizedFor returns arguments that fit a tool's schema, and are far too large.
+func (s *stage) oversizedFor(tool tools.Tool) string {
+	var schema jsonschema.Schema
+	s.ok(json.Unmarshal(tool.Schema, &schema))
+	arguments, err := json.Marshal(oversized(&schema))
+	s.ok(err)
+	return string(arguments)
+}
+
+func oversized(schema *jsonschema.Schema) any {
+	switch schema.Type {
+	case "object":
+		fields := map[string]any{}
+		for name, field := range schema.Properties {
+			fields[name] = oversized(field)
+		}
+		return fields
+	case "array":
+		return []any{oversized(schema.Items)}
+	case "integer", "number":
+		return 1 << 30
+	case "boolean":
+		return true
+	}
+	return strings.Repeat("lorem ipsum ", 20_000)
 }
 
 // inProcess opens the stage's app inside the test, with a bridge running.
