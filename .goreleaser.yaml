@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CONTRIBUTING.md, .env.example, docs/*, deploy/*]
+    files: [LICENSE, README.md, CHANGELOG.md, CONTRIBUTING.md, .env.example, docs/*, deploy/*]
 
 checksum:
   name_template: checksums.txt
