@@ -109,7 +109,9 @@ func (c *Catalog) Run(ctx context.Context) {
 		} else if ctx.Err() == nil {
 			failures++
 			pause = wait.Backoff(failures, firstPause, longestPause)
-			c.config.Log.Warn("cannot download the model catalog; check SAYSO_MODELS_DEV_URL, or set SAYSO_OFFLINE=true", "error", err)
+			c.config.Log.Warn("cannot download the model catalog; "+
+				"check SAYSO_MODELS_DEV_URL, or set SAYSO_OFFLINE=true",
+				"error", err)
 		}
 	}
 }

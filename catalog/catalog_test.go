@@ -20,7 +20,8 @@ import (
 	"github.com/sayso/sayso/providers"
 )
 
-const small = `{"$schema":"x","openai":{"models":{"m":{"tool_call":true,"status":7,"reasoning_options":[],"cost":{"input":1,"output":2,"context_over_200k":{"input":3,"output":4}}}}},
+const small = `{"$schema":"x","openai":{"models":{"m":{"tool_call":true,"status":7,"reasoning_options":[],
+	"cost":{"input":1,"output":2,"context_over_200k":{"input":3,"output":4}}}}},
 	"groq":{"models":{"g":{"reasoning_options":[{"type":"effort","values":[null,"low"]}]}}}}`
 
 // A mirror serves its bodies in turn; the last repeats.
@@ -50,7 +51,8 @@ func TestTheRealCatalog(t *testing.T) {
 		t.Skip("the public data is absent: ", err)
 	}
 	config := Config{Dir: t.TempDir(), Providers: strings.Fields(
-		"anthropic openai google xai mistral deepseek groq cerebras fireworks-ai togetherai alibaba moonshotai minimax zhipuai openrouter vercel")}
+		"anthropic openai google xai mistral deepseek groq cerebras " +
+			"fireworks-ai togetherai alibaba moonshotai minimax zhipuai openrouter vercel")}
 	m := &mirror{bodies: []string{string(data)}}
 	heap := func() int64 {
 		var stats runtime.MemStats
@@ -68,10 +70,13 @@ func TestTheRealCatalog(t *testing.T) {
 	}
 
 	got, _ := online.Lookup("openai", "gpt-5.4")
-	want := Model{MaxOutput: 128000, Released: "2026-03-05", Controls: &Controls{Efforts: []string{"none", "low", "medium", "high", "xhigh"}},
-		Info: providers.Info{Name: "openai/gpt-5.4", Window: 922000, Tools: true, Vision: true, Reasons: true, Listed: true,
+	want := Model{MaxOutput: 128000, Released: "2026-03-05",
+		Controls: &Controls{Efforts: []string{"none", "low", "medium", "high", "xhigh"}},
+		Info: providers.Info{Name: "openai/gpt-5.4", Window: 922000,
+			Tools: true, Vision: true, Reasons: true, Listed: true,
 			Price: &providers.Price{Input: 2.5, Output: 15, CacheRead: 0.25, CacheWrite: 2.5,
-				Tiers: []providers.Tier{{Above: 272000, Price: providers.Price{Input: 5, Output: 22.5, CacheRead: 0.5, CacheWrite: 5}}}}}}
+				Tiers: []providers.Tier{{Above: 272000,
+					Price: providers.Price{Input: 5, Output: 22.5, CacheRead: 0.5, CacheWrite: 5}}}}}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %+v", got, got.Price)
 	}
@@ -83,7 +88,8 @@ func TestTheRealCatalog(t *testing.T) {
 			t.Errorf("%s has no models", provider)
 		}
 		for _, s := range specs {
-			if saved, _ := offline.Lookup(provider, strings.TrimPrefix(s.Name, provider+"/")); s.Window <= 0 || !reflect.DeepEqual(saved, s) {
+			saved, _ := offline.Lookup(provider, strings.TrimPrefix(s.Name, provider+"/"))
+			if s.Window <= 0 || !reflect.DeepEqual(saved, s) {
 				t.Errorf("%+v is %+v in the snapshot", s, saved)
 			}
 		}
@@ -93,13 +99,15 @@ func TestTheRealCatalog(t *testing.T) {
 func TestTheSnapshotSparesADownloadAndServesNewKeys(t *testing.T) {
 	m, dir := &mirror{bodies: []string{small}}, filepath.Join(t.TempDir(), "new")
 	first := start(t, m, Config{Dir: dir, Providers: []string{"openai"}, Saved: []string{"groq"}})
-	if s, _ := first.Lookup("openai", "m"); s.Window != 128000 || s.Controls == nil || s.Price.Tiers[0].Above != 200000 {
+	s, _ := first.Lookup("openai", "m")
+	if s.Window != 128000 || s.Controls == nil || s.Price.Tiers[0].Above != 200000 {
 		t.Errorf("got %+v", s)
 	}
 	if _, ok := first.Lookup("groq", "g"); ok {
 		t.Error("a provider that is not set up stays in memory")
 	}
-	if s, ok := start(t, m, Config{Dir: dir, Providers: []string{"groq"}}).Lookup("groq", "g"); !ok || s.Price != nil || m.calls.Load() != 1 {
+	second := start(t, m, Config{Dir: dir, Providers: []string{"groq"}})
+	if s, ok := second.Lookup("groq", "g"); !ok || s.Price != nil || m.calls.Load() != 1 {
 		t.Errorf("got %+v after %d downloads", s, m.calls.Load())
 	}
 }
@@ -160,7 +168,8 @@ func FuzzParse(f *testing.F) {
 		snapshot, _ := json.Marshal(parsed)
 		again, err := parse(bytes.NewReader(snapshot), names)
 		for id, e := range parsed["openai"].Models {
-			if s := e.model(id); err != nil || s.Window <= 0 || !reflect.DeepEqual(s.Info, again["openai"].Models[id].model(id).Info) {
+			s := e.model(id)
+			if err != nil || s.Window <= 0 || !reflect.DeepEqual(s.Info, again["openai"].Models[id].model(id).Info) {
 				t.Errorf("%+v, %v", s, err)
 			}
 		}

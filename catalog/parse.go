@@ -95,13 +95,16 @@ func parse(r io.Reader, names []string) (file, error) {
 // chats reports whether the model is one to offer for a conversation.
 func (e entry) chats() bool {
 	text := func(kinds []string) bool { return kinds == nil || slices.Contains(kinds, "text") }
-	return e.Status != "deprecated" && text(e.Modalities.Input) && text(e.Modalities.Output) && (e.Tools || e.Limit.Context > 0)
+	converses := text(e.Modalities.Input) && text(e.Modalities.Output)
+	return e.Status != "deprecated" && converses && (e.Tools || e.Limit.Context > 0)
 }
 
 func (e entry) model(name string) Model {
 	m := Model{MaxOutput: e.Limit.Output, Released: e.Released, Info: providers.Info{
-		Name: name, Window: cmp.Or(max(e.Limit.Input, 0), max(e.Limit.Context, 0), providers.GuessedWindow), Listed: true,
-		Tools: e.Tools, Reasons: e.Reasons, Vision: slices.Contains(e.Modalities.Input, "image"), Price: e.Cost.price(),
+		Name: name, Listed: true,
+		Window: cmp.Or(max(e.Limit.Input, 0), max(e.Limit.Context, 0), providers.GuessedWindow),
+		Tools:  e.Tools, Reasons: e.Reasons,
+		Vision: slices.Contains(e.Modalities.Input, "image"), Price: e.Cost.price(),
 	}}
 	if e.Options != nil {
 		m.Controls = &Controls{}

@@ -67,7 +67,8 @@ func (i Info) Cost(u Usage) *float64 {
 		}
 	}
 	fresh := max(u.Input-u.CacheRead-u.CacheWrite, 0)
-	usd := float64(fresh)*p.Input + float64(u.CacheRead)*p.CacheRead + float64(u.CacheWrite)*p.CacheWrite + float64(u.Output)*p.Output
+	usd := float64(fresh)*p.Input + float64(u.CacheRead)*p.CacheRead +
+		float64(u.CacheWrite)*p.CacheWrite + float64(u.Output)*p.Output
 	if p.Reasoning != 0 {
 		usd += float64(u.Reasoning) * (p.Reasoning - p.Output)
 	}

@@ -6,7 +6,8 @@ import (
 )
 
 func TestCost(t *testing.T) {
-	info := Info{Price: &Price{Input: 2, Output: 10, CacheRead: 0.2, CacheWrite: 2.5, Reasoning: 20, Tiers: []Tier{{Above: 1000, Price: Price{Input: 4, Output: 15}}}}}
+	info := Info{Price: &Price{Input: 2, Output: 10, CacheRead: 0.2, CacheWrite: 2.5, Reasoning: 20,
+		Tiers: []Tier{{Above: 1000, Price: Price{Input: 4, Output: 15}}}}}
 	for usage, want := range map[Usage]float64{
 		{Input: 1000, CacheRead: 500, CacheWrite: 100, Output: 30, Reasoning: 10}: 800 + 100 + 250 + 200 + 200,
 		{Input: 1001, Output: 10}:    4004 + 150,

@@ -42,7 +42,8 @@ type Arrival struct {
 
 // Internal returns an arrival that Sayso sends to a chat itself. The id tells it from all others of its kind.
 func Internal(kind ArrivalKind, chat string, at bridge.Address, id string) Arrival {
-	return Arrival{Kind: kind, Chat: chat, Received: time.Now(), Event: bridge.Event{ID: string(kind) + ":" + id, At: at}}
+	event := bridge.Event{ID: string(kind) + ":" + id, At: at}
+	return Arrival{Kind: kind, Chat: chat, Received: time.Now(), Event: event}
 }
 
 // A Delivery says what became of a card's message.

@@ -16,7 +16,8 @@ func (s *Store) Commit(c record.Change) error {
 	return s.submit(!onlyIntake(c), func(t *txn) {
 		t.inbox(c)
 		if c.Chat != nil {
-			t.exec(`INSERT INTO chats VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET runnable = ?2, data = ?3`, c.Key, c.Chat.Runnable(), t.json(c.Chat))
+			t.exec(`INSERT INTO chats VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET runnable = ?2, data = ?3`,
+				c.Key, c.Chat.Runnable(), t.json(c.Chat))
 		}
 		for _, step := range c.Steps {
 			t.step(c.Key, step)
@@ -52,10 +53,12 @@ func (t *txn) step(chat string, step agent.Step) {
 			step.Conversation, e.Seq, chat, t.now, string(e.Kind), t.json(e))
 	}
 	for _, seq := range step.Forget {
-		t.exec(`UPDATE journal SET data = json_remove(data, '$.text') WHERE conversation = ? AND seq = ?`, step.Conversation, seq)
+		t.exec(`UPDATE journal SET data = json_remove(data, '$.text') WHERE conversation = ? AND seq = ?`,
+			step.Conversation, seq)
 	}
 	for _, u := range step.Usage {
-		t.exec(`INSERT INTO usage (time, run, chat, cost, data) VALUES (?, ?, ?, ?, ?)`, u.Time.UnixMilli(), u.Run, u.Chat, u.Cost, t.json(u))
+		t.exec(`INSERT INTO usage (time, run, chat, cost, data) VALUES (?, ?, ?, ?, ?)`,
+			u.Time.UnixMilli(), u.Run, u.Chat, u.Cost, t.json(u))
 	}
 	if a := step.Audit; a != nil {
 		t.exec(`INSERT INTO audit (chat, time, what, verdict) VALUES (?, ?, ?, ?)`, chat, t.now, a.What, a.Verdict)
@@ -90,7 +93,8 @@ func (t *txn) outbox(c record.Change, spool *spool) {
 		} else if f != nil {
 			data = f.Data
 		}
-		t.exec(`INSERT INTO outbox (lane, tag, data, file, spooled) VALUES (?, ?, ?, ?, ?)`, p.To.Lane(), p.Tag, t.json(p), data, spooled)
+		t.exec(`INSERT INTO outbox (lane, tag, data, file, spooled) VALUES (?, ?, ?, ?, ?)`,
+			p.To.Lane(), p.Tag, t.json(p), data, spooled)
 	}
 	for tag, id := range c.Tags {
 		t.value(record.Value{Scope: tagScope, Key: tag, Value: id})

@@ -17,7 +17,8 @@ type conn struct {
 }
 
 func connect(address string, pragmas ...string) (*conn, error) {
-	options := url.Values{"_pragma": append([]string{fmt.Sprintf("busy_timeout(%d)", busyTime.Milliseconds()), "cache_size(-1024)"}, pragmas...)}
+	patience := fmt.Sprintf("busy_timeout(%d)", busyTime.Milliseconds())
+	options := url.Values{"_pragma": append([]string{patience, "cache_size(-1024)"}, pragmas...)}
 	db, err := sql.Open("sqlite", address+"?"+options.Encode())
 	if err != nil {
 		return nil, err

@@ -8,13 +8,15 @@ const volatileSize = 64 << 20
 func (t *txn) evict(limit int) {
 	const (
 		// The root of a sub-agent's conversation is the first 20 characters of its name.
-		idle = `substr(conversation, 1, 20) NOT IN (SELECT data ->> 'conversation' FROM chats WHERE data -> 'run' IS NOT NULL
+		idle = `substr(conversation, 1, 20) NOT IN (SELECT data ->> 'conversation' FROM chats
+			WHERE data -> 'run' IS NOT NULL
 			UNION SELECT value ->> 'conversation' FROM chats, json_each(data, '$.others'))`
 		old = `SELECT conversation FROM journal WHERE ` + idle + ` GROUP BY conversation ORDER BY max(id)
 			LIMIT (SELECT count(DISTINCT conversation) / 2 + 1 FROM journal)`
 	)
 	olderHalf := func(table, only string) string {
-		return `DELETE FROM ` + table + ` WHERE ` + only + ` AND rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM ` + table + `)`
+		return `DELETE FROM ` + table + ` WHERE ` + only + `
+			AND rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM ` + table + `)`
 	}
 	for _, stage := range [][]string{
 		{olderHalf("blobs", "1"), olderHalf("inbox", "data IS NULL"), olderHalf("audit", "1"),
@@ -25,7 +27,8 @@ func (t *txn) evict(limit int) {
 	} {
 		var pages int
 		if t.err == nil {
-			t.err = t.db.QueryRow(`SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count`).Scan(&pages)
+			const used = `SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count`
+			t.err = t.db.QueryRow(used).Scan(&pages)
 		}
 		if pages*pageSize <= limit {
 			return

@@ -44,7 +44,8 @@ func upgradeChat(c *record.Chat, old singleCard) {
 	asker := c.Run.ID
 	if old.Conversation != c.Conversation {
 		// The ids must be the same at each reading, until the chat is stored again.
-		child := record.Run{ID: old.Conversation, State: record.Waiting, Conversation: old.Conversation, Parent: c.Run.ID,
+		child := record.Run{ID: old.Conversation, State: record.Waiting,
+			Conversation: old.Conversation, Parent: c.Run.ID,
 			By: c.Run.By, Role: c.Run.Role, Started: old.Asked, Begun: true}
 		c.Others, asker = []record.Run{child}, child.ID
 		c.Waits = []record.Wait{{ID: old.Conversation, Run: c.Run.ID, SubAgent: child.ID}}

@@ -9,10 +9,12 @@ import (
 )
 
 // ErrDamaged means that the database file is not as SQLite left it.
-var ErrDamaged = errors.New("the database is damaged; stop Sayso and run `sayso restore --force FILE` with your newest backup, " +
+var ErrDamaged = errors.New("the database is damaged; " +
+	"stop Sayso and run `sayso restore --force FILE` with your newest backup, " +
 	"or move " + FileName + " out of the data folder to start afresh")
 
-// Health fails once the database is known to be damaged. It also fails if the last write did, and a small one still does.
+// Health fails once the database is known to be damaged.
+// It also fails if the last write did, and a small one still does.
 func (s *Store) Health() error {
 	switch {
 	case s.damaged.Load():

@@ -39,7 +39,8 @@ func TestPruningReturnsSpaceAndForgetsTalk(t *testing.T) {
 		dir := t.TempDir()
 		s := open(t, dir)
 		heard := func(key string) record.Change {
-			return record.Change{Writes: record.Writes{Values: []record.Value{record.JSONValue(record.TalkScope+"t:1", key, map[string]time.Time{"time": time.Now()})}}}
+			remark := record.JSONValue(record.TalkScope+"t:1", key, map[string]time.Time{"time": time.Now()})
+			return record.Change{Writes: record.Set(remark)}
 		}
 		check(t, s.Commit(said("t:1", "c", "The boiler leaks.")))
 		check(t, s.SaveBlob("c", "1", make([]byte, minShrink+1<<20)))

@@ -25,9 +25,12 @@ func (s *Store) index() error {
 		err = s.write(func(t *txn) {
 			// A chat's key is indexed as one word, in hexadecimal, and ends in 0 so that the stemmer leaves it alone.
 			// Sub-agents' conversations, whose names have a slash, are left out.
-			t.exec(`INSERT INTO history (rowid, chat, text) SELECT id, hex(chat) || '0', data ->> 'text' FROM indexed, journal
-				WHERE id > through AND id <= through + ? AND kind IN ('user', 'assistant') AND NOT instr(conversation, '/')`, indexPage)
-			t.exec(`UPDATE indexed SET through = min(through + ?, (SELECT coalesce(max(id), 0) FROM journal))`, indexPage)
+			t.exec(`INSERT INTO history (rowid, chat, text)
+				SELECT id, hex(chat) || '0', data ->> 'text' FROM indexed, journal
+				WHERE id > through AND id <= through + ? AND kind IN ('user', 'assistant')
+				AND NOT instr(conversation, '/')`, indexPage)
+			t.exec(`UPDATE indexed SET through = min(through + ?, (SELECT coalesce(max(id), 0) FROM journal))`,
+				indexPage)
 		})
 		if err != nil {
 			return err
@@ -38,7 +41,8 @@ func (s *Store) index() error {
 // SearchHistory finds what was said in a chat, best match first.
 func (s *Store) SearchHistory(chat, query string, limit int) ([]memory.Hit, error) {
 	// Only letters and digits reach FTS5, so a query is never syntax.
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	separates := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
+	words := strings.FieldsFunc(strings.ToLower(query), separates)
 	words = words[:min(len(words), maxQueryWords)]
 	if len(words) == 0 {
 		return nil, nil

@@ -16,7 +16,8 @@ func (s *Store) migrate() error {
 	version := func(c *conn) (v int, err error) {
 		err = c.db.QueryRow(`PRAGMA user_version`).Scan(&v)
 		if v > len(names) {
-			err = fmt.Errorf("its format is version %d, and this Sayso knows only up to %d; upgrade Sayso, or restore a backup", v, len(names))
+			err = fmt.Errorf("its format is version %d, and this Sayso knows only up to %d; "+
+				"upgrade Sayso, or restore a backup", v, len(names))
 		}
 		return v, err
 	}

@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// TestAMigrationThatRunsOutOfDiskChangesNothing lets the migration write one page more each time, until it gets through.
+// TestAMigrationThatRunsOutOfDiskChangesNothing lets the migration write
+// one page more each time, until it gets through.
 func TestAMigrationThatRunsOutOfDiskChangesNothing(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, FileName)
@@ -24,7 +25,8 @@ func TestAMigrationThatRunsOutOfDiskChangesNothing(t *testing.T) {
 		c := must(connect(address(path), fmt.Sprintf("max_page_count(%d)", pages+failures)))
 		s := &Store{writer: c, reader: c}
 		err := s.migrate()
-		state := must(row(s, plain[string], `SELECT user_version || ' ' || length(file) FROM pragma_user_version, outbox`))
+		state := must(row(s, plain[string],
+			`SELECT user_version || ' ' || length(file) FROM pragma_user_version, outbox`))
 		check(t, s.Close())
 		if err == nil {
 			break
@@ -35,7 +37,8 @@ func TestAMigrationThatRunsOutOfDiskChangesNothing(t *testing.T) {
 	}
 	s := open(t, dir)
 	post, undo := must(s.NextPost("t:1")), must(s.ReleasedTask("t:1", ""))
-	if failures < 5 || post.ID != 7 || len(post.Message.File.Data) != 40000 || len(undo.Records) != 1 || string(undo.Records[0]) != "second" {
+	postKept := post.ID == 7 && len(post.Message.File.Data) == 40000
+	if failures < 5 || !postKept || len(undo.Records) != 1 || string(undo.Records[0]) != "second" {
 		t.Errorf("after %d failures: post %d, and undo records %q", failures, post.ID, undo.Records)
 	}
 }

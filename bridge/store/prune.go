@@ -26,20 +26,23 @@ func (s *Store) Prune() error {
 	if err := s.Verify(); err != nil {
 		return err
 	}
-	return cmp.Or(s.expire("inbox", "data IS NULL", keepRepeats, pruneIDs), s.expire("blobs", "1", keepBlobs, pruneFiles),
+	return cmp.Or(s.expire("inbox", "data IS NULL", keepRepeats, pruneIDs),
+		s.expire("blobs", "1", keepBlobs, pruneFiles),
 		s.expire("released_undo", "1", keepUndo, pruneFiles), s.expireTalk(), s.sweepSpool(), s.index(), s.shrink())
 }
 
 func (s *Store) expireTalk() error {
 	return s.write(func(t *txn) {
-		t.exec(`DELETE FROM vals WHERE scope GLOB ? AND unixepoch(value ->> 'time') < ?`, record.TalkScope+"*", time.Now().Add(-bridge.KeepTalk).Unix())
+		t.exec(`DELETE FROM vals WHERE scope GLOB ? AND unixepoch(value ->> 'time') < ?`,
+			record.TalkScope+"*", time.Now().Add(-bridge.KeepTalk).Unix())
 	})
 }
 
 // shrink gives free pages back to the file system, once they are a large part
 // of the file. That copies the database while writes wait, so it must be rare.
 func (s *Store) shrink() error {
-	worthIt, err := row(s, plain[bool], `SELECT freelist_count * ?1 > ?2 AND freelist_count * 2 > page_count FROM pragma_page_count, pragma_freelist_count`,
+	worthIt, err := row(s, plain[bool], `SELECT freelist_count * ?1 > ?2 AND freelist_count * 2 > page_count
+		FROM pragma_page_count, pragma_freelist_count`,
 		pageSize, minShrink)
 	if !worthIt || s.path == "" {
 		return err
@@ -54,7 +57,9 @@ func (s *Store) shrink() error {
 func (s *Store) expire(table, only string, keep time.Duration, batch int) (err error) {
 	for deleted := batch; deleted == batch && err == nil; {
 		err = s.write(func(t *txn) {
-			t.exec(`DELETE FROM `+table+` WHERE rowid IN (SELECT rowid FROM `+table+` WHERE `+only+` AND time < ? LIMIT ?)`, t.now-keep.Milliseconds(), batch)
+			t.exec(`DELETE FROM `+table+` WHERE rowid IN (
+				SELECT rowid FROM `+table+` WHERE `+only+` AND time < ? LIMIT ?)`,
+				t.now-keep.Milliseconds(), batch)
 			if t.err == nil {
 				t.err = t.db.QueryRow(`SELECT changes()`).Scan(&deleted)
 			}

@@ -30,7 +30,9 @@ func (s *Store) Log(conversation string) (journal.Log, error) {
 // Entries visits a conversation's entries from a Seq on, until visit returns false.
 func (s *Store) Entries(conversation string, from int, visit func(journal.Entry) bool) error {
 	for {
-		page, err := rows(s, entryColumns, `SELECT seq, data FROM journal WHERE conversation = ? AND seq >= ? ORDER BY seq LIMIT ?`, conversation, from, readPage)
+		page, err := rows(s, entryColumns,
+			`SELECT seq, data FROM journal WHERE conversation = ? AND seq >= ? ORDER BY seq LIMIT ?`,
+			conversation, from, readPage)
 		if slices.ContainsFunc(page, func(e journal.Entry) bool { return !visit(e) }) || len(page) < readPage {
 			return err
 		}
@@ -45,11 +47,13 @@ func (s *Store) Blob(conversation, name string) ([]byte, error) {
 
 // Usage visits the model calls since a time, in the order that they were recorded.
 func (s *Store) Usage(since time.Time, visit func(agent.Usage)) error {
-	id, err := row(s, plain[int64], `SELECT coalesce(min(id) - 1, -1) FROM usage INDEXED BY usage_time WHERE time >= ?`, since.UnixMilli())
+	id, err := row(s, plain[int64],
+		`SELECT coalesce(min(id) - 1, -1) FROM usage INDEXED BY usage_time WHERE time >= ?`, since.UnixMilli())
 	for more := id >= 0; more && err == nil; {
 		var page []agent.Usage
 		page, err = rows(s, func(u *agent.Usage) []any { return []any{&id, &u.Run, &u.Chat, fromJSON{u}} },
-			`SELECT id, run, chat, data FROM usage NOT INDEXED WHERE id > ? AND time >= ? ORDER BY id LIMIT ?`, id, since.UnixMilli(), readPage)
+			`SELECT id, run, chat, data FROM usage NOT INDEXED WHERE id > ? AND time >= ? ORDER BY id LIMIT ?`,
+			id, since.UnixMilli(), readPage)
 		for _, u := range page {
 			visit(u)
 		}

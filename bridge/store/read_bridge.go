@@ -19,18 +19,21 @@ func (s *Store) Chat(key string) (record.Chat, error) {
 // Arrivals returns a chat's unconsumed arrivals after an id, in order.
 func (s *Store) Arrivals(chat string, after int64, limit int) ([]record.Arrival, error) {
 	return rows(s, func(a *record.Arrival) []any { return []any{&a.ID, &a.Chat, fromJSON{a}} },
-		`SELECT id, chat, data FROM inbox WHERE chat = ? AND id > ? AND data IS NOT NULL ORDER BY id LIMIT ?`, chat, after, limit)
+		`SELECT id, chat, data FROM inbox WHERE chat = ? AND id > ? AND data IS NOT NULL ORDER BY id LIMIT ?`,
+		chat, after, limit)
 }
 
 // Unfinished lists a platform's chats that have an unconsumed arrival or a runnable run.
 func (s *Store) Unfinished(platform string) ([]string, error) {
-	return rows(s, plain[string], `SELECT key FROM chats INDEXED BY chats_runnable WHERE runnable AND key > ?1 || ':' AND key < ?1 || ';'
+	return rows(s, plain[string], `SELECT key FROM chats INDEXED BY chats_runnable
+		WHERE runnable AND key > ?1 || ':' AND key < ?1 || ';'
 		UNION SELECT chat FROM inbox INDEXED BY inbox_pending WHERE data IS NOT NULL AND platform = ?1`, platform)
 }
 
 // Values returns the stored strings of a scope.
 func (s *Store) Values(scope string) (map[string]string, error) {
-	pairs, err := rows(s, func(p *[2]string) []any { return []any{&p[0], &p[1]} }, `SELECT key, value FROM vals WHERE scope = ?`, scope)
+	pairs, err := rows(s, func(p *[2]string) []any { return []any{&p[0], &p[1]} },
+		`SELECT key, value FROM vals WHERE scope = ?`, scope)
 	values := map[string]string{}
 	for _, p := range pairs {
 		values[p[0]] = p[1]
@@ -45,7 +48,8 @@ func (s *Store) Value(scope, key string) (string, error) {
 
 // Lanes lists a platform's lanes that hold a post.
 func (s *Store) Lanes(platform string) ([]string, error) {
-	return rows(s, plain[string], `SELECT DISTINCT lane FROM outbox WHERE lane > ?1 || ':' AND lane < ?1 || ';'`, platform)
+	return rows(s, plain[string],
+		`SELECT DISTINCT lane FROM outbox WHERE lane > ?1 || ':' AND lane < ?1 || ';'`, platform)
 }
 
 // NextPost returns a lane's oldest post, or nil.
@@ -82,7 +86,8 @@ func (s *Store) Alarms(chat string) ([]record.Alarm, error) {
 
 // Trigger returns the trigger whose token has this hash, or the zero Alarm.
 func (s *Store) Trigger(tokenSum string) (record.Alarm, error) {
-	return row(s, alarmColumns, `SELECT data FROM alarms INDEXED BY alarms_token WHERE data ->> 'token_sum' = ?`, tokenSum)
+	return row(s, alarmColumns,
+		`SELECT data FROM alarms INDEXED BY alarms_token WHERE data ->> 'token_sum' = ?`, tokenSum)
 }
 
 // Audit returns a chat's gated actions, newest first.
@@ -94,6 +99,7 @@ func (s *Store) Audit(chat string, limit int) ([]record.Audited, error) {
 // Backlog counts the events that wait in the inbox, the posts in the outbox, and the cards that wait for a person.
 func (s *Store) Backlog() (inbox, outbox, cards int, err error) {
 	_, err = row(s, func(*struct{}) []any { return []any{&inbox, &outbox, &cards} }, `SELECT
-		(SELECT count(*) FROM inbox WHERE data IS NOT NULL), (SELECT count(*) FROM outbox), (SELECT count(*) FROM alarms WHERE data ->> 'expiry')`)
+		(SELECT count(*) FROM inbox WHERE data IS NOT NULL), (SELECT count(*) FROM outbox),
+		(SELECT count(*) FROM alarms WHERE data ->> 'expiry')`)
 	return inbox, outbox, cards, err
 }

@@ -127,7 +127,8 @@ func (s *Store) MarkRestored() (posts int, err error) {
 	return posts, s.execAll(`DELETE FROM outbox`,
 		`UPDATE alarms SET data = json_set(data, '$.restored', json('true')) WHERE data ->> 'prompt'`,
 		`INSERT OR IGNORE INTO chats SELECT DISTINCT chat, 1, '{}' FROM inbox WHERE data IS NOT NULL`,
-		`UPDATE chats SET runnable = 1, data = json_set(data, '$.restored', (SELECT coalesce(max(id), 0) + 1 FROM inbox))`)
+		`UPDATE chats SET runnable = 1,
+			data = json_set(data, '$.restored', (SELECT coalesce(max(id), 0) + 1 FROM inbox))`)
 }
 
 // DropOpenEnds is for a restore that cannot know all that came after the backup. An invitation may have been used or
@@ -141,6 +142,7 @@ func (s *Store) Admitted() (people, triggers []string, err error) {
 	people, err = rows(s, plain[string], `SELECT format('%s (%s:%s, %s)', coalesce(value ->> 'name', key),
 			substr(scope, 8), key, value ->> 'role')
 		FROM vals WHERE scope GLOB 'people:*'`)
-	triggers, err2 := rows(s, plain[string], `SELECT data ->> 'trigger' FROM alarms WHERE data ->> 'trigger' IS NOT NULL`)
+	triggers, err2 := rows(s, plain[string],
+		`SELECT data ->> 'trigger' FROM alarms WHERE data ->> 'trigger' IS NOT NULL`)
 	return people, triggers, errors.Join(err, err2)
 }

@@ -42,7 +42,8 @@ type heldFile struct {
 	since time.Time
 }
 
-// Spool returns a file with the size bytes that fill writes. It is deleted when the post that carries it leaves the outbox.
+// Spool returns a file with the size bytes that fill writes.
+// It is deleted when the post that carries it leaves the outbox.
 func (s *Store) Spool(name string, size int64, fill func(io.Writer) error) (tools.File, error) {
 	id, write := record.NewID(), s.spool.toDisk
 	if s.spool.dir == "" {
@@ -88,7 +89,8 @@ func (p *spool) toMemory(id string, size int64, fill func(io.Writer) error) erro
 	}
 	p.mu.Unlock()
 	if size > left {
-		return fmt.Errorf("the disk is read-only, and memory has room for only %s more of unsent files; send one at a time", human.Size(left))
+		return fmt.Errorf("the disk is read-only, and memory has room for only %s more of unsent files; "+
+			"send one at a time", human.Size(left))
 	}
 	data := bytes.NewBuffer(make([]byte, 0, size))
 	err := fill(data)
@@ -138,7 +140,9 @@ func (s *Store) sweepSpool() error {
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(since, func(id string, t time.Time) bool { return slices.Contains(posted, id) || time.Since(t) < keepUnposted })
+	maps.DeleteFunc(since, func(id string, t time.Time) bool {
+		return slices.Contains(posted, id) || time.Since(t) < keepUnposted
+	})
 	s.spool.remove(slices.Collect(maps.Keys(since))...)
 	return nil
 }

@@ -22,7 +22,8 @@ func spooled(s *Store, size int) (tools.File, error) {
 }
 
 func posting(f tools.File, tag string) record.Change {
-	return record.Change{Writes: record.Writes{Posts: []record.Post{{To: bridge.Address{Platform: "t", Chat: "1"}, Tag: tag, Message: bridge.Message{File: &f}}}}}
+	post := record.Post{To: bridge.Address{Platform: "t", Chat: "1"}, Tag: tag, Message: bridge.Message{File: &f}}
+	return record.Change{Writes: record.Writes{Posts: []record.Post{post}}}
 }
 
 func TestAFileWaitsOutsideTheDatabaseUntilItsPostGoes(t *testing.T) {
@@ -32,7 +33,8 @@ func TestAFileWaitsOutsideTheDatabaseUntilItsPostGoes(t *testing.T) {
 		check(t, s.Commit(posting(must(spooled(s, 1<<20)), tag)))
 	}
 	orphan := must(spooled(s, 10))
-	if _, err := s.Spool("b", 1, func(io.Writer) error { return io.ErrUnexpectedEOF }); !errors.Is(err, io.ErrUnexpectedEOF) {
+	breaksOff := func(io.Writer) error { return io.ErrUnexpectedEOF }
+	if _, err := s.Spool("b", 1, breaksOff); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a failed copy gave %v", err)
 	}
 	check(t, s.Close())

@@ -52,7 +52,9 @@ func Open(dir string) (*Store, error) {
 	}
 	file.Close()
 	s := &Store{path: path, spool: spool{dir: filepath.Join(dir, spoolFolder)}}
-	if s.writer, err = connect(address(path), fmt.Sprintf("journal_size_limit(%d)", walSize), fmt.Sprintf("wal_autocheckpoint(%d)", walSize/pageSize*7/8)); err != nil {
+	limit := fmt.Sprintf("journal_size_limit(%d)", walSize)
+	checkpoint := fmt.Sprintf("wal_autocheckpoint(%d)", walSize/pageSize*7/8)
+	if s.writer, err = connect(address(path), limit, checkpoint); err != nil {
 		return nil, err
 	}
 	if s.reader, err = connect(address(path), "query_only(1)"); err == nil {
@@ -99,7 +101,8 @@ func Backup(ctx context.Context, dir, to string) error {
 		err = errors.Join(err, c.close())
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(fmt.Errorf("copying %s to %s, which needs both folders to be writable: %w", path, to, err), os.Remove(to))
+		err = fmt.Errorf("copying %s to %s, which needs both folders to be writable: %w", path, to, err)
+		return errors.Join(err, os.Remove(to))
 	}
 	return nil
 }

@@ -41,11 +41,13 @@ func open(t *testing.T, dir string) *Store {
 }
 
 func arrival(id string) record.Change {
-	return record.Change{Writes: record.Writes{Arrivals: []record.Arrival{{Chat: "t:1", Event: bridge.Event{ID: id, At: bridge.Address{Platform: "t"}, Text: id}}}}}
+	event := bridge.Event{ID: id, At: bridge.Address{Platform: "t"}, Text: id}
+	return record.Change{Writes: record.Writes{Arrivals: []record.Arrival{{Chat: "t:1", Event: event}}}}
 }
 
 func said(chat, conversation, text string) record.Change {
-	return record.Change{Key: chat, Steps: []agent.Step{{Conversation: conversation, Entries: []journal.Entry{{Seq: 1, Kind: journal.User, Text: text}}}}}
+	entries := []journal.Entry{{Seq: 1, Kind: journal.User, Text: text}}
+	return record.Change{Key: chat, Steps: []agent.Step{{Conversation: conversation, Entries: entries}}}
 }
 
 func TestARepeatIsDroppedForAWeek(t *testing.T) {
@@ -127,7 +129,8 @@ func TestARestoredBackupIsAsGoodAsTheOriginal(t *testing.T) {
 	}
 	check(t, Backup(t.Context(), dir, to)) // which would refuse a file that was left
 	s := open(t, restored)
-	if mode := must(row(s, plain[string], `PRAGMA journal_mode`)); len(must(s.Arrivals("t:1", 0, 9))) != 1 || mode != "wal" {
+	mode := must(row(s, plain[string], `PRAGMA journal_mode`))
+	if len(must(s.Arrivals("t:1", 0, 9))) != 1 || mode != "wal" {
 		t.Errorf("the arrival is gone, or the journal mode is %s", mode)
 	}
 }
@@ -185,7 +188,8 @@ func TestLogStartsAfterTheNewestSummary(t *testing.T) {
 	check(t, s.Commit(record.Change{Steps: []agent.Step{{Conversation: "c", Entries: entries}}}))
 	log := must(s.Log("c"))
 	if log.Summary.Seq != 700 || log.Entries[0].Seq != 72 || log.Last != 1200 || len(log.Entries) != 1200-71-2 {
-		t.Errorf("summary %d, %d entries from %d to %d", log.Summary.Seq, len(log.Entries), log.Entries[0].Seq, log.Last)
+		t.Errorf("summary %d, %d entries from %d to %d",
+			log.Summary.Seq, len(log.Entries), log.Entries[0].Seq, log.Last)
 	}
 }
 
@@ -194,7 +198,8 @@ func TestSearchStaysInItsChatAndTakesAnyQuery(t *testing.T) {
 	check(t, s.Commit(said("t:1", "old", strings.Repeat("Padding. ", 200)+"We are baking Käsekuchen.")))
 	check(t, s.Commit(said("t:1", "old/2.0", "a sub-agent bakes")))
 	check(t, s.Commit(said("t:12", "other", "Another chat bakes too.")))
-	for query, want := range map[string]int{"baking": 1, "KÄSEKUCHEN": 1, `baking" OR chat:* NEAR( --`: 1, "tea": 0, `"*`: 0} {
+	counts := map[string]int{"baking": 1, "KÄSEKUCHEN": 1, `baking" OR chat:* NEAR( --`: 1, "tea": 0, `"*`: 0}
+	for query, want := range counts {
 		hits := must(s.SearchHistory("t:1", query, 5))
 		if len(hits) != want || want > 0 && !strings.Contains(hits[0].Text, "Käsekuchen") {
 			t.Errorf("%s: %+v", query, hits)
@@ -209,7 +214,9 @@ func TestPruning(t *testing.T) {
 		for i := range blobs {
 			check(t, s.SaveBlob("c", fmt.Sprint(i), []byte("body")))
 		}
-		check(t, s.write(func(t *txn) { t.exec(`INSERT INTO released_undo VALUES (1, 't:1', ?, 'record', 'task')`, t.now) }))
+		check(t, s.write(func(t *txn) {
+			t.exec(`INSERT INTO released_undo VALUES (1, 't:1', ?, 'record', 'task')`, t.now)
+		}))
 		count := func(table string) int { return must(row(s, plain[int], `SELECT count(*) FROM `+table)) }
 		var kept []int
 		for _, age := range []time.Duration{keepUndo - time.Hour, 2 * time.Hour, keepBlobs} {
@@ -235,7 +242,8 @@ func TestAStoreInMemoryForgetsOnlyIdleConversations(t *testing.T) {
 		check(t, s.Commit(said("t:2", fmt.Sprint(i), strings.Repeat("word ", 10_000))))
 	}
 	last := func(conversation string) int { return must(s.Log(conversation)).Last }
-	if pages := must(row(s, plain[int], `PRAGMA page_count`)); pages*pageSize > 2*s.limit || last("0") != 0 || last("99") != 1 || last(busy.Chat.Conversation) != 1 {
+	pages := must(row(s, plain[int], `PRAGMA page_count`))
+	if pages*pageSize > 2*s.limit || last("0") != 0 || last("99") != 1 || last(busy.Chat.Conversation) != 1 {
 		t.Errorf("%d pages; oldest %d, newest %d, busy %d", pages, last("0"), last("99"), last(busy.Chat.Conversation))
 	}
 }
@@ -244,7 +252,8 @@ func TestUsageIsSummedAndPaged(t *testing.T) {
 	s, start := open(t, t.TempDir()), time.Now()
 	var step agent.Step
 	for i := range 2 * readPage {
-		step.Usage = append(step.Usage, agent.Usage{Time: start.Add(time.Duration(i) * time.Second), Cost: new(0.5)}, agent.Usage{Time: start})
+		at := start.Add(time.Duration(i) * time.Second)
+		step.Usage = append(step.Usage, agent.Usage{Time: at, Cost: new(0.5)}, agent.Usage{Time: start})
 	}
 	check(t, s.Commit(record.Change{Steps: []agent.Step{step}}))
 	var total agent.Total

@@ -59,7 +59,8 @@ func (p process) load(style logStyle) (*app, error) {
 		IdleConnTimeout:     90 * time.Second,
 		MaxIdleConnsPerHost: 16,
 		ForceAttemptHTTP2:   true,
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second}, // or a dead connection would stall every call on it
+		// Without pings, a dead connection would stall every call on it.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}}
 	modelFault := a.models.Load(directory.Config{Getenv: a.Getenv, Client: a.client, Log: a.log,
 		SnapshotDir: a.DataDir, ReadOnly: a.ReadOnlyFS})

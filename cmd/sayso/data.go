@@ -29,7 +29,8 @@ func (a *app) open(ctx context.Context, command string) (stop func(), err error)
 		a.volatile = errors.Is(err, syscall.EROFS) && !hasDatabase(a.DataDir)
 	}
 	if a.volatile {
-		a.log.Warn("the data folder is read-only: all state is in memory, and a restart loses conversations, cards and reminders")
+		a.log.Warn("the data folder is read-only: all state is in memory, " +
+			"and a restart loses conversations, cards and reminders")
 		if a.Workspace == "" {
 			a.log.Warn("file tools and commands are off; set SAYSO_WORKSPACE to give them a folder")
 		}
@@ -60,13 +61,15 @@ func (a *app) openDisk(lock *flock.Flock, command string) error {
 		locked, err = lock.TryLock()
 	}
 	if err == nil && !locked {
-		return fmt.Errorf("another sayso %s is running on %s; stop it, or set another SAYSO_DATA_DIR", lockOwner(lock.Path()), a.DataDir)
+		return fmt.Errorf("another sayso %s is running on %s; stop it, or set another SAYSO_DATA_DIR",
+			lockOwner(lock.Path()), a.DataDir)
 	}
 	if err == nil {
 		a.store, err = store.Open(a.DataDir)
 	}
 	if _, unwritable := errors.AsType[*os.PathError](err); unwritable {
-		return fmt.Errorf("%w\nMake SAYSO_DATA_DIR writable, or set SAYSO_READ_ONLY_FS=true to run without what is stored there", err)
+		return fmt.Errorf("%w\n"+
+			"Make SAYSO_DATA_DIR writable, or set SAYSO_READ_ONLY_FS=true to run without what is stored there", err)
 	}
 	return err
 }

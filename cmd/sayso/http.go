@@ -37,7 +37,8 @@ func (a *app) listen(b *hub.Hub, meter *metrics.Metrics, hooks webhooks) (stop f
 	if err != nil {
 		return nil, fmt.Errorf("SAYSO_HTTP_ADDR: %w", err)
 	}
-	server := &http.Server{Handler: hooks.before(mux), ReadTimeout: 30 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+	server := &http.Server{Handler: hooks.before(mux),
+		ReadTimeout: 30 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn)}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) })

@@ -47,7 +47,8 @@ func Environ(parent []string) []string {
 // isLocale knows each name in full, because people also use LC_ variables to pass other values through ssh.
 func isLocale(name string) bool {
 	category, ok := strings.CutPrefix(name, "LC_")
-	return ok && slices.Contains([]string{"ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"}, category)
+	categories := []string{"ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME"}
+	return ok && slices.Contains(categories, category)
 }
 
 // Self is the path by which this program can be started again.

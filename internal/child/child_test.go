@@ -10,7 +10,8 @@ func TestEnviron(t *testing.T) {
 		"PATH=/bin", "OPENAI_API_KEY=sk-1", "LC_ALL=C", "LC_TOKEN=x", "SystemRoot=C:\\Windows", "LD_PRELOAD=x.so",
 		"https_proxy=http://me:pw@proxy.test:3128", "HTTP_PROXY=me:pw@proxy.test", "NO_PROXY=localhost", "odd",
 	})
-	want := []string{"PATH=/bin", "LC_ALL=C", "SystemRoot=C:\\Windows", "https_proxy=http://proxy.test:3128", "NO_PROXY=localhost"}
+	want := []string{"PATH=/bin", "LC_ALL=C", "SystemRoot=C:\\Windows",
+		"https_proxy=http://proxy.test:3128", "NO_PROXY=localhost"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -21,7 +21,8 @@ func Unified(ctx context.Context, oldLabel, newLabel, before, after string) stri
 		before, after = ToLF(before), ToLF(after)
 	}
 	edits := lineEdits(ctx, before, after, maxRounds)
-	text, _ := udiff.ToUnified(oldLabel, newLabel, before, edits, udiff.DefaultContextLines) // fails only on edits that overlap
+	// This fails only on edits that overlap.
+	text, _ := udiff.ToUnified(oldLabel, newLabel, before, edits, udiff.DefaultContextLines)
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 

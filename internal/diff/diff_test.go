@@ -15,7 +15,8 @@ func TestManyChangesShowOnlyTheirLines(t *testing.T) {
 		fmt.Fprintf(&text, "line %d;\n", i)
 	}
 	before := text.String()
-	if plus, minus := Count(Unified(t.Context(), "a", "a", before, strings.ReplaceAll(before, "7;", "7!")+"end\n")); plus != 301 || minus != 300 {
+	after := strings.ReplaceAll(before, "7;", "7!") + "end\n"
+	if plus, minus := Count(Unified(t.Context(), "a", "a", before, after)); plus != 301 || minus != 300 {
 		t.Errorf("300 changed lines and a new one show as +%d -%d", plus, minus)
 	}
 }

@@ -63,7 +63,8 @@ func assignment(name, value string) string {
 	case !strings.ContainsAny(value, "'\r\n"):
 		return name + "='" + value + "'"
 	}
-	return name + `="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "\n", `\n`, "\r", `\r`).Replace(value) + `"`
+	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "\n", `\n`, "\r", `\r`)
+	return name + `="` + escaper.Replace(value) + `"`
 }
 
 func splitLines(text string) []string {
@@ -135,7 +136,8 @@ func (st *statement) cutValue(text string, following []string) {
 			return
 		}
 	}
-	st.err = fmt.Errorf("%s has a quote that does not close at the end of its value; put one pair around the whole value", st.name)
+	st.err = fmt.Errorf("%s has a quote that does not close at the end of its value; "+
+		"put one pair around the whole value", st.name)
 }
 
 // hasEscapes is true in double quotes, except for a path such as "C:\new".
@@ -161,7 +163,8 @@ func (st statement) value(lookup func(string) string) (string, error) {
 		inner, rest, closed := strings.Cut(parts[i], "}")
 		name, fallback, hasFallback := strings.Cut(inner, ":-")
 		if !closed || lookup(name) == "" && !hasFallback {
-			return "", fmt.Errorf("%s uses a ${…} that is not set; set it above, or put the value in single quotes to take it as written", st.name)
+			return "", fmt.Errorf("%s uses a ${…} that is not set; "+
+				"set it above, or put the value in single quotes to take it as written", st.name)
 		}
 		parts[i] = cmp.Or(lookup(name), fallback) + rest
 	}

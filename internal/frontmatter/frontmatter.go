@@ -30,7 +30,8 @@ func Parse(text string, fields any) (body string, err error) {
 	}
 	if err := yaml.Unmarshal([]byte(strings.Join(lines[:end], "\n")), fields); err != nil {
 		if yaml.Unmarshal([]byte(addQuotes(lines[:end])), fields) != nil {
-			return "", fmt.Errorf("%s; write each field as key: value, and indent with spaces", clip.Line(err.Error(), 200))
+			return "", fmt.Errorf("%s; write each field as key: value, and indent with spaces",
+				clip.Line(err.Error(), 200))
 		}
 	}
 	return strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil

@@ -14,7 +14,8 @@ func Below(path, folder string) (name string, ok bool) {
 	if folder == "" {
 		return "", false
 	}
-	// Confining one command asks this thousands of times, mostly of paths that start differently, and Rel is slow with those.
+	// Confining one command asks this thousands of times, mostly of paths
+	// that start differently, and Rel is slow with those.
 	path, folder = filepath.Clean(path), filepath.Clean(folder)
 	if folder != "." && !strings.EqualFold(path[:min(len(path), len(folder))], folder) {
 		return "", false

@@ -35,7 +35,9 @@ func theme() charts.ColorPalette {
 }
 
 func font(size float64) charts.FontStyle {
-	return charts.FontStyle{Font: charts.GetFont(charts.FontFamilyNotoSans), FontSize: size, FontColor: charts.ColorRGB(34, 34, 34)}
+	return charts.FontStyle{
+		Font: charts.GetFont(charts.FontFamilyNotoSans), FontSize: size, FontColor: charts.ColorRGB(34, 34, 34),
+	}
 }
 
 // shorten joins accents to their letters, which the font cannot do, and shortens text to n characters.
@@ -45,7 +47,8 @@ func shorten(text string, n int) string { return clip.Line(norm.NFC.String(text)
 // The library's own title does not wrap, and its legend can overlap the plot.
 func canvas(title string, legend []string, plotHeight int) (whole, plot *charts.Painter) {
 	ruler := charts.NewPainter(charts.PainterOptions{Width: 1, Height: 1})
-	titles := flow(strings.Fields(shorten(title, 100)), func(word string) int { return ruler.MeasureText(word, 0, font(titleSize)).Width() + 12 })
+	wordWidth := func(word string) int { return ruler.MeasureText(word, 0, font(titleSize)).Width() + 12 }
+	titles := flow(strings.Fields(shorten(title, 100)), wordWidth)
 	const swatch = 26
 	entryWidth := func(name string) int { return ruler.MeasureText(name, 0, font(textSize)).Width() + 3*swatch }
 	entries := flow(legend, entryWidth)
@@ -116,7 +119,8 @@ func (c Chart) valueAxis() charts.ValueAxisOption {
 		}
 	}
 	low, high = math.Floor(low/step)*step, math.Ceil((high+span/12)/step)*step
-	return charts.ValueAxisOption{Min: &low, Max: &high, LabelCount: int(math.Round((high-low)/step)) + 1, LabelFontStyle: font(textSize),
+	return charts.ValueAxisOption{Min: &low, Max: &high, LabelCount: int(math.Round((high-low)/step)) + 1,
+		LabelFontStyle: font(textSize),
 		ValueFormatter: func(v float64) string { return figure(math.Round(v/step) * step) }}
 }
 
@@ -165,8 +169,10 @@ func (c Chart) bars() (*charts.Painter, error) {
 }
 
 func (c Chart) lines() (*charts.Painter, error) {
-	o := charts.LineChartOption{Theme: theme(), Padding: charts.NewBoxEqual(margin), SeriesList: charts.NewSeriesListLine(c.values()),
-		XAxis: c.labelAxis(), YAxis: []charts.YAxisOption{c.valueAxis()}, LineStrokeWidth: 5, Symbol: charts.Symbol{Shape: charts.SymbolDot, Size: 7}}
+	o := charts.LineChartOption{Theme: theme(), Padding: charts.NewBoxEqual(margin),
+		SeriesList: charts.NewSeriesListLine(c.values()),
+		XAxis:      c.labelAxis(), YAxis: []charts.YAxisOption{c.valueAxis()},
+		LineStrokeWidth: 5, Symbol: charts.Symbol{Shape: charts.SymbolDot, Size: 7}}
 	if len(c.Labels) > 40 {
 		o.LineStrokeWidth, o.Symbol.Shape = 3, charts.SymbolNone
 	}
@@ -200,9 +206,11 @@ func (c Chart) pie() (*charts.Painter, error) {
 		values []float64
 	)
 	for _, s := range all {
-		legend, values = append(legend, fmt.Sprintf("%s: %s (%.0f%%)", s.label, figure(s.value), 100*s.value/total)), append(values, s.value)
+		legend = append(legend, fmt.Sprintf("%s: %s (%.0f%%)", s.label, figure(s.value), 100*s.value/total))
+		values = append(values, s.value)
 	}
 	whole, plot := canvas(c.Title, legend, height)
-	return whole, plot.PieChart(charts.PieChartOption{Theme: theme(), Padding: charts.NewBoxEqual(margin), Radius: "48%", SegmentGap: 3,
-		SeriesList: charts.NewSeriesListPie(values, charts.PieSeriesOption{Label: charts.SeriesLabel{Show: new(false)}})})
+	unlabelled := charts.PieSeriesOption{Label: charts.SeriesLabel{Show: new(false)}}
+	return whole, plot.PieChart(charts.PieChartOption{Theme: theme(), Padding: charts.NewBoxEqual(margin),
+		Radius: "48%", SegmentGap: 3, SeriesList: charts.NewSeriesListPie(values, unlabelled)})
 }

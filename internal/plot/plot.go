@@ -56,13 +56,15 @@ func (c Chart) Check() error {
 	}
 	for i, s := range c.Series {
 		if len(s.Values) != len(c.Labels) {
-			return fmt.Errorf("series %d has %d values for %d labels; give one for each", i+1, len(s.Values), len(c.Labels))
+			return fmt.Errorf("series %d has %d values for %d labels; give one for each",
+				i+1, len(s.Values), len(c.Labels))
 		}
 		if slices.ContainsFunc(s.Values, func(v float64) bool { return math.IsNaN(v) || math.Abs(v) > maxValue }) {
 			return fmt.Errorf("series %d has a value beyond %g; use a larger unit", i+1, maxValue)
 		}
 	}
-	if values := c.Series[0].Values; c.Kind == Pie && (len(c.Series) > 1 || slices.Min(values) < 0 || slices.Max(values) == 0) {
+	values := c.Series[0].Values
+	if c.Kind == Pie && (len(c.Series) > 1 || slices.Min(values) < 0 || slices.Max(values) == 0) {
 		return errors.New("a pie takes one series, with no negative value and not all zero; use a bar chart")
 	}
 	return nil
@@ -77,7 +79,8 @@ func (c Chart) Undrawable() string {
 	var missing []rune
 	for _, r := range strings.Join(texts, "") {
 		inFont := func(family string) bool { return charts.GetFont(family).Index(r) != 0 }
-		if unicode.IsLetter(r) && len(missing) < 10 && !slices.ContainsFunc(drawing.FallbackFonts, inFont) && !slices.Contains(missing, r) {
+		if unicode.IsLetter(r) && len(missing) < 10 &&
+			!slices.ContainsFunc(drawing.FallbackFonts, inFont) && !slices.Contains(missing, r) {
 			missing = append(missing, r)
 		}
 	}

@@ -60,7 +60,8 @@ func childMain() (exitCode int) {
 	r := reply{Parsed: got}
 	if err != nil {
 		r = reply{Error: err.Error(), NotCompiled: errors.Is(err, pdf.ErrNotCompiled)}
-	} else if most := maxReply + 64<<10; len(got.Text) > most { // a workbook keeps to maxReply itself, give or take a row
+	} else if most := maxReply + 64<<10; len(got.Text) > most {
+		// A workbook keeps to maxReply itself, give or take a row.
 		r.Parsed.Text, r.Parsed.Cut = clip.Head(got.Text, most), true
 	}
 	if out.Encode(r) != nil {

@@ -42,7 +42,8 @@ func (p parsed) excerpt(r Request) (string, error) {
 	}
 	var notes []string
 	if len(text) > longest {
-		text, notes = clip.Head(text, longest), append(notes, fmt.Sprintf("[This is cut at the limit of %s.]", human.Size(int64(longest))))
+		text = clip.Head(text, longest)
+		notes = append(notes, fmt.Sprintf("[This is cut at the limit of %s.]", human.Size(int64(longest))))
 	} else if p.Cut && last == total {
 		notes = append(notes, "[The rest is over the size limit.]")
 	}
@@ -64,7 +65,8 @@ func (p parsed) hints(r Request) (hints []string) {
 	switch {
 	case p.Assumed == nil:
 	case p.Assumed.Unknown && r.URL != "":
-		hints = append(hints, "[No encoding was declared, and none could be told, so \uFFFD stands for what is not UTF-8.]")
+		hints = append(hints,
+			"[No encoding was declared, and none could be told, so \uFFFD stands for what is not UTF-8.]")
 	case p.Assumed.Unknown:
 		hints = append(hints, "[This is not UTF-8, and its encoding cannot be told, so \uFFFD stands for what could "+
 			"not be read. Read it again with an encoding, such as windows-1252.]")

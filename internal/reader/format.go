@@ -30,12 +30,15 @@ func identify(file io.ReaderAt, source Source) format {
 	n, _ := file.ReadAt(buffer, 0) // whoever reads on will meet the error
 	head, ending := string(buffer[:n]), strings.ToLower(path.Ext(source.Name))
 	has := func(offset int, marks ...string) bool {
-		return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(head[min(offset, n):], mark) })
+		return slices.ContainsFunc(marks, func(mark string) bool {
+			return strings.HasPrefix(head[min(offset, n):], mark)
+		})
 	}
 	switch {
 	case has(0, "PK\x03\x04", "PK\x05\x06"):
 		return formatZip
-	case has(0, "%PDF-"), (ending == ".pdf" || source.MediaType == "application/pdf") && strings.Contains(head, "%PDF-"):
+	case has(0, "%PDF-"),
+		(ending == ".pdf" || source.MediaType == "application/pdf") && strings.Contains(head, "%PDF-"):
 		return formatPDF
 	case has(0, "\x89PNG", "\xff\xd8\xff", "GIF87a", "GIF89a", "II*\x00", "MM\x00*"),
 		has(0, "RIFF") && has(8, "WEBP"), has(0, "BM") && has(6, "\x00\x00\x00\x00"):

@@ -71,7 +71,8 @@ func (all members) open(o order) (parsed, error) {
 			if err != nil {
 				return parsed{}, err
 			}
-			o.Source = Source{Name: m.name, Member: strings.TrimSuffix(rest, "/"), Offset: o.Offset, Limit: o.Limit, Encoding: o.Encoding}
+			o.Source = Source{Name: m.name, Member: strings.TrimSuffix(rest, "/"),
+				Offset: o.Offset, Limit: o.Limit, Encoding: o.Encoding}
 			return parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), o)
 		}
 	}
@@ -98,13 +99,15 @@ func parseZip(file *io.SectionReader, o order) (parsed, error) {
 			name, _ = charmap.CodePage437.NewDecoder().String(name) // the format's own default
 		}
 		if !f.FileInfo().IsDir() && !strings.HasPrefix(name, "__MACOSX/") {
-			all = all.add(member{name, int64(min(f.UncompressedSize64, 1<<62)), func() ([]byte, error) { return unzip(f) }}, taken)
+			read := func() ([]byte, error) { return unzip(f) }
+			all = all.add(member{name, int64(min(f.UncompressedSize64, 1<<62)), read}, taken)
 		}
 	}
 	if o.Member != "" {
 		return all.open(o)
 	}
-	return parsed{Format: formatZip, Text: fmt.Sprintf("Files in this zip: %d\n%s", len(all), all), HasMore: len(all) > 0}, nil
+	text := fmt.Sprintf("Files in this zip: %d\n%s", len(all), all)
+	return parsed{Format: formatZip, Text: text, HasMore: len(all) > 0}, nil
 }
 
 func unzip(f *zip.File) ([]byte, error) {
@@ -127,14 +130,17 @@ func unzip(f *zip.File) ([]byte, error) {
 }
 
 func parseMail(file *io.SectionReader, o order) (parsed, error) {
-	parser := enmime.NewParser(enmime.DisableTextConversion(true), enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true))
-	mail, err := parser.ReadEnvelope(transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(transform.Nop)))
+	parser := enmime.NewParser(enmime.DisableTextConversion(true), enmime.DisableCharacterDetection(true),
+		enmime.SkipMalformedParts(true))
+	withoutBOM := transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(transform.Nop))
+	mail, err := parser.ReadEnvelope(withoutBOM)
 	if err != nil || len(mail.GetHeaderKeys()) < 2 { // its source is text, and better than nothing
 		return parseText(file, o.Source)
 	}
 	all, taken := members{}, map[string]bool{}
 	for _, part := range slices.Concat(mail.Attachments, mail.Inlines, mail.OtherParts) {
-		all = all.add(member{attachmentName(part), int64(len(part.Content)), func() ([]byte, error) { return part.Content, nil }}, taken)
+		read := func() ([]byte, error) { return part.Content, nil }
+		all = all.add(member{attachmentName(part), int64(len(part.Content)), read}, taken)
 	}
 	if o.Member != "" {
 		return all.open(o)

@@ -63,14 +63,16 @@ func parse(file *io.SectionReader, o order) (parsed, error) {
 	case kind == formatPDF:
 		return parsePDF(file, o)
 	case kind == formatHEIC:
-		return parsed{}, errors.New("it is a HEIC or AVIF picture, which cannot be read; ask for it as JPEG or PNG, or sent as a photo")
+		return parsed{}, errors.New("it is a HEIC or AVIF picture, which cannot be read; " +
+			"ask for it as JPEG or PNG, or sent as a photo")
 	case kind == formatOldOffice:
 		return parsed{}, refuseOldOffice(file)
 	case o.namesMember():
 		return parsed{}, errNoMembers
 	case kind == formatPicture:
 		fitted, size, err := picture.Fit(file)
-		return parsed{Format: kind, Text: fmt.Sprintf("A picture of %d×%d pixels.", size.X, size.Y), Images: []Image{fitted}}, err
+		text := fmt.Sprintf("A picture of %d×%d pixels.", size.X, size.Y)
+		return parsed{Format: kind, Text: text, Images: []Image{fitted}}, err
 	case kind == formatPage:
 		return parsePage(file, o.Source)
 	}
@@ -79,7 +81,8 @@ func parse(file *io.SectionReader, o order) (parsed, error) {
 
 func parseText(file *io.SectionReader, source Source) (parsed, error) {
 	if file.Size() > MaxText {
-		return parsed{}, fmt.Errorf("%w for text; use a command such as head, tail or grep", tooLarge(file.Size(), MaxText))
+		return parsed{}, fmt.Errorf("%w for text; use a command such as head, tail or grep",
+			tooLarge(file.Size(), MaxText))
 	}
 	data := make([]byte, file.Size())
 	n, err := file.ReadAt(data, 0)
@@ -102,7 +105,8 @@ func refuseBinary(data []byte) error {
 	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
 	advice := ""
 	switch {
-	case kind == "application/x-gzip", kind == "application/x-rar-compressed", bytes.HasPrefix(data, []byte("7z\xbc\xaf")):
+	case kind == "application/x-gzip", kind == "application/x-rar-compressed",
+		bytes.HasPrefix(data, []byte("7z\xbc\xaf")):
 		advice = "; unpack it with a command, or ask for a zip"
 	case kind == "application/octet-stream":
 		advice = "; if it is UTF-16, give that encoding"
@@ -119,7 +123,8 @@ func refuseOldOffice(file *io.SectionReader) error {
 			}
 		}
 	}
-	return errors.New("it is in an old binary format (.doc, .xls, .ppt or .msg), which cannot be read; ask for it as .docx, .xlsx, .pptx, .eml or PDF")
+	return errors.New("it is in an old binary format (.doc, .xls, .ppt or .msg), which cannot be read; " +
+		"ask for it as .docx, .xlsx, .pptx, .eml or PDF")
 }
 
 func parsePage(file *io.SectionReader, source Source) (parsed, error) {
@@ -152,7 +157,8 @@ func parsePDF(file *io.SectionReader, o order) (parsed, error) {
 	var n int
 	if _, err := fmt.Sscanf(path.Base(o.Member), "%d.png", &n); err == nil && n > 0 {
 		want = pdf.Range{First: n, Count: 1, Pictures: true}
-	} else if _, err := fmt.Sscanf(o.Member, "page=%d", &n); err == nil && o.Offset == 1 { // as links to a page are written
+	} else if _, err := fmt.Sscanf(o.Member, "page=%d", &n); err == nil && o.Offset == 1 {
+		// That is how links to a page are written.
 		want.First = max(n, 1)
 	} else if o.namesMember() {
 		return parsed{}, errors.New("a PDF holds only its pages, as 1.png, 2.png and so on")

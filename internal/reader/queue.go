@@ -45,7 +45,8 @@ func (q queue) enter(ctx context.Context, memory int64, guest bool) (leave func(
 		return nil, fmt.Errorf("%d files are waiting to be read, which is the limit; try again in a minute", maxWaiting)
 	}
 	defer places.Release(1)
-	ctx, cancel := context.WithTimeoutCause(ctx, maxWait, fmt.Errorf("the reader was busy with other files for %.0f minutes; try again later", maxWait.Minutes()))
+	busy := fmt.Errorf("the reader was busy with other files for %.0f minutes; try again later", maxWait.Minutes())
+	ctx, cancel := context.WithTimeoutCause(ctx, maxWait, busy)
 	defer cancel()
 	if guest && q.guestTurn.Acquire(ctx, turns) != nil {
 		return nil, context.Cause(ctx)

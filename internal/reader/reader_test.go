@@ -87,7 +87,8 @@ func TestReadEndsWithItsContext(t *testing.T) {
 }
 
 func TestChildHasALimitOnTime(t *testing.T) {
-	_, err := run(t.Context(), order{Source: webPage}, strings.NewReader(tangledPage()), allowance{sharedMemory, time.Millisecond})
+	limits := allowance{sharedMemory, time.Millisecond}
+	_, err := run(t.Context(), order{Source: webPage}, strings.NewReader(tangledPage()), limits)
 	holds(t, fmt.Sprint(err), "took over the limit")
 }
 
@@ -124,14 +125,20 @@ func TestQueue(t *testing.T) {
 }
 
 func TestZipMembers(t *testing.T) {
-	archive := zipOf("d/", "", "d/cafe\u0301.txt", "un caf\xe9 et de la tarte", `win\old.txt`, "1", "win/old.txt", "2", "\x82.txt", "dos", "../up.txt", "up",
+	archive := zipOf("d/", "", "d/cafe\u0301.txt", "un caf\xe9 et de la tarte",
+		`win\old.txt`, "1", "win/old.txt", "2", "\x82.txt", "dos", "../up.txt", "up",
 		"__MACOSX/._x", "", "inner.zip", zipOf("deep.txt", "a\nb\nc"))
 	list := read(t, archive, Request{Address: "a.zip/"})
-	holds(t, list, "Files in this zip: 6\nd/café.txt (22 B)\nwin/old.txt (1 B)\nwin/old-2.txt (1 B)\né.txt (3 B)\nup.txt (2 B)\n", "read a.zip/NAME")
-	for member, want := range map[string]string{"d/café.txt": "un café et de la tarte\n[This is not UTF-8", "win/old-2.txt": "2", "win": "old.txt (1 B)\nold-2.txt", "none": "error: it holds no file"} {
+	holds(t, list, "Files in this zip: 6\nd/café.txt (22 B)\nwin/old.txt (1 B)\n"+
+		"win/old-2.txt (1 B)\né.txt (3 B)\nup.txt (2 B)\n", "read a.zip/NAME")
+	for member, want := range map[string]string{
+		"d/café.txt":    "un café et de la tarte\n[This is not UTF-8",
+		"win/old-2.txt": "2", "win": "old.txt (1 B)\nold-2.txt", "none": "error: it holds no file",
+	} {
 		holds(t, read(t, archive, Request{Source: Source{Member: member}}), want)
 	}
-	holds(t, read(t, archive, Request{Source: Source{Member: "inner.zip/deep.txt", Offset: 2, Limit: 1}}), "b\n[Lines 2-2 of 3. Go on with offset=3.]")
+	deep := Source{Member: "inner.zip/deep.txt", Offset: 2, Limit: 1}
+	holds(t, read(t, archive, Request{Source: deep}), "b\n[Lines 2-2 of 3. Go on with offset=3.]")
 }
 
 func TestRefusalsNameTheirCause(t *testing.T) {
@@ -165,7 +172,9 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 }
 
 func TestTextThatStartsLikeAnotherFormatIsText(t *testing.T) {
-	for _, text := range []string{"BMW,320d,2019\n", "The magic is %PDF-1.7", "<html><p>source", "{\n  \"kept\": true\n}"} {
+	for _, text := range []string{
+		"BMW,320d,2019\n", "The magic is %PDF-1.7", "<html><p>source", "{\n  \"kept\": true\n}",
+	} {
 		if got := read(t, text, Request{Source: Source{Name: "a.txt"}}); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
@@ -173,28 +182,37 @@ func TestTextThatStartsLikeAnotherFormatIsText(t *testing.T) {
 }
 
 func TestMail(t *testing.T) {
-	mail := strings.Join([]string{"\uFEFFFrom: =?utf-8?q?Zo=C3=AB?= <z@a.test>", "Subject: =?koi8-r?b?897F1A==?=", "Content-Type: multipart/mixed; boundary=b", "",
-		"--b", "Content-Type: text/html; charset=iso-8859-1", "Content-Transfer-Encoding: quoted-printable", "", `<p>Caf=E9 <a href=3D"https://a.test/pay">bill</a>`,
-		"--b", `Content-Type: application/zip; name="a/b.zip"`, "Content-Disposition: attachment", "Content-Transfer-Encoding: base64", "",
+	mail := strings.Join([]string{"\uFEFFFrom: =?utf-8?q?Zo=C3=AB?= <z@a.test>", "Subject: =?koi8-r?b?897F1A==?=",
+		"Content-Type: multipart/mixed; boundary=b", "",
+		"--b", "Content-Type: text/html; charset=iso-8859-1", "Content-Transfer-Encoding: quoted-printable", "",
+		`<p>Caf=E9 <a href=3D"https://a.test/pay">bill</a>`,
+		"--b", `Content-Type: application/zip; name="a/b.zip"`, "Content-Disposition: attachment",
+		"Content-Transfer-Encoding: base64", "",
 		base64.StdEncoding.EncodeToString([]byte(zipOf("total.txt", "55 EUR"))),
 		"--b", "Content-Type: message/rfc822", "", "To: z@a.test", "Subject: Older", "", "forwarded",
 		"--b--", ""}, "\r\n")
-	holds(t, read(t, mail, Request{Source: Source{Name: "m.EML"}}), "From: Zoë <z@a.test>\nSubject: Счет\nAttachments:\na_b.zip (", "message.eml (", "Café [bill](https://a.test/pay)")
+	holds(t, read(t, mail, Request{Source: Source{Name: "m.EML"}}),
+		"From: Zoë <z@a.test>\nSubject: Счет\nAttachments:\na_b.zip (", "message.eml (",
+		"Café [bill](https://a.test/pay)")
 	holds(t, read(t, "From: a\rTo: b\r\rold line ends", Request{Source: Source{Name: "m.eml"}}), "old line ends")
 	holds(t, read(t, mail, Request{Source: Source{Name: "m.eml", Member: "a_b.zip/total.txt"}}), "55 EUR")
-	holds(t, read(t, mail, Request{Source: Source{Name: "m.eml", Member: "message.eml"}}), "Subject: Older\n\nforwarded")
+	holds(t, read(t, mail, Request{Source: Source{Name: "m.eml", Member: "message.eml"}}),
+		"Subject: Older\n\nforwarded")
 	undeclared := "From: a\nContent-Type: text/plain\n\n\xd2\xee\xe2\xe0\xf0;\xd6\xe5\xed\xe0\n\xd5\xeb\xe5\xe1;45"
 	holds(t, read(t, undeclared, Request{Source: Source{Name: "m.eml"}}), "Хлеб;45", "Windows-1251 was assumed")
-	holds(t, read(t, "From: a\nContent-Type: text/plain\n\n\xe4\xc1", Request{Source: Source{Name: "m.eml", Encoding: "koi8-r"}}), "Да")
+	named := Source{Name: "m.eml", Encoding: "koi8-r"}
+	holds(t, read(t, "From: a\nContent-Type: text/plain\n\n\xe4\xc1", Request{Source: named}), "Да")
 }
 
 func TestSecretsAreHiddenBeforeAnyCut(t *testing.T) {
 	const key = "madeUpKey0123456789"
 	secrets := secret.NewSet(key)
 	for name, got := range map[string]string{
-		"long line":    read(t, strings.Repeat("x", maxLine-12)+key+strings.Repeat("x", 99), Request{Secrets: secrets}),
-		"cut download": read(t, "a "+key[:12], Request{Source: Source{URL: "https://a.test", Cut: true}, Secrets: secrets}),
-		"large member": read(t, zipOf("a", strings.Repeat("\n", maxReply+64<<10-12)+key), Request{Source: Source{Member: "a", Offset: maxReply + 60<<10}, Secrets: secrets}),
+		"long line": read(t, strings.Repeat("x", maxLine-12)+key+strings.Repeat("x", 99), Request{Secrets: secrets}),
+		"cut download": read(t, "a "+key[:12],
+			Request{Source: Source{URL: "https://a.test", Cut: true}, Secrets: secrets}),
+		"large member": read(t, zipOf("a", strings.Repeat("\n", maxReply+64<<10-12)+key),
+			Request{Source: Source{Member: "a", Offset: maxReply + 60<<10}, Secrets: secrets}),
 	} {
 		if strings.Contains(got, key[:6]) || !strings.Contains(got, "limit") {
 			t.Errorf("%s ends in %q", name, got[max(len(got)-120, 0):])
@@ -204,7 +222,8 @@ func TestSecretsAreHiddenBeforeAnyCut(t *testing.T) {
 
 func TestPictureFromAStream(t *testing.T) {
 	got, err := Picture(t.Context(), bytes.NewBufferString(pngOf(3136, 20)))
-	if config, _, _ := image.DecodeConfig(bytes.NewReader(got.Data)); err != nil || got.MediaType != "image/png" || config.Width != 1568 || config.Height != 10 {
+	config, _, _ := image.DecodeConfig(bytes.NewReader(got.Data))
+	if err != nil || got.MediaType != "image/png" || config.Width != 1568 || config.Height != 10 {
 		t.Errorf("got %s of %d×%d, %v", got.MediaType, config.Width, config.Height, err)
 	}
 	for _, other := range []string{"", "text", zipOf("a", "b")} {
@@ -242,7 +261,8 @@ func TestOnlyTheCompilerMayWrite(t *testing.T) {
 		if reading != nil {
 			t.Error("a kernel that cannot confine is asked to")
 		}
-	} else if !reading.Bare || reading.Network || len(reading.Write) > 0 || !slices.Equal(compiling.Write, []string{"/cache"}) {
+	} else if !reading.Bare || reading.Network || len(reading.Write) > 0 ||
+		!slices.Equal(compiling.Write, []string{"/cache"}) {
 		t.Errorf("reading has %+v, compiling %+v", reading, compiling)
 	}
 }

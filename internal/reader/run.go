@@ -64,7 +64,8 @@ func inChild(ctx context.Context, in Input, kind format, r Request) (parsed, err
 
 // run starts one child and waits for its reply.
 func run(ctx context.Context, o order, in Input, limits allowance) (reply, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limits.time, fmt.Errorf("reading it took over the limit of %.0f seconds", limits.time.Seconds()))
+	tooSlow := fmt.Errorf("reading it took over the limit of %.0f seconds", limits.time.Seconds())
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.time, tooSlow)
 	defer cancel()
 	self, err := child.Self()
 	if err == nil && in != nil {
@@ -95,9 +96,11 @@ func run(ctx context.Context, o order, in Input, limits allowance) (reply, error
 	case err != nil:
 		return got, fmt.Errorf("the reader failed: %w", err)
 	case outcome.Exceeded == sandbox.Memory:
-		return got, fmt.Errorf("it is too large or too tangled to read within the limit of %s of memory", human.Size(limits.memory))
+		return got, fmt.Errorf("it is too large or too tangled to read within the limit of %s of memory",
+			human.Size(limits.memory))
 	case outcome.Status == 126:
-		return got, errors.New("the reader could not be started; the operator should check that Sayso may run its own binary")
+		return got, errors.New("the reader could not be started; " +
+			"the operator should check that Sayso may run its own binary")
 	case outcome.Status != 0 || json.Unmarshal(out.data.Bytes(), &got) != nil:
 		return reply{}, errors.New("it is damaged, or too tangled to read; ask for another copy")
 	}

@@ -169,7 +169,8 @@ func (c *census) namelessBytes() (total int64) {
 			if syscall.Stat(path, &file) != nil || file.Nlink > 0 {
 				continue
 			}
-			if id := (identity{uint64(file.Dev), file.Ino}); !seen[id] { //nolint:unconvert // the type differs between processors
+			//nolint:unconvert // The type differs between processors.
+			if id := (identity{uint64(file.Dev), file.Ino}); !seen[id] {
 				seen[id] = true
 				total += file.Blocks * 512
 			}

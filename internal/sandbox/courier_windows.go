@@ -24,7 +24,8 @@ func (courier) send(to *os.Process, files [3]*os.File) ([]uintptr, error) {
 	var handles []uintptr
 	for _, file := range files {
 		var handle windows.Handle
-		err := windows.DuplicateHandle(windows.CurrentProcess(), windows.Handle(file.Fd()), process, &handle, 0, false, windows.DUPLICATE_SAME_ACCESS)
+		err := windows.DuplicateHandle(windows.CurrentProcess(), windows.Handle(file.Fd()), process, &handle,
+			0, false, windows.DUPLICATE_SAME_ACCESS)
 		if err != nil {
 			return nil, err
 		}

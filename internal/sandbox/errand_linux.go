@@ -47,11 +47,13 @@ var errNotOurs = errors.New("left to Landlock")
 func entryCalls() map[uint32]func(args) errand {
 	at := func(a args, i int) operand { return operand{int32(a[i]), a[i+1]} }
 	calls := map[uint32]func(args) errand{
-		unix.SYS_OPENAT:    func(a args) errand { return errand{verb: opening, at: at(a, 0), flags: a[2], mode: a[3]} },
-		unix.SYS_MKDIRAT:   func(a args) errand { return errand{verb: makingFolder, at: at(a, 0), mode: a[2]} },
-		unix.SYS_UNLINKAT:  func(a args) errand { return errand{verb: removing, at: at(a, 0), flags: a[2]} },
-		unix.SYS_RENAMEAT:  func(a args) errand { return errand{verb: renaming, at: at(a, 0), to: at(a, 2)} },
-		unix.SYS_RENAMEAT2: func(a args) errand { return errand{verb: renaming, at: at(a, 0), to: at(a, 2), flags: a[4]} },
+		unix.SYS_OPENAT:   func(a args) errand { return errand{verb: opening, at: at(a, 0), flags: a[2], mode: a[3]} },
+		unix.SYS_MKDIRAT:  func(a args) errand { return errand{verb: makingFolder, at: at(a, 0), mode: a[2]} },
+		unix.SYS_UNLINKAT: func(a args) errand { return errand{verb: removing, at: at(a, 0), flags: a[2]} },
+		unix.SYS_RENAMEAT: func(a args) errand { return errand{verb: renaming, at: at(a, 0), to: at(a, 2)} },
+		unix.SYS_RENAMEAT2: func(a args) errand {
+			return errand{verb: renaming, at: at(a, 0), to: at(a, 2), flags: a[4]}
+		},
 	}
 	maps.Copy(calls, oldEntryCalls())
 	return calls
@@ -64,7 +66,9 @@ func (v view) runErrand(listener int, call notice, e errand) ruling {
 		defer memory.Close()
 		c.memory = memory
 		if e.verb == opening {
-			answer.value, err = v.openFor(c, e, func(fd int) (int, error) { return handOver(listener, call.id, fd, e.flags) })
+			answer.value, err = v.openFor(c, e, func(fd int) (int, error) {
+				return handOver(listener, call.id, fd, e.flags)
+			})
 		} else {
 			err = v.changeFor(c, e)
 		}

@@ -10,7 +10,8 @@ import (
 )
 
 func TestGaps(t *testing.T) {
-	root := plant(t, "home/note", "home/docs/letter", "home/.config/sayso/sayso.env", "home/skills/script", "home/data/db",
+	root := plant(t, "home/note", "home/docs/letter", "home/.config/sayso/sayso.env",
+		"home/skills/script", "home/data/db",
 		"home/data/named.db", "closed/other", "closed/old.json", "closed/notes.txt", "shelf/book", "shelf/data/db")
 	at := func(name string) string { return filepath.Join(root, name) }
 	must(0, os.Symlink(at("home/data"), at("home/shortcut")))
@@ -46,10 +47,13 @@ func TestGaps(t *testing.T) {
 		"ls home/data", "cat home/data/db", "cat home/shortcut/db", "cat home/docs/../data/db",
 		"cat home/.config/sayso/sayso.env",
 		"echo a > home/data/new", "echo a > home/.env", "echo a > home/x && mv home/x home/.env", "rm home/data/db",
-		"mv home/data home/open", "mv home/.config home/open", "mv home/docs home/later", "mkdir home/later", "mv home moved",
+		"mv home/data home/open", "mv home/.config home/open", "mv home/docs home/later",
+		"mkdir home/later", "mv home moved",
 		"ln home/data/db home/docs/db", "ln -s ../data/db home/docs/link && cat home/docs/link",
-		"echo a > home/skills/script", "echo a > home/skills/new", "echo a > shelf/new", "rm shelf/book", "ls shelf/data",
-		"ls closed", "cat closed/other", "cat closed/notes.txt", "echo a > closed/new.dbx", "mv closed/other closed/new.db",
+		"echo a > home/skills/script", "echo a > home/skills/new", "echo a > shelf/new",
+		"rm shelf/book", "ls shelf/data",
+		"ls closed", "cat closed/other", "cat closed/notes.txt",
+		"echo a > closed/new.dbx", "mv closed/other closed/new.db",
 		"ln -s other $TMPDIR/link && mv $TMPDIR/link closed/new.db-x",
 	} {
 		if ok, out := works(script); ok {

@@ -23,7 +23,9 @@ func LinkNames(operatorHome string, opened []string) (names []string) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(names, func(other string) bool { return other != name && fspath.Inside(name, other) })
+		return slices.ContainsFunc(names, func(other string) bool {
+			return other != name && fspath.Inside(name, other)
+		})
 	})
 }
 

@@ -53,7 +53,8 @@ func chown(user, group uint64) action {
 func setTimes(address uint64) action {
 	return func(path string, memory io.ReaderAt) error {
 		times := []unix.Timespec{{Nsec: unix.UTIME_NOW}, {Nsec: unix.UTIME_NOW}}
-		if address != 0 && binary.Read(io.NewSectionReader(memory, int64(address), 32), binary.NativeEndian, times) != nil {
+		source := io.NewSectionReader(memory, int64(address), 32)
+		if address != 0 && binary.Read(source, binary.NativeEndian, times) != nil {
 			return unix.EFAULT
 		}
 		return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, 0)

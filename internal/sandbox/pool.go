@@ -33,7 +33,9 @@ func (p *Pool) Run(ctx context.Context, program Program) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, fmt.Errorf("cannot start the command: %w", err)
 	}
-	s, err := p.assign(order{Argv: program.Argv, Dir: program.Dir, Env: program.Env, Limits: program.Limits, Budget: program.Budget}, streams.files)
+	next := order{Argv: program.Argv, Dir: program.Dir, Env: program.Env,
+		Limits: program.Limits, Budget: program.Budget}
+	s, err := p.assign(next, streams.files)
 	streams.handedOver()
 	if err != nil {
 		_ = streams.finish()

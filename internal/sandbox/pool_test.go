@@ -38,7 +38,8 @@ func TestSupervisorIsReusedAndKeepsNothing(t *testing.T) {
 	program := shellProgram(dir, `echo $PPID; touch first`)
 	program.Env = append(program.Env, "TOKEN=planted")
 	first, _ := say(t, pool, program)
-	program = shellProgram(dir, `echo $PPID$TOKEN; touch second 2>/dev/null; cat /proc/self/oom_score_adj; ls /proc/self/fd | wc -l`)
+	program = shellProgram(dir,
+		`echo $PPID$TOKEN; touch second 2>/dev/null; cat /proc/self/oom_score_adj; ls /proc/self/fd | wc -l`)
 	program.Limits = &Limits{Read: []string{"/proc"}}
 	if got, _ := say(t, pool, program); got != first+"\n1000\n4" {
 		t.Errorf("got %q after %q", got, first)
@@ -97,22 +98,25 @@ func TestBudget(t *testing.T) {
 		script string
 		want   Resource
 	}{
-		"within it":               {`head -c 4M /dev/zero | tail -n 1 >/dev/null; head -c 1M /dev/zero > $TMPDIR/f; sleep 0.2`, ""},
+		"within it": {`head -c 4M /dev/zero | tail -n 1 >/dev/null; ` +
+			`head -c 1M /dev/zero > $TMPDIR/f; sleep 0.2`, ""},
 		"memory together":         {hold + hold + hold + `wait`, Memory},
 		"processes":               {`for i in $(seq 22); do sleep 20 & done; wait`, Processes},
 		"in other sessions":       {`for i in $(seq 22); do (setsid sleep 20 &); done; sleep 20`, Processes},
 		"threads":                 {`exec "$0" probe threads 22`, Processes},
 		"temp":                    {`head -c 3M /dev/zero > $TMPDIR/f; sleep 20`, Temp},
 		"temp in a short program": {`head -c 3M /dev/zero > $TMPDIR/f`, Temp},
-		"temp in a shut place":    {`mkdir $TMPDIR/d; exec 3>$TMPDIR/d/f; chmod 0 $TMPDIR/d; head -c 3M /dev/zero >&3; sleep 20`, Temp},
-		"temp without a name":     {`exec 3>$TMPDIR/f; rm $TMPDIR/f; head -c 3M /dev/zero >&3; sleep 20`, Temp},
-		"cache":                   {`head -c 3M /dev/zero > f; sleep 20`, Cache},
+		"temp in a shut place": {`mkdir $TMPDIR/d; exec 3>$TMPDIR/d/f; chmod 0 $TMPDIR/d; ` +
+			`head -c 3M /dev/zero >&3; sleep 20`, Temp},
+		"temp without a name": {`exec 3>$TMPDIR/f; rm $TMPDIR/f; head -c 3M /dev/zero >&3; sleep 20`, Temp},
+		"cache":               {`head -c 3M /dev/zero > f; sleep 20`, Cache},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			program, self := shellProgram(plant(t), c.script), must(os.Executable())
 			program.Argv, program.Limits.Read = append(program.Argv, self), []string{self}
-			program.Budget = Budget{Memory: 30 << 20, Processes: 20, Temp: 2 << 20, Cache: 2 << 20, CacheDir: program.Dir}
+			program.Budget = Budget{Memory: 30 << 20, Processes: 20, Temp: 2 << 20, Cache: 2 << 20,
+				CacheDir: program.Dir}
 			if name == "threads" {
 				program.Budget.Memory = 0 // the race detector needs more
 			}
@@ -140,7 +144,9 @@ func TestContainerKeepsAReserve(t *testing.T) {
 	}
 	for dir, groups := range map[string][]procfs.Cgroup{
 		"slice": {{Path: "/slice/unit"}},
-		"pids":  {{Controllers: []string{"pids"}, Path: "/docker/unseen"}, {Controllers: []string{"memory"}, Path: "/"}},
+		"pids": {
+			{Controllers: []string{"pids"}, Path: "/docker/unseen"}, {Controllers: []string{"memory"}, Path: "/"},
+		},
 	} {
 		write("slice/unit/pids.max", "max")
 		write(dir+"/pids.max", "512")

@@ -64,7 +64,9 @@ func attempt(action, target string) error {
 	case "xattr":
 		return unix.Setxattr(target, "user.x", []byte("x"), 0)
 	case "chattr":
-		return opened(unix.O_RDONLY, func(fd int) error { return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, 0x80040) })
+		return opened(unix.O_RDONLY, func(fd int) error {
+			return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, 0x80040)
+		})
 	case "signal":
 		return unix.Kill(pid, unix.SIGCONT)
 	case "signal-self":
@@ -93,7 +95,8 @@ func attempt(action, target string) error {
 		return nil
 	case "capabilities":
 		var held [2]unix.CapUserData
-		if err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0]); err == nil && held == [2]unix.CapUserData{} {
+		err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0])
+		if err == nil && held == [2]unix.CapUserData{} {
 			return errors.New("none")
 		}
 		return nil

@@ -33,7 +33,8 @@ func plant(t *testing.T, names ...string) string {
 	root := t.TempDir()
 	for _, name := range names {
 		path := filepath.Join(root, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("content"), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("content"), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -42,7 +43,8 @@ func plant(t *testing.T, names ...string) string {
 
 func shellProgram(dir, script string) Program {
 	return Program{
-		Argv: []string{"/bin/sh", "-c", script}, Dir: dir, Env: []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"},
+		Argv: []string{"/bin/sh", "-c", script}, Dir: dir,
+		Env:    []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"},
 		Limits: &Limits{Write: []string{dir}},
 	}
 }
@@ -66,18 +68,23 @@ func run(t *testing.T, program Program) string {
 func TestConfinement(t *testing.T) {
 	for _, abi := range []int{0, 4, 1} {
 		for _, approved := range []bool{false, true} {
-			t.Run(fmt.Sprintf("landlock=%d,approved=%v", abi, approved), func(t *testing.T) { testConfinement(t, abi, approved) })
+			t.Run(fmt.Sprintf("landlock=%d,approved=%v", abi, approved), func(t *testing.T) {
+				testConfinement(t, abi, approved)
+			})
 		}
 	}
 }
 
 func testConfinement(t *testing.T, abi int, approved bool) {
 	// "open" stands for a system folder that holds Sayso's data.
-	root := plant(t, "outside", "open/public", "open/.env", "open/data/db", "open/data/chats/1/file", "open/data/chats/2/file",
+	root := plant(t, "outside", "open/public", "open/.env", "open/data/db",
+		"open/data/chats/1/file", "open/data/chats/2/file",
 		"open/data/skills/script", "extra/sub/file", "extra/skills/script", "extra/tools.json")
 	at := func(name string) string { return filepath.Join(root, name) }
 	workspace, self := at("open/data/chats/1"), must(os.Executable())
-	for link, target := range map[string]string{"open/data/chats/1/link": "outside", "open/shortcut": "open/data", "swapped": "open/data/db"} {
+	for link, target := range map[string]string{
+		"open/data/chats/1/link": "outside", "open/shortcut": "open/data", "swapped": "open/data/db",
+	} {
 		must(0, os.Symlink(at(target), at(link)))
 	}
 	bystander := exec.CommandContext(t.Context(), "sleep", "60")
@@ -102,24 +109,31 @@ func testConfinement(t *testing.T, abi int, approved bool) {
 		{"read", at("open/data/skills/script"), always}, {"read", at("extra/skills/script"), always},
 		{"write", "/dev/null", always}, {"signal-self", "", always},
 
-		{"write", "file", approved}, {"write", "new", approved}, {"truncate", "file", approved && abi != 1}, {"chmod", "file", approved},
+		{"write", "file", approved}, {"write", "new", approved},
+		{"truncate", "file", approved && abi != 1}, {"chmod", "file", approved},
 		{"fchmod", "file", approved}, {"chown", "file", approved}, {"touch", "file", approved},
 		{"read", at("extra/sub/file"), approved}, {"write", at("extra/sub/file"), approved},
 		{"tcp", tcp.Addr().String(), approved}, {"udp", udp.LocalAddr().String(), approved},
 
-		{"read", at("outside"), never}, {"read", "link", never}, {"read", os.TempDir(), never}, {"read", at("swapped"), never},
+		{"read", at("outside"), never}, {"read", "link", never},
+		{"read", os.TempDir(), never}, {"read", at("swapped"), never},
 		{"read", at("open/.env"), never}, {"read", at("open/data"), never}, {"read", at("open/data/db"), never},
 		{"read", at("open/shortcut/db"), never}, {"read", "../2/file", never}, {"read", at("extra/tools.json"), never},
-		{"read", fmt.Sprintf("/proc/%d/environ", os.Getpid()), never}, {"read", fmt.Sprintf("/proc/%d/cmdline", os.Getpid()), never},
+		{"read", fmt.Sprintf("/proc/%d/environ", os.Getpid()), never},
+		{"read", fmt.Sprintf("/proc/%d/cmdline", os.Getpid()), never},
 		{"write", at("new"), never}, {"write", at("open/public"), never}, {"write", at("extra/mcp.json"), never},
 		{"write", at("extra/skills/script"), never}, {"write", at("open/data/skills/script"), never},
 		{"link", at("open/data/db"), never}, {"link", at("open/public"), never},
 		{"truncate", at("outside"), never}, {"open-truncating", at("open/public"), never},
-		{"chmod", at("outside"), never}, {"chmod", "link", never}, {"fchmod", at("open/public"), never}, {"chmod", at("extra/skills/script"), never},
-		{"chown", at("outside"), never}, {"touch", at("outside"), never}, {"xattr", at("outside"), never}, {"chattr", at("open/public"), never},
+		{"chmod", at("outside"), never}, {"chmod", "link", never},
+		{"fchmod", at("open/public"), never}, {"chmod", at("extra/skills/script"), never},
+		{"chown", at("outside"), never}, {"touch", at("outside"), never},
+		{"xattr", at("outside"), never}, {"chattr", at("open/public"), never},
 		{"give-away", "file", never}, {"capabilities", "", never}, {"io_uring", "", never},
-		{"signal", pid, never}, {"signal-supervisor", "", never}, {"trace", pid, never}, {"limit", pid, never}, {"renice", pid, never},
-		{"unix", sockets + "/stream", never}, {"unix", "@" + sockets, never}, {"pair-send", sockets + "/datagram", never},
+		{"signal", pid, never}, {"signal-supervisor", "", never},
+		{"trace", pid, never}, {"limit", pid, never}, {"renice", pid, never},
+		{"unix", sockets + "/stream", never}, {"unix", "@" + sockets, never},
+		{"pair-send", sockets + "/datagram", never},
 	}
 	program := shellProgram(workspace, "")
 	program.Argv = []string{self, "probe"}
@@ -165,7 +179,8 @@ func TestConfinementOfAnOrdinaryUser(t *testing.T) {
 func TestOwnFilesAndProcessesStayUsable(t *testing.T) {
 	for _, abi := range []int{0, 2} {
 		program := shellProgram(plant(t, "a"), `set -e
-			chmod 751 a; touch -d @86400 a; cp -p a b; ln -s a link; touch -h -d @5 link; mkdir d; tar cf - b link | tar xpf - -C d; mv d/b c
+			chmod 751 a; touch -d @86400 a; cp -p a b; ln -s a link; touch -h -d @5 link
+			mkdir d; tar cf - b link | tar xpf - -C d; mv d/b c
 			stat -c '%a %Y' c d/link
 			sleep 60 & kill $!; wait $! 2>/dev/null || echo killed
 			timeout 0.01 sleep 60 || echo timed out`)
@@ -199,7 +214,8 @@ func TestPathKeepsWhatCanBeRead(t *testing.T) {
 
 func TestNothingOutlivesTheProgram(t *testing.T) {
 	// Each process holds the pipe open, so its end is the end of them all.
-	const script = `exec 3>pipe; setsid sh -c 'exec 4>ready; echo started >&3; echo >&4; sleep 20; echo survived >&3' >/dev/null 2>&1 &
+	const script = `exec 3>pipe; setsid sh -c 'exec 4>ready; echo started >&3; echo >&4; ` +
+		`sleep 20; echo survived >&3' >/dev/null 2>&1 &
 		until [ -s ready ]; do sleep 0.01; done; `
 	for name, start := range map[string]func(t *testing.T, dir string) (end func()){
 		"exit": func(t *testing.T, dir string) func() {

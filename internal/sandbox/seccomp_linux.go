@@ -22,7 +22,8 @@ const (
 func newFilter(abi int, network, gaps bool) filter {
 	f := filter{
 		load(archOffset), jump(unix.BPF_JEQ, auditArch, 1, 0), ret(unix.SECCOMP_RET_KILL_PROCESS),
-		// Calls that are newer than this filter could do anything, so they appear not to exist. That covers the x32 calls too.
+		// Calls that are newer than this filter could do anything, so they appear not to exist.
+		// That covers the x32 calls too.
 		load(numberOffset), jump(unix.BPF_JGT, unix.SYS_FCHMODAT2, 0, 1), ret(absent),
 	}
 	f.guardFiles(abi)
@@ -35,7 +36,8 @@ func newFilter(abi int, network, gaps bool) filter {
 	f.guardSockets(abi, network)
 	// These pass their arguments in memory, where a filter cannot see them.
 	f.always(absent, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER, unix.SYS_CLONE3)
-	f.always(deny, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_SYSLOG, unix.SYS_FANOTIFY_INIT,
+	f.always(deny, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD,
+		unix.SYS_SYSLOG, unix.SYS_FANOTIFY_INIT,
 		unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_UNSHARE, unix.SYS_SETNS)
 	f.when(deny, unix.SYS_CLONE, 0, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER)
 	return append(f, ret(allow))
@@ -55,15 +57,18 @@ func (f *filter) guardFiles(abi int) {
 		f.always(deny, unix.SYS_TRUNCATE)
 		f.always(absent, unix.SYS_OPENAT2)
 		for number, flags := range openCalls() {
-			f.when(deny, number, flags, unix.O_TRUNC|unix.O_ACCMODE, unix.O_TRUNC|unix.O_RDONLY, unix.O_TRUNC|unix.O_ACCMODE)
+			f.when(deny, number, flags, unix.O_TRUNC|unix.O_ACCMODE,
+				unix.O_TRUNC|unix.O_RDONLY, unix.O_TRUNC|unix.O_ACCMODE)
 		}
 	}
 }
 
 // guardProcesses covers the ways to read, steer or signal another process.
 func (f *filter) guardProcesses(abi int) {
-	f.always(deny, unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD, unix.SYS_IOPRIO_SET,
-		unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
+	f.always(deny, unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV,
+		unix.SYS_PIDFD_GETFD, unix.SYS_IOPRIO_SET,
+		unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL,
+		unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
 		unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK)
 	f.when(deny, unix.SYS_SETPRIORITY, 0, whole, unix.PRIO_USER)
 	f.when(allow, unix.SYS_SETPRIORITY, 1, whole, 0)
@@ -71,15 +76,20 @@ func (f *filter) guardProcesses(abi int) {
 
 	// The thread that starts the program shares its confinement until it ends, so
 	// Landlock would let the program signal it, and thereby the whole supervisor.
-	for _, number := range []uint32{unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PIDFD_OPEN} {
+	for _, number := range []uint32{
+		unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL,
+		unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PIDFD_OPEN,
+	} {
 		f.when(deny, number, 0, whole, uint32(unix.Getpid()), uint32(unix.Gettid()))
 	}
 	f.when(deny, unix.SYS_FCNTL, 1, whole, unix.F_SETOWN_EX)
 
 	// The first argument of these is a process, with 0 for the caller or its group.
-	aimed := []uint32{unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR}
+	aimed := []uint32{unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY,
+		unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR}
 	if abi < abiScopes {
-		aimed = append(aimed, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO)
+		aimed = append(aimed, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL,
+			unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO)
 		f.always(absent, unix.SYS_PIDFD_SEND_SIGNAL)
 		// These name a process as a file's owner, and the kernel then sends that process SIGIO.
 		const fioSetOwn = 0x8901

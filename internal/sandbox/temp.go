@@ -79,7 +79,8 @@ func Sweep() {
 	for _, parent := range tempParents() {
 		entries, _ := os.ReadDir(parent)
 		for _, entry := range entries {
-			if outer := filepath.Join(parent, entry.Name()); strings.HasPrefix(entry.Name(), tempPrefix) && entry.IsDir() && abandoned(outer) {
+			outer := filepath.Join(parent, entry.Name())
+			if strings.HasPrefix(entry.Name(), tempPrefix) && entry.IsDir() && abandoned(outer) {
 				RemoveAll(outer)
 			}
 		}

@@ -134,7 +134,8 @@ func (v view) trimPath() {
 func locations(paths []string) []string {
 	var all []string
 	for _, path := range paths {
-		all = append(all, path, fspath.FollowLinks(path), filepath.Join(fspath.FollowLinks(filepath.Dir(path)), filepath.Base(path)))
+		inRealFolder := filepath.Join(fspath.FollowLinks(filepath.Dir(path)), filepath.Base(path))
+		all = append(all, path, fspath.FollowLinks(path), inRealFolder)
 	}
 	return slices.Compact(all)
 }

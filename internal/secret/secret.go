@@ -11,7 +11,8 @@ import (
 // Mark is what stands in the place of a hidden secret.
 const Mark = "[secret]"
 
-// shortest is the fewest bytes in a secret. It spares placeholders such as "none" or "ollama", which are ordinary words.
+// shortest is the fewest bytes in a secret.
+// It spares placeholders such as "none" or "ollama", which are ordinary words.
 const shortest = 8
 
 // A Set is the secrets that Sayso was given. Its copies share them, and may be

@@ -46,7 +46,8 @@ func TestAStreamIsHiddenWhereverItPauses(t *testing.T) {
 		w := set.Writer(&got)
 		for _, p := range pieces {
 			sent.WriteString(p)
-			if _, err := w.Write([]byte(p)); err != nil || got.String() != set.HideSoFar(sent.String()) || !strings.HasPrefix(want, got.String()) {
+			_, err := w.Write([]byte(p))
+			if err != nil || got.String() != set.HideSoFar(sent.String()) || !strings.HasPrefix(want, got.String()) {
 				t.Fatalf("%q shows as %q, which does not start %q; %v", &sent, &got, want, err)
 			}
 		}

@@ -132,7 +132,8 @@ func mend(problem, rest string) string {
 	case says("after object name"):
 		return "a colon must follow the name"
 	}
-	return "this is no JSON value or name; put text and names in double quotes, and write true, false and null in lower case"
+	return "this is no JSON value or name; " +
+		"put text and names in double quotes, and write true, false and null in lower case"
 }
 
 func wanted(t reflect.Type) string {

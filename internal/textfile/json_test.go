@@ -29,7 +29,8 @@ func TestUnknownKeysAreNamed(t *testing.T) {
 		`{"Entries": {"a": {"size": {"width": 1}}, "b": {"size": null}}, /* fine */}`: "",
 		`{"entrys": {}}`: `line 1: unknown key "entrys"`,
 		"// \"widht\": 2\n{\"entries\": {\"a\": {\"size\": {\n\"widht\": 1}}}}": `line 3: unknown key "widht"`,
-		"{\"entries\": {\"a\": {\"size\": null}},\n\"size\": 1}":                `line 1: here or further down is the unknown key "size"`,
+		"{\"entries\": {\"a\": {\"size\": null}},\n\"size\": 1}": `line 1: here or further down ` +
+			`is the unknown key "size"`,
 		"{\n\"entries\": []}": "line 2",
 	} {
 		var file struct {

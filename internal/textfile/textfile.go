@@ -39,7 +39,8 @@ func Lookup(name string) (Encoding, error) {
 		codec, _ = ianaindex.IANA.Encoding(name)
 	}
 	if codec == nil || codec == encoding.Replacement {
-		return Encoding{}, fmt.Errorf("the encoding %q is unknown; use a standard name, such as utf-8, windows-1251, iso-8859-2 or shift_jis", name)
+		return Encoding{}, fmt.Errorf("the encoding %q is unknown; "+
+			"use a standard name, such as utf-8, windows-1251, iso-8859-2 or shift_jis", name)
 	}
 	if codec == unicode.UTF8 {
 		return Encoding{}, nil
@@ -134,7 +135,8 @@ func (e Encoding) Encode(text string) ([]byte, error) {
 
 func (e Encoding) encode(text string) ([]byte, error) {
 	if e.lossy {
-		return nil, fmt.Errorf("it has bytes that are not %s, and writing it would change them; name its real encoding", e)
+		return nil, fmt.Errorf("it has bytes that are not %s, and writing it would change them; "+
+			"name its real encoding", e)
 	}
 	if e.bom {
 		text = bom + text

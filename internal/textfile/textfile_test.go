@@ -64,7 +64,9 @@ func TestAssumedEncodingIsToldAndDamagesNothing(t *testing.T) {
 }
 
 func FuzzRoundTrip(f *testing.F) {
-	for _, seed := range []string{"a", "\xff\xfea\x00", "\x00a\x00b", "\xe9\x81\x8d \x90", "\xef\xbb\xbf\xff", "éé\xff"} {
+	for _, seed := range []string{
+		"a", "\xff\xfea\x00", "\x00a\x00b", "\xe9\x81\x8d \x90", "\xef\xbb\xbf\xff", "éé\xff",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -88,7 +90,8 @@ type sample struct {
 
 func TestParseJSONAllowsCommentsAndTrailingCommas(t *testing.T) {
 	var got sample
-	err := ParseJSON([]byte("\uFEFF{ // mine\r\n\"url\": \"http://x/*y*/\\\",]\", /* two\nlines */ \"args\": [\"a\",],}"), &got)
+	text := []byte("\uFEFF{ // mine\r\n\"url\": \"http://x/*y*/\\\",]\", /* two\nlines */ \"args\": [\"a\",],}")
+	err := ParseJSON(text, &got)
 	if err != nil || got.URL != `http://x/*y*/",]` || len(got.Args) != 1 {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -133,7 +133,9 @@ func (v *vault) prepend(ctx context.Context, t *task, actions []released.Action,
 	all := changes{}
 	for _, cs := range slices.Backward(steps) {
 		// Sub-agents that worked side by side each have the others' changes on record too.
-		maps.DeleteFunc(cs, func(name string, c change) bool { return among(all)(name) && all[name].After.same(c.After) })
+		maps.DeleteFunc(cs, func(name string, c change) bool {
+			return among(all)(name) && all[name].After.same(c.After)
+		})
 		all.fold(cs)
 	}
 	if t.Sides[Back].Turn.IsZero() && (len(all) > 0 || t.Gap != "") {
@@ -184,7 +186,9 @@ func (v *vault) adoptChanges(ctx context.Context, a released.Action) (cs changes
 }
 
 // changesSince compares the folder with the checkpoint before a command that was cut off, leaving out git's own files.
-func (v *vault) changesSince(ctx context.Context, before map[string]released.State) (found []released.Change, err error) {
+func (v *vault) changesSince(
+	ctx context.Context, before map[string]released.State,
+) (found []released.Change, err error) {
 	now, err := v.scan(ctx, ".")
 	if err != nil {
 		return nil, err
@@ -195,7 +199,8 @@ func (v *vault) changesSince(ctx context.Context, before map[string]released.Sta
 	for name, e := range now {
 		was := before[name]
 		_, part := inRepository(name)
-		unknown := slices.ContainsFunc(slices.Collect(parents(name)), func(dir string) bool { return before[dir].Closed })
+		closed := func(dir string) bool { return before[dir].Closed }
+		unknown := slices.ContainsFunc(slices.Collect(parents(name)), closed)
 		alike := was.Exists && e.exists() && was.Size == e.Size && (e.Kind != file || was.Modified == e.Modified)
 		if part == notGit && !unknown && !alike && e.Kind != link {
 			is := released.State{Exists: e.exists(), Mode: e.Mode, Size: e.Size, Modified: e.Modified}
@@ -214,7 +219,8 @@ func (v *vault) adoptState(ctx context.Context, name string, s released.State) (
 		return entry{}, nil
 	}
 	const unchanged = -1 // No owner was recorded.
-	e = entry{Kind: kindOf(s.Mode), Mode: s.Mode.Perm(), Size: s.Size, Modified: s.Modified, Owner: unchanged, Group: unchanged}
+	e = entry{Kind: kindOf(s.Mode), Mode: s.Mode.Perm(), Size: s.Size, Modified: s.Modified,
+		Owner: unchanged, Group: unchanged}
 	var content []byte
 	if s.Content != nil {
 		content = s.Content()

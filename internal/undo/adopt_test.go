@@ -37,7 +37,8 @@ type release struct {
 
 func newRelease(t *testing.T, files tree) release {
 	r := release{newDesk(t, files), new(rows)}
-	r.store.released = Released{Records: r.rows, Checkpoints: filepath.Join(t.TempDir(), "checkpoints"), Skills: t.TempDir()}
+	checkpoints := filepath.Join(t.TempDir(), "checkpoints")
+	r.store.released = Released{Records: r.rows, Checkpoints: checkpoints, Skills: t.TempDir()}
 	return r
 }
 
@@ -97,7 +98,8 @@ func (r release) writes(name, content string) string {
 }
 
 func TestReleasedTasksGoBackInTurnAndForthAgain(t *testing.T) {
-	r := newRelease(t, tree{"a": "first", "docs/b": "b", "media/film": "too large", "web/dist/x": "built", "thesis": "three years"})
+	r := newRelease(t, tree{"a": "first", "docs/b": "b", "media/film": "too large",
+		"web/dist/x": "built", "thesis": "three years"})
 	states := []string{r.state()}
 	r.recorded("record 1", r.writes("a", "second"))
 	states = append(states, r.state())
@@ -154,7 +156,8 @@ func TestAReleasedSkillGoesBack(t *testing.T) {
 	skills := r.store.released.Skills
 	r.check(os.Mkdir(filepath.Join(skills, "bills"), 0o700))
 	r.check(os.WriteFile(filepath.Join(skills, "bills", "SKILL.md"), []byte("steps"), 0o644))
-	r.recorded("task", fmt.Sprintf(`{"skill":"bills","folder":"bills","before":null,"after":"%x"}`, sha256.Sum256([]byte("steps"))))
+	sum := sha256.Sum256([]byte("steps"))
+	r.recorded("task", fmt.Sprintf(`{"skill":"bills","folder":"bills","before":null,"after":"%x"}`, sum))
 	request := r.request(Back)
 	request.Folders = append(request.Folders, skills)
 	if o := r.ask(request); !o.Moved {
@@ -167,7 +170,8 @@ func TestAReleasedSkillGoesBack(t *testing.T) {
 
 func TestWhatCannotBeReadIsRefusedAndNotPassedOver(t *testing.T) {
 	for record, want := range map[string]string{
-		`{"version":9,"name":"a"}`:               "this change was recorded in a form that this version of Sayso cannot read",
+		`{"version":9,"name":"a"}`: "this change was recorded in a form " +
+			"that this version of Sayso cannot read",
 		`{"version":2,"before":"x","after":"y"}`: "what they changed is no longer on record",
 	} {
 		r := newRelease(t, tree{"a": "first"})

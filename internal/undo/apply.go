@@ -75,7 +75,8 @@ func (m mover) cleanUp() {
 // unlock lets the move work in folders that are closed to their owner.
 func (m mover) unlock(_ context.Context, name string, _ *step) error {
 	dir := m.nearestFolder(name)
-	if e, s := m.look([]string{dir})[dir], m.plan[dir]; e.isFolder() && e.Mode&0o700 != 0o700 && (s == nil || s.Verdict != goes) {
+	e, s := m.look([]string{dir})[dir], m.plan[dir]
+	if e.isFolder() && e.Mode&0o700 != 0o700 && (s == nil || s.Verdict != goes) {
 		if m.root.Chmod(dir, e.Mode|0o700) == nil {
 			m.opened[dir] = e.Mode
 		}
@@ -96,10 +97,12 @@ func (m mover) nearestFolder(name string) string {
 	return "."
 }
 
-// prepare writes the drafts of a database or a repository before any of it is touched, and gives all of it up if one fails.
+// prepare writes the drafts of a database or a repository before any of it
+// is touched, and gives all of it up if one fails.
 func (m mover) prepare(ctx context.Context, name string, s *step) error {
 	group, want := s.group(name), s.Change.Before
-	alone := group == name && !slices.ContainsFunc(databaseLogs(), func(ending string) bool { return m.plan[name+ending] != nil })
+	planned := func(ending string) bool { return m.plan[name+ending] != nil }
+	alone := group == name && !slices.ContainsFunc(databaseLogs(), planned)
 	if alone || want.Kind != file || s.From != "" || !s.replaces() || m.now[name].same(want) {
 		return nil
 	}
@@ -120,7 +123,8 @@ func (m mover) rename(_ context.Context, name string, s *step) error {
 	if s.From == "" || m.now[name].same(want) || m.now[s.From].self() != want.self() {
 		return nil
 	}
-	if m.makeFolder(path.Dir(name)) != nil || !m.isAsFound(name) || !m.isAsFound(s.From) || m.root.Rename(s.From, name) != nil {
+	if m.makeFolder(path.Dir(name)) != nil || !m.isAsFound(name) || !m.isAsFound(s.From) ||
+		m.root.Rename(s.From, name) != nil {
 		return nil //nolint:nilerr // It is then made from its copy, if it has one.
 	}
 	m.now[name] = m.now[s.From]
@@ -154,7 +158,8 @@ func (m mover) put(ctx context.Context, name string, s *step) error {
 	if !want.exists() || !s.replaces() || e.same(want) {
 		return nil
 	}
-	if hidden := m.look([]string{name})[name]; !e.exists() && hidden.Kind == want.Kind && hidden.self() == want.self() && want.Kind != link {
+	hidden := m.look([]string{name})[name]
+	if !e.exists() && hidden.Kind == want.Kind && hidden.self() == want.self() && want.Kind != link {
 		m.now[name] = want // It was only out of sight, in a folder that could not be read.
 		return nil
 	}

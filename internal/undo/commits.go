@@ -119,7 +119,8 @@ func (r repository) willHave(id string) bool {
 		}
 	}
 	raw, _ := hex.DecodeString(id)
-	indexes, _ := fs.Glob(r.root.FS(), strings.NewReplacer("[", `\[`, "*", `\*`, "?", `\?`).Replace(objects)+"pack/*.idx")
+	pattern := strings.NewReplacer("[", `\[`, "*", `\*`, "?", `\?`).Replace(objects) + "pack/*.idx"
+	indexes, _ := fs.Glob(r.root.FS(), pattern)
 	return slices.ContainsFunc(indexes, func(name string) bool {
 		index := r.read(name)
 		return index == nil || bytes.Contains(index, raw)

@@ -25,7 +25,8 @@ type desk struct {
 }
 
 func newDesk(tb testing.TB, files tree) *desk {
-	d := &desk{TB: tb, dir: filepath.Join(tb.TempDir(), "work"), store: Open(filepath.Join(tb.TempDir(), "undo"), Released{})}
+	d := &desk{TB: tb, dir: filepath.Join(tb.TempDir(), "work"),
+		store: Open(filepath.Join(tb.TempDir(), "undo"), Released{})}
 	d.check(os.Mkdir(d.dir, 0o755))
 	d.fill(files)
 	d.next()
@@ -81,7 +82,8 @@ func (d *desk) sh(script string) string {
 	d.Helper()
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir = d.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=A", "GIT_COMMITTER_NAME=A", "EMAIL=a@example.org"}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=A", "GIT_COMMITTER_NAME=A", "EMAIL=a@example.org"}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		d.Fatalf("%s: %v\n%s", script, err, out)
@@ -181,7 +183,8 @@ func (d *desk) force(o Outcome, direction Direction, force Force) Outcome {
 
 func (d *desk) nothingToUndo() {
 	d.Helper()
-	if o, err := d.store.Move(d.Context(), d.request(Back)); err != ErrNoTask { //nolint:errorlint // It is never wrapped.
+	//nolint:errorlint // It is never wrapped.
+	if o, err := d.store.Move(d.Context(), d.request(Back)); err != ErrNoTask {
 		d.Errorf("there was more to undo: %s, %v", o.Text, err)
 	}
 }

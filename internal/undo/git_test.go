@@ -24,7 +24,8 @@ func newRepository(t *testing.T) *desk {
 // gitState is all that people see of a repository. It fails if the repository is broken.
 func (d *desk) gitState() string {
 	d.Helper()
-	return d.sh("git fsck --no-dangling --no-progress; git status -sb; git log --branches --tags --format='%s%d'; git stash list; cat a")
+	return d.sh("git fsck --no-dangling --no-progress; git status -sb; " +
+		"git log --branches --tags --format='%s%d'; git stash list; cat a")
 }
 
 func TestGitGoesBackAndForth(t *testing.T) {
@@ -37,7 +38,8 @@ func TestGitGoesBackAndForth(t *testing.T) {
 		"git reset -q --hard origin/main",
 		"git reset -q",
 		"git worktree add -q wt -b feature",
-		"git reset -q --hard origin/main; git stash clear; git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now",
+		"git reset -q --hard origin/main; git stash clear; git branch -qD side; " +
+			"git reflog expire --expire=now --all; git gc -q --prune=now",
 		"rm -rf .git; git init -q -b other; git commit -q --allow-empty -m new",
 	} {
 		t.Run(script, func(t *testing.T) {
@@ -137,7 +139,8 @@ func TestANewRepositoryGoesUnlessItIsInUse(t *testing.T) {
 	d.next()
 	d.run(setUp)
 	d.sh("git commit -q --allow-empty -m mine")
-	d.equal(d.undo().Text, "Removed what was new: .git/hooks/pre-push.\nChanged since by someone else, so those changes stay: .git/.")
+	d.equal(d.undo().Text,
+		"Removed what was new: .git/hooks/pre-push.\nChanged since by someone else, so those changes stay: .git/.")
 	d.equal(d.sh("git fsck --no-progress; git log --format=%s"), "mine\nfirst")
 }
 
@@ -157,7 +160,8 @@ func TestGitIsLeftSoundWhereGoingBackWouldBreakIt(t *testing.T) {
 		{"", "git stash drop -q", "git prune", wouldBreak},
 		{"", "git branch feature", "git switch -q feature", wouldBreak},
 		{"git switch -qc f; git commit -qm f; git switch -q main", "git merge -q f; git push -q", "", wasPushed},
-		{"git switch -qc f; git commit -qm f; git switch -q main", "git merge -q f", "sleep 0.02; git push -q", wasPushed},
+		{"git switch -qc f; git commit -qm f; git switch -q main", "git merge -q f",
+			"sleep 0.02; git push -q", wasPushed},
 	} {
 		t.Run(c.task+"|"+c.since, func(t *testing.T) {
 			t.Parallel()
@@ -190,7 +194,8 @@ func TestALinkedPackSurvivesGitSettingItsTime(t *testing.T) {
 func TestAShallowFetchStaysWhole(t *testing.T) {
 	d := newDesk(t, nil)
 	const commit = "git -C ../up commit -q --allow-empty -m more;"
-	d.sh("git init -q -b main ../up;" + commit + commit + "git clone -q --depth 1 file://$PWD/../up .;" + commit + commit)
+	d.sh("git init -q -b main ../up;" + commit + commit +
+		"git clone -q --depth 1 file://$PWD/../up .;" + commit + commit)
 	d.run("git fetch -q --depth 1; git branch x")
 	d.undo()
 	d.equal(d.sh("git fsck --no-dangling --no-progress; git log --format=%s origin/main; git branch"), "more\n* main")

@@ -85,13 +85,16 @@ func (v *vault) assign(now snapshot, why purpose) (map[method][]string, error) {
 			files = append(files, name)
 		}
 	}
-	slices.SortFunc(files, func(a, b string) int { return cmp.Or(cmp.Compare(now[a].Size, now[b].Size), cmp.Compare(a, b)) })
+	slices.SortFunc(files, func(a, b string) int {
+		return cmp.Or(cmp.Compare(now[a].Size, now[b].Size), cmp.Compare(a, b))
+	})
 
 	by, can := map[method][]string{}, probe{vault: v, now: now, tried: map[method]bool{}}
 	for _, name := range files {
 		m, large := unkept, now[name].Size > v.limits.large
 		switch k := known[name]; {
-		case now[name].isUntouchedSince(k) && (k.Parts != "" && b.keep(k.Size) || !k.Linked && spare > 0 && v.hasWhole(k)):
+		case now[name].isUntouchedSince(k) &&
+			(k.Parts != "" && b.keep(k.Size) || !k.Linked && spare > 0 && v.hasWhole(k)):
 			now[name] = k
 			continue
 		case large && spare > 0 && can.works(cloned, name):

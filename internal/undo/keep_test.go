@@ -104,17 +104,20 @@ func TestOnAFullDiskDeletingFreesRoom(t *testing.T) {
 	d.equal(d.held(), "0")
 
 	d.next()
-	d.equal(d.foresee(program(Named{"film", Removed})).Call.Text, "/undo could not bring back film, as no copy is kept.")
+	d.equal(d.foresee(program(Named{"film", Removed})).Call.Text,
+		"/undo could not bring back film, as no copy is kept.")
 	d.run("rm film")
 	d.equal(d.held(), "0")
 }
 
 func TestCardsWarnOnlyWhereItApplies(t *testing.T) {
-	d := newDesk(t, tree{"package.json": "", "dist/a": "", "node_modules/x": "", "rust/Cargo.toml": "", "rust/target/a": ""})
+	d := newDesk(t, tree{"package.json": "", "dist/a": "", "node_modules/x": "",
+		"rust/Cargo.toml": "", "rust/target/a": ""})
 	d.withoutCopies()
 	d.equal(d.foresee(program()), "{{ false} }")
 	d.write("videos/film.mp4", huge("f"))
-	d.equal(d.foresee(program()).Task, "There is no room to copy videos/film.mp4, so /undo could take back only a move or a deletion there.")
+	d.equal(d.foresee(program()).Task,
+		"There is no room to copy videos/film.mp4, so /undo could take back only a move or a deletion there.")
 	for named, want := range map[Named]string{
 		{"videos/film.mp4", Given}:     "videos/film.mp4",
 		{"videos/*.mp4", Written}:      "videos/film.mp4",

@@ -118,7 +118,8 @@ func (s *Store) choose(ctx context.Context, r Request) (id string, answered map[
 			repeated, answered[v.dir] = a.Outcome.Task, a.Outcome
 		}
 		for _, t := range v.Tasks {
-			if turn := t.Sides[r.Direction].Turn; v.reach(r, t.ID) != nil && turn.After(latest) && (t.Asked || r.Direction == Forth) {
+			turn := t.Sides[r.Direction].Turn
+			if v.reach(r, t.ID) != nil && turn.After(latest) && (t.Asked || r.Direction == Forth) {
 				id, latest = t.ID, turn
 			}
 		}
@@ -163,7 +164,9 @@ func (s *Store) Unasked(ctx context.Context, r Request) (id string, err error) {
 }
 
 // inFolders visits the vaults of a request's folders. Label goes before the names in any but the workspace.
-func (s *Store) inFolders(ctx context.Context, r Request, visit func(ctx context.Context, v *vault, label string) error) error {
+func (s *Store) inFolders(
+	ctx context.Context, r Request, visit func(ctx context.Context, v *vault, label string) error,
+) error {
 	for i, folder := range r.Folders {
 		label := ""
 		if i > 0 {
@@ -172,7 +175,8 @@ func (s *Store) inFolders(ctx context.Context, r Request, visit func(ctx context
 		if !s.knows(folder) {
 			continue
 		}
-		if err := s.with(ctx, folder, func(ctx context.Context, v *vault) error { return visit(ctx, v, label) }); err != nil {
+		labelled := func(ctx context.Context, v *vault) error { return visit(ctx, v, label) }
+		if err := s.with(ctx, folder, labelled); err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,8 @@ func TestOtherPeoplesChangesStay(t *testing.T) {
 	o := d.undo()
 	d.equal(o.Text, "Restored between and plain.\nRemoved what was new: new/file.\n"+
 		"Changed since by someone else, so those changes stay: between, gone and since.")
-	d.equal(d.read("since")+d.read("between")+d.read("gone")+d.read("new/mine")+d.read("plain"), strings.Repeat("person", 4)+"old")
+	d.equal(d.read("since")+d.read("between")+d.read("gone")+d.read("new/mine")+d.read("plain"),
+		strings.Repeat("person", 4)+"old")
 	if info, _ := os.Stat(d.at("plain")); info.Mode() != 0o600 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
@@ -97,14 +98,17 @@ func TestWhatWasMovedIsMovedBack(t *testing.T) {
 	before := d.state()
 	d.command(func() { d.move("app", "other") })
 	d.toolWrites("other/b", "changed")
-	d.equal(d.summary(), "Deleted app/b (−1)\nMoved app/a to other/a\nAdded other/b (+1)\nMoved app/node_modules/ to other/node_modules/")
+	d.equal(d.summary(),
+		"Deleted app/b (−1)\nMoved app/a to other/a\nAdded other/b (+1)\n"+
+			"Moved app/node_modules/ to other/node_modules/")
 	d.equal(d.undo().Text, "Restored app/b.\nRemoved what was new: other/b.\n"+
 		"Moved other/a back to app/a.\nMoved other/node_modules back to app/node_modules.")
 	d.equal(d.state(), before)
 }
 
 func TestBuildFoldersAreCovered(t *testing.T) {
-	d := newDesk(t, tree{"package.json": "{}", "build/icon.svg": "drawn by hand", "dist/a": "a", "vendor/b": "b", "venv/notes": "n"})
+	d := newDesk(t, tree{"package.json": "{}", "build/icon.svg": "drawn by hand",
+		"dist/a": "a", "vendor/b": "b", "venv/notes": "n"})
 	before := d.state()
 	d.run("mkdir assets; mv build/icon.svg assets; rm -r dist vendor venv")
 	d.undo()
@@ -119,7 +123,8 @@ func TestAnUndoDestroysNothingThatMayHoldWhatIsLost(t *testing.T) {
 	o := d.undo()
 	d.equal(o.Text, "Removed what was new: empty and notes.\nNo copy was kept, so node_modules/ cannot be restored.\n"+
 		"These are new but stay, as they may be all that is left of something: saved.tar.")
-	d.equal(d.force(o, Back, ForceUnsure).Text, "Removed what was new: saved.tar.\nNo copy was kept, so node_modules/ cannot be restored.")
+	d.equal(d.force(o, Back, ForceUnsure).Text,
+		"Removed what was new: saved.tar.\nNo copy was kept, so node_modules/ cannot be restored.")
 
 	d.next()
 	d.command(func() { d.move("kept/node_modules/y", "y") }, Named{"kept/node_modules/y", Moved})
@@ -141,7 +146,8 @@ func TestADamagedCopyIsNotRestored(t *testing.T) {
 }
 
 func TestOddNamesLinksAndModes(t *testing.T) {
-	d := newDesk(t, tree{"../outside/a": "private", "d/a": "mine", "e/a": "mine too", "line\nbreak \"q\"": "x", "locked/a": "x"})
+	d := newDesk(t, tree{"../outside/a": "private", "d/a": "mine", "e/a": "mine too",
+		"line\nbreak \"q\"": "x", "locked/a": "x"})
 	if runtime.GOOS == "linux" {
 		d.write("not\xffutf8", "x")
 	}
@@ -235,7 +241,9 @@ func TestOnlyItsOwnChatReachesATask(t *testing.T) {
 }
 
 func TestFoldersThatAreClosedToTheirOwner(t *testing.T) {
-	for _, script := range []string{"echo new > locked/a", "chmod u+w locked; rm locked/a; chmod u-w locked", "chmod 000 locked"} {
+	for _, script := range []string{
+		"echo new > locked/a", "chmod u+w locked; rm locked/a; chmod u-w locked", "chmod 000 locked",
+	} {
 		d := newDesk(t, tree{"locked/a": "old"})
 		d.sh("chmod 555 locked")
 		before := d.state()

@@ -152,7 +152,8 @@ func (s *step) replaces() bool {
 	return !s.Found.same(want) && (s.Found.Kind == want.Kind || !s.Found.isFolder() || !want.isFolder())
 }
 
-// judgeLocks holds back each unit of which a program has a file open. It would go on with the old file, and lose its work.
+// judgeLocks holds back each unit of which a program has a file open.
+// It would go on with the old file, and lose its work.
 func (v *vault) judgeLocks(p plan) {
 	going := map[string]*step{}
 	for _, s := range p {
@@ -174,7 +175,8 @@ func (v *vault) judgeLocks(p plan) {
 func (v *vault) judgeCommits(p plan, cs changes, force Force, ended time.Time) {
 	fates := map[string]verdict{}
 	for name, s := range p {
-		if repository, part := inRepository(name); part == gitState && s.Verdict != settled && fates[repository] == settled {
+		repository, part := inRepository(name)
+		if part == gitState && s.Verdict != settled && fates[repository] == settled {
 			fates[repository] = v.fateOfRepository(repository, cs, ended)
 		}
 	}
@@ -221,8 +223,10 @@ func (p plan) pairRenames() {
 	for _, name := range inOrder(p) {
 		s := p[name]
 		from, moved := sources[s.Change.Before.self()]
-		free := !s.Found.exists() || s.Found.Kind == file && s.Change.Before.Kind == file && s.Found.isKept() && !s.Leaves
-		if moved && free && s.Verdict == goes && from != name && p[from].From == "" && p[from].Found.same(s.Change.Before) {
+		free := !s.Found.exists() ||
+			s.Found.Kind == file && s.Change.Before.Kind == file && s.Found.isKept() && !s.Leaves
+		if moved && free && s.Verdict == goes && from != name &&
+			p[from].From == "" && p[from].Found.same(s.Change.Before) {
 			s.From, p[from].Leaves = from, true
 			delete(sources, s.Change.Before.self())
 		}
@@ -256,7 +260,8 @@ func (p plan) holdBackRemains(lossy bool) (held bool) {
 	}
 	for name, s := range p {
 		_, part := inRepository(name)
-		if s.Verdict != goes || !s.Change.isNew() || s.Found.Size == 0 || s.Leaves || part != notGit || isIncidental(name) {
+		if s.Verdict != goes || !s.Change.isNew() || s.Found.Size == 0 || s.Leaves ||
+			part != notGit || isIncidental(name) {
 			continue
 		}
 		if lossy && s.Change.ByProgram || slices.ContainsFunc(stranded[s.Found.Size], s.Found.same) {

@@ -181,7 +181,8 @@ func TestAnyTaskGoesBackAndForthWhereverACrashComes(t *testing.T) {
 		}
 		after := h.state()
 		for i, want := range []string{before, after, before} {
-			if o, err := h.crashInMove(rt, h.request(Direction(i%2))); before != after && (err != nil || h.state() != want) {
+			o, err := h.crashInMove(rt, h.request(Direction(i%2)))
+			if before != after && (err != nil || h.state() != want) {
 				rt.Fatalf("move %d: %s, %v\n%s\nwant\n%s", i, o.Text, err, h.state(), want)
 			}
 		}
@@ -226,7 +227,8 @@ func (h *history) move(chat int) {
 	for content := range before {
 		h.owed[content] = h.owed[content] || !now[content]
 	}
-	if h.running[0] != nil || h.running[1] != nil { // What comes back under a command's hands is the command's to overwrite.
+	// What comes back under a command's hands is the command's to overwrite.
+	if h.running[0] != nil || h.running[1] != nil {
 		maps.DeleteFunc(h.owed, func(content string, _ bool) bool { return now[content] && !before[content] })
 	}
 	h.rt.Log(o.Text)

@@ -39,7 +39,8 @@ func (s *Store) Run(ctx context.Context, report func(error)) {
 	}
 }
 
-// recoverAll is done at the start, because each minute that passes mixes more of people's own changes into a cut-off call's.
+// recoverAll is done at the start, because each minute that passes mixes
+// more of people's own changes into a cut-off call's.
 func (s *Store) recoverAll(ctx context.Context) error {
 	var folders []string
 	err := s.eachVault(ctx, func(v *vault) error {

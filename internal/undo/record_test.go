@@ -25,7 +25,9 @@ func TestATaskIsSummedUpAndShown(t *testing.T) {
 	d.command(func() { d.remove("tmp") })
 	d.toolWrites("e", "e\n")
 	d.toolMoves("e", "f")
-	d.equal(d.summary(), "Changed a (+2 −1)\nMoved c to d\nAdded empty/\nAdded f (+1)\nAdded new/pic\nDeleted old/b (−1)\nChanged run.sh")
+	d.equal(d.summary(),
+		"Changed a (+2 −1)\nMoved c to d\nAdded empty/\nAdded f (+1)\n"+
+			"Added new/pic\nDeleted old/b (−1)\nChanged run.sh")
 	var diff strings.Builder
 	r := d.request(Back)
 	r.Task = d.task.ID
@@ -200,7 +202,8 @@ func TestProcessesShareAWorkspace(t *testing.T) {
 		runs.Go(func() {
 			store, name := Open(d.store.dir, Released{}), fmt.Sprint("file", i)
 			r := store.Begin(t.Context(), d.dir, Task{ID: name, Chat: name, Asked: true}, program())
-			err := errors.Join(r.Failure, os.WriteFile(d.at(name), []byte(name), 0o644), store.Prune(t.Context()), r.End(t.Context()))
+			err := errors.Join(r.Failure, os.WriteFile(d.at(name), []byte(name), 0o644),
+				store.Prune(t.Context()), r.End(t.Context()))
 			text, err2 := store.Summary(t.Context(), Request{Chat: name, Task: name, Folders: []string{d.dir}})
 			if err = errors.Join(err, err2); err != nil || !strings.Contains(text, name) {
 				t.Errorf("%s: %v, %v", name, text, err)

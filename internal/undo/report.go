@@ -62,7 +62,8 @@ func (r *report) note(name string, s *step) {
 		if part == gitState || part == gitStock {
 			label = r.move.Label + repository + "/"
 		}
-		r.failed = slices.Compact(append(r.failed, fmt.Sprintf("%s (%v)", short(label), cmp.Or(errors.Unwrap(failure), failure))))
+		cause := cmp.Or(errors.Unwrap(failure), failure)
+		r.failed = slices.Compact(append(r.failed, fmt.Sprintf("%s (%v)", short(label), cause)))
 	case top != nil && s.Unit == repository && (top.Change.isNew() || top.Change.isRemoval()) && name != repository:
 		// A repository that was made or deleted is named as a whole.
 	case name != repository && (part == gitState || part == gitStock):
@@ -72,11 +73,14 @@ func (r *report) note(name string, s *step) {
 	case s.Verdict != goes:
 		r.held[s.Verdict] = append(r.held[s.Verdict], label)
 	case !s.isDone(r.now[name]):
-		if s.Found.Kind != folder || s.Change.Before.exists() { // A new folder quietly stays round what others put in it.
+		// A new folder quietly stays round what others put in it.
+		if s.Found.Kind != folder || s.Change.Before.exists() {
 			r.held[changedSince] = append(r.held[changedSince], label)
 		}
 	case s.From != "" && !r.now[s.From].same(s.Change.Before):
-		r.movedBack = append(r.movedBack, fmt.Sprintf("Moved %s back to %s.", short(r.move.Label+s.From), short(r.move.Label+name)))
+		from := short(r.move.Label + s.From)
+		to := short(r.move.Label + name)
+		r.movedBack = append(r.movedBack, fmt.Sprintf("Moved %s back to %s.", from, to))
 	case r.passed[name]:
 	case s.Change.Before.exists():
 		r.restored = append(r.restored, label)
@@ -91,7 +95,8 @@ func (r *report) note(name string, s *step) {
 func (r *report) text() string {
 	var m message
 	m.names("Restored %s.", innermost(r.restored), maxNamed)
-	m.names([...]string{Back: "Removed what was new: %s.", Forth: "Removed again: %s."}[r.move.Direction], innermost(r.removed), maxNamed)
+	format := [...]string{Back: "Removed what was new: %s.", Forth: "Removed again: %s."}[r.move.Direction]
+	m.names(format, innermost(r.removed), maxNamed)
 	m = append(m, r.movedBack[:min(len(r.movedBack), maxNamed)]...)
 	m.add(len(r.movedBack) > maxNamed, fmt.Sprintf("Moved %d more back.", len(r.movedBack)-maxNamed))
 	for _, repository := range inOrder(r.repositories) {

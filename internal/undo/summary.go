@@ -55,7 +55,8 @@ func (s *Store) Diff(ctx context.Context, r Request, w io.Writer) error {
 		for _, l := range sum.lines {
 			text := cmp.Or(v.diff(ctx, l), "# "+l.describe(0, 0)+"\n")
 			if l.from == "" && l.Before.Kind == l.After.Kind && l.Before.Mode != l.After.Mode {
-				text = fmt.Sprintf("# The mode of %s went from %o to %o.\n%s", human.Name(l.path), l.Before.Mode.Perm(), l.After.Mode.Perm(), text)
+				text = fmt.Sprintf("# The mode of %s went from %o to %o.\n%s",
+					human.Name(l.path), l.Before.Mode.Perm(), l.After.Mode.Perm(), text)
 			}
 			if _, err = io.WriteString(w, text); err != nil || ctx.Err() != nil {
 				return cmp.Or(err, context.Cause(ctx))

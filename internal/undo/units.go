@@ -33,7 +33,8 @@ func isDatabaseLog(name string) bool {
 	return slices.ContainsFunc(databaseLogs(), func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
-// companions lists the names whose later change must keep this change from going back, even if the task left them alone.
+// companions lists the names whose later change must keep this change
+// from going back, even if the task left them alone.
 func companions(name string, c change) []string {
 	repository, part := inRepository(name)
 	switch {

@@ -14,10 +14,12 @@ func TestADatabaseGoesBackWithItsLogOrNotAtAll(t *testing.T) {
 		before, task, since tree
 		report, want        string
 	}{
-		"both changed":   {tree{"app.db-wal": "a"}, tree{"app.db-wal": "b"}, nil, "Restored app.db and app.db-wal.", "1a"},
+		"both changed": {tree{"app.db-wal": "a"}, tree{"app.db-wal": "b"}, nil,
+			"Restored app.db and app.db-wal.", "1a"},
 		"a log appeared": {nil, nil, tree{"app.db-wal": "c"}, stays, "2c"},
 		"the log grew":   {tree{"app.db-wal": "a"}, nil, tree{"app.db-wal": "c"}, stays, "2c"},
-		"it was read":    {tree{"app.db-wal": "a", "app.db-shm": "x"}, nil, tree{"app.db-shm": "y"}, "Restored app.db.", "1a"},
+		"it was read": {tree{"app.db-wal": "a", "app.db-shm": "x"}, nil, tree{"app.db-shm": "y"},
+			"Restored app.db.", "1a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, tree{"app.db": "1"})

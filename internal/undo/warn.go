@@ -63,7 +63,8 @@ func isDependency(name string, e entry) bool {
 func warnOfCall(now snapshot, scope Scope) (w Warning) {
 	var names []string
 	for _, name := range exposed(now) {
-		if slices.ContainsFunc(scope.Named, func(n Named) bool { return n.threatens(name, now[name], scope.Anything) }) {
+		threatens := func(n Named) bool { return n.threatens(name, now[name], scope.Anything) }
+		if slices.ContainsFunc(scope.Named, threatens) {
 			names = append(names, change{Before: now[name]}.label(name))
 			w.Grave = w.Grave || !isDependency(name, now[name])
 		}
@@ -101,7 +102,8 @@ func (n Named) threatens(name string, e entry, byProgram bool) bool {
 	case Written:
 		return n.matches(name) || within
 	case Removed:
-		return !e.Linked && (within || n.matches(name) || n.Path == "." || slices.ContainsFunc(slices.Collect(parents(name)), n.matches))
+		return !e.Linked && (within || n.matches(name) || n.Path == "." ||
+			slices.ContainsFunc(slices.Collect(parents(name)), n.matches))
 	default:
 		return false
 	}

@@ -10,7 +10,9 @@ import (
 )
 
 func TestBackoffDoublesUpToItsCeiling(t *testing.T) {
-	for n, most := range map[int]time.Duration{1: time.Second, 2: 2 * time.Second, 5: 16 * time.Second, 6: 30 * time.Second, 1000: 30 * time.Second} {
+	for n, most := range map[int]time.Duration{
+		1: time.Second, 2: 2 * time.Second, 5: 16 * time.Second, 6: 30 * time.Second, 1000: 30 * time.Second,
+	} {
 		seen := map[time.Duration]bool{}
 		for range 50 {
 			d := Backoff(n, time.Second, 30*time.Second)
@@ -29,7 +31,8 @@ func TestSleepEndsWithItsContext(t *testing.T) {
 		cause, began := errors.New("cause"), time.Now()
 		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, cause)
 		defer cancel()
-		if first, second := Sleep(ctx, time.Second), Sleep(ctx, time.Hour); first != nil || !errors.Is(second, cause) || time.Since(began) != time.Minute {
+		first, second := Sleep(ctx, time.Second), Sleep(ctx, time.Hour)
+		if first != nil || !errors.Is(second, cause) || time.Since(began) != time.Minute {
 			t.Errorf("%v, then %v, after %v", first, second, time.Since(began))
 		}
 	})

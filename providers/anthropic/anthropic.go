@@ -20,7 +20,9 @@ func New(e *wire.Endpoint, s wire.Spec) providers.Model {
 	if v := s.Version("claude"); v >= 55 || v >= 48 && !s.Is("sonnet") {
 		wanted |= wire.LateTools
 	}
-	return wire.Negotiate(wanted, func(f wire.Features) providers.Model { return &model{endpoint: e, spec: s, features: f} })
+	return wire.Negotiate(wanted, func(f wire.Features) providers.Model {
+		return &model{endpoint: e, spec: s, features: f}
+	})
 }
 
 type model struct {
@@ -29,7 +31,9 @@ type model struct {
 	features wire.Features
 }
 
-func (m *model) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (m *model) Stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	e := m.endpoint
 	events, err := m.send(ctx, m.request(req))
 	if err != nil {
@@ -109,7 +113,8 @@ type usage struct {
 }
 
 func (u usage) neutral() providers.Usage {
-	return providers.Usage{Input: u.Fresh + u.Read + u.Written, CacheRead: u.Read, CacheWrite: u.Written, Output: u.Output}
+	return providers.Usage{Input: u.Fresh + u.Read + u.Written, CacheRead: u.Read, CacheWrite: u.Written,
+		Output: u.Output}
 }
 
 // A reply is a message while it arrives, block after block.
@@ -162,7 +167,8 @@ func (r *reply) end() (providers.Reply, error) {
 			pieces = append(pieces, wire.Piece{Length: len(b.body)})
 		case b.Type == "tool_use":
 			pieces = append(pieces, wire.Piece{})
-			out.Calls = append(out.Calls, providers.Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(string(b.body), string(b.Input))})
+			arguments := cmp.Or(string(b.body), string(b.Input))
+			out.Calls = append(out.Calls, providers.Call{ID: b.ID, Name: b.Name, Arguments: arguments})
 		case b.Type == "thinking" && b.Signature != "":
 			b.Thinking = new(string(b.body))
 			fallthrough

@@ -103,7 +103,8 @@ func (m *model) request(req providers.Request) *request {
 		r.add(h.Role, blocks(h), slices.Contains(marks, i))
 		// A change to tools would void the cache and all thinking so far. A system message adds to them instead.
 		for _, t := range late[i+1] {
-			r.add("system", []any{&block{Type: "tool_addition", Tool: &addedTool{Type: "tool_definition", Definition: tool(t)}}}, false)
+			added := &addedTool{Type: "tool_definition", Definition: tool(t)}
+			r.add("system", []any{&block{Type: "tool_addition", Tool: added}}, false)
 		}
 	}
 	return r
@@ -129,7 +130,8 @@ func (r *request) add(role providers.Role, content []any, cache bool) {
 
 func blocks(h providers.Message) (content []any) {
 	for _, i := range h.Images {
-		content = append(content, &block{Type: "image", Source: &image{Type: "base64", MediaType: i.MediaType, Data: i.Data}})
+		source := &image{Type: "base64", MediaType: i.MediaType, Data: i.Data}
+		content = append(content, &block{Type: "image", Source: source})
 	}
 	if h.Role == providers.Tool {
 		result := &block{Type: "tool_result", CallID: h.CallID, Content: h.Text, IsError: h.Failed}
@@ -144,7 +146,8 @@ func blocks(h providers.Message) (content []any) {
 		case p.Reasoning != nil:
 			content = append(content, p.Reasoning)
 		case p.Call != nil:
-			content = append(content, &block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: json.RawMessage(p.Call.Arguments)})
+			input := json.RawMessage(p.Call.Arguments)
+			content = append(content, &block{Type: "tool_use", ID: p.Call.ID, Name: p.Call.Name, Input: input})
 		default:
 			content = append(content, &block{Type: "text", Text: p.Text})
 		}

@@ -16,7 +16,8 @@ func unlocking() []providers.Request {
 	messages[2].Unlocks = []string{"tides", "removed-since"}
 	requests := []providers.Request{history(messages[:1]...), history(messages[:3]...), history(messages...)}
 	for i := 1; i < len(requests); i++ {
-		requests[i].Tools = append(weather(), providers.ToolSpec{Name: "tides", Schema: json.RawMessage(`{"type":"object"}`)})
+		tides := providers.ToolSpec{Name: "tides", Schema: json.RawMessage(`{"type":"object"}`)}
+		requests[i].Tools = append(weather(), tides)
 	}
 	return requests
 }
@@ -31,7 +32,8 @@ func TestAnUnlockedToolOnlyExtendsTheRequest(t *testing.T) {
 		var before string
 		for _, req := range unlocking() {
 			r := s.send(name, req)
-			prompt := r.at("tools") + strings.ReplaceAll(r.at("messages")+r.at("input"), `,"cache_control":{"type":"ephemeral"}`, "")
+			history := r.at("messages") + r.at("input")
+			prompt := r.at("tools") + strings.ReplaceAll(history, `,"cache_control":{"type":"ephemeral"}`, "")
 			if !strings.HasPrefix(prompt, strings.TrimSuffix(before, "]")) {
 				t.Errorf("%s:\n%s\ndoes not extend\n%s", name, prompt, before)
 			}
@@ -39,8 +41,11 @@ func TestAnUnlockedToolOnlyExtendsTheRequest(t *testing.T) {
 		}
 		equal(t, s.last().at(path), `"tides"`)
 	}
-	contains(t, s.send("anthropic/claude-sonnet-5-5", unlocking()[1]).Header.Get("Anthropic-Beta"), "inline-tools", "thinking-binding")
-	for _, name := range []string{"anthropic/claude-haiku-4-5", "openai/gpt-4.1", "openai/gpt-oss-20b", "groq/m", "ollama/m"} {
+	beta := s.send("anthropic/claude-sonnet-5-5", unlocking()[1]).Header.Get("Anthropic-Beta")
+	contains(t, beta, "inline-tools", "thinking-binding")
+	for _, name := range []string{
+		"anthropic/claude-haiku-4-5", "openai/gpt-4.1", "openai/gpt-oss-20b", "groq/m", "ollama/m",
+	} {
 		contains(t, s.send(name, unlocking()[2]).at("tools"), "tides")
 	}
 }

@@ -36,7 +36,8 @@ func (d *Directory) Default(ctx context.Context) (string, error) {
 		}
 	}
 	return "", errors.New("no model is set up\n" +
-		"Set a key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY (sayso init asks for one),\n" +
+		"Set a key, such as ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY " +
+		"(sayso init asks for one),\n" +
 		"or start Ollama with a model that has tools (ollama pull qwen3). SAYSO_MODEL=provider/model picks the model")
 }
 
@@ -49,7 +50,8 @@ func (d *Directory) hostedDefault(ctx context.Context, at *site) string {
 		return name
 	}
 	other := successor(at.Families, offered)
-	d.log.Info("the usual default model is not offered, so another is used; SAYSO_MODEL picks one", "usual", name, "model", other)
+	d.log.Info("the usual default model is not offered, so another is used; SAYSO_MODEL picks one",
+		"usual", name, "model", other)
 	return other
 }
 
@@ -77,16 +79,20 @@ func (d *Directory) offered(ctx context.Context, at *site) []wire.Spec {
 func successor(families []string, models []wire.Spec) string {
 	for _, family := range families {
 		i := slices.IndexFunc(models, func(s wire.Spec) bool {
-			return s.Is(family) && !s.Is("preview", "-exp", "lite", "fast", "highspeed", "free", "live", "audio", "code")
+			return s.Is(family) &&
+				!s.Is("preview", "-exp", "lite", "fast", "highspeed", "free", "live", "audio", "code")
 		})
 		if i >= 0 {
 			return models[i].Name
 		}
 	}
 	const few = 5
-	priced := slices.DeleteFunc(slices.Clone(models), func(s wire.Spec) bool { return s.Price == nil || s.Price.Output == 0 })
+	priced := slices.DeleteFunc(slices.Clone(models), func(s wire.Spec) bool {
+		return s.Price == nil || s.Price.Output == 0
+	})
 	if len(priced) == 0 {
 		return models[0].Name
 	}
-	return slices.MinFunc(priced[:min(few, len(priced))], func(a, b wire.Spec) int { return cmp.Compare(a.Price.Output, b.Price.Output) }).Name
+	byPrice := func(a, b wire.Spec) int { return cmp.Compare(a.Price.Output, b.Price.Output) }
+	return slices.MinFunc(priced[:min(few, len(priced))], byPrice).Name
 }

@@ -20,7 +20,8 @@ func TestADefaultThatIsNotOfferedGivesWay(t *testing.T) {
 		"":   "claude-haiku-8",
 	} {
 		for _, address := range []string{"", "http://proxy.test"} {
-			s := newStage(t, env{"ANTHROPIC_API_KEY": key, "ANTHROPIC_BASE_URL": address}, always(200, `{"anthropic":{"models":{`+others+models+`}}}`))
+			listing := always(200, `{"anthropic":{"models":{`+others+models+`}}}`)
+			s := newStage(t, env{"ANTHROPIC_API_KEY": key, "ANTHROPIC_BASE_URL": address}, listing)
 			name, _ := s.Default(t.Context())
 			equal(t, name, "anthropic/"+want)
 		}
@@ -40,7 +41,8 @@ func TestASlowCatalogLeavesTheUsualDefault(t *testing.T) {
 func TestAnOldCatalogGivesModelsOfTheSameClass(t *testing.T) {
 	catalog := always(200, shared(t, "models-dev.json"))
 	for provider, want := range map[string]string{
-		"anthropic": "claude-sonnet-4-6", "openai": "gpt-5.4-mini", "google": "gemini-3.5-flash", "moonshotai": "kimi-k2.6", "groq": "openai/gpt-oss-120b",
+		"anthropic": "claude-sonnet-4-6", "openai": "gpt-5.4-mini", "google": "gemini-3.5-flash",
+		"moonshotai": "kimi-k2.6", "groq": "openai/gpt-oss-120b",
 	} {
 		name, _ := newStage(t, env{directory.KeyVariable(provider): key}, catalog).Default(t.Context())
 		equal(t, name, provider+"/"+want)

@@ -107,14 +107,16 @@ func New(config Config) (*Directory, error) {
 	}
 	d.secrets = s.secrets
 	d.catalog = catalog.New(catalog.Config{Client: &catalogClient, Log: d.log,
-		URL: config.CatalogURL, Offline: config.Offline, Dir: config.SnapshotDir, ReadOnly: config.ReadOnly, Providers: hosted, Saved: ProviderNames()})
+		URL: config.CatalogURL, Offline: config.Offline, Dir: config.SnapshotDir, ReadOnly: config.ReadOnly,
+		Providers: hosted, Saved: ProviderNames()})
 	return d, errors.Join(s.faults...)
 }
 
 // stayOnHost keeps a redirect from taking a key or a conversation elsewhere.
 func stayOnHost(req *http.Request, via []*http.Request) error {
 	from := via[0].URL
-	if len(via) > mostRedirects || req.URL.Host != from.Host || req.URL.Scheme != from.Scheme && req.URL.Scheme != "https" {
+	elsewhere := req.URL.Host != from.Host || req.URL.Scheme != from.Scheme && req.URL.Scheme != "https"
+	if len(via) > mostRedirects || elsewhere {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -148,7 +150,8 @@ func (d *Directory) Check(name string) error {
 
 func (d *Directory) find(name string) (at *site, id string, err error) {
 	provider, id, _ := strings.Cut(name, "/")
-	if provider == "" || strings.TrimSpace(id) == "" || len(name) > longestName || strings.ContainsFunc(name, unicode.IsControl) {
+	if provider == "" || strings.TrimSpace(id) == "" ||
+		len(name) > longestName || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, "", fmt.Errorf("%q is not of the form provider/model, such as ollama/qwen3", clip.Line(name, 80))
 	}
 	at, err = d.site(provider)
@@ -240,14 +243,16 @@ func (d *Directory) known(at *site) (specs []wire.Spec) {
 }
 
 func catalogued(m catalog.Model) wire.Spec {
-	return wire.Spec{Info: m.Info, MaxOutput: m.MaxOutput, Controls: (*table.Controls)(m.Controls), Released: m.Released}
+	controls := (*table.Controls)(m.Controls)
+	return wire.Spec{Info: m.Info, MaxOutput: m.MaxOutput, Controls: controls, Released: m.Released}
 }
 
 // newestChatModels sorts models from the newest, and drops those whose names show that they
 // do not chat. Sources give embedding models the same fields as chat models.
 func newestChatModels(specs []wire.Spec) []wire.Spec {
 	specs = slices.DeleteFunc(specs, func(s wire.Spec) bool {
-		return s.Is("embed", "rerank", "whisper", "transcribe", "-tts", "tts-", "dall-e", "-image", "moderation", "-realtime", "prompt-guard")
+		return s.Is("embed", "rerank", "whisper", "transcribe", "-tts", "tts-",
+			"dall-e", "-image", "moderation", "-realtime", "prompt-guard")
 	})
 	slices.SortFunc(specs, func(a, b wire.Spec) int {
 		return cmp.Or(cmp.Compare(b.Released, a.Released), cmp.Compare(a.Name, b.Name))

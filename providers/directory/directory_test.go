@@ -19,7 +19,8 @@ import (
 )
 
 func TestBadSettingsAreReportedTogether(t *testing.T) {
-	bad := env{"OPENAI_API": "both", "GROQ_BASE_URL": key, "XAI_API_KEY": "Bearer " + key, "OLLAMA_HOST": "ftp://x", "OLLAMA_CONTEXT_LENGTH": "32k"}
+	bad := env{"OPENAI_API": "both", "GROQ_BASE_URL": key, "XAI_API_KEY": "Bearer " + key,
+		"OLLAMA_HOST": "ftp://x", "OLLAMA_CONTEXT_LENGTH": "32k"}
 	_, err := directory.New(directory.Config{Getenv: bad.get})
 	for name := range bad {
 		contains(t, errorText(err), name+" must be")
@@ -29,7 +30,8 @@ func TestBadSettingsAreReportedTogether(t *testing.T) {
 
 func TestSettingsAreAllDocumented(t *testing.T) {
 	var words []string
-	_, err := directory.New(directory.Config{Getenv: func(name string) string { words = append(words, name); return "" }})
+	getenv := func(name string) string { words = append(words, name); return "" }
+	_, err := directory.New(directory.Config{Getenv: getenv})
 	must(t, err)
 	docs, err := os.ReadFile("../../docs/providers.md")
 	must(t, err)
@@ -37,7 +39,8 @@ func TestSettingsAreAllDocumented(t *testing.T) {
 		words = append(words, p.Name, p.URL, p.Default, p.Transcriber)
 	}
 	for _, word := range words {
-		word = strings.Replace(word, "_BASE_URL", "_API_KEY", 1) // The page gives the rule that derives one name from the other.
+		// The page gives the rule that derives one name from the other.
+		word = strings.Replace(word, "_BASE_URL", "_API_KEY", 1)
 		if word != "" && !strings.Contains(string(docs), "`"+word+"`") {
 			t.Errorf("docs/providers.md lacks %s", word)
 		}
@@ -55,8 +58,10 @@ func TestAddresses(t *testing.T) {
 	} {
 		equal(t, newStage(t, env{c.variable: c.value}, everyModel).send(c.model, ask("hi")).URL.String(), c.want)
 	}
-	equal(t, newStage(t, env{"OPENAI_API_KEY": key, "OPENAI_API": "chat"}, nil).send("openai/m", ask("hi")).URL.Path, "/v1/chat/completions")
-	equal(t, newStage(t, env{"OPENAI_BASE_URL": "http://box.test", "OPENAI_API": "responses"}, nil).send("openai/m", ask("hi")).URL.Path, "/responses")
+	chat := newStage(t, env{"OPENAI_API_KEY": key, "OPENAI_API": "chat"}, nil)
+	equal(t, chat.send("openai/m", ask("hi")).URL.Path, "/v1/chat/completions")
+	responses := newStage(t, env{"OPENAI_BASE_URL": "http://box.test", "OPENAI_API": "responses"}, nil)
+	equal(t, responses.send("openai/m", ask("hi")).URL.Path, "/responses")
 }
 
 func TestWhatIsSetUp(t *testing.T) {
@@ -64,7 +69,10 @@ func TestWhatIsSetUp(t *testing.T) {
 	equal(t, s.Secrets(), []string{key, "another-key"})
 	must(t, s.Check("google/a/b"))
 	must(t, s.Check("ollama/qwen3:8b"))
-	for name, want := range map[string]string{"gpt-5": "provider/model", "google/": "provider/model", "gogle/m": "anthropic, openai", "groq/m": "set GROQ_API_KEY"} {
+	for name, want := range map[string]string{
+		"gpt-5": "provider/model", "google/": "provider/model",
+		"gogle/m": "anthropic, openai", "groq/m": "set GROQ_API_KEY",
+	} {
 		contains(t, errorText(s.Check(name)), want)
 	}
 	name, _ := s.Default(t.Context())
@@ -91,7 +99,8 @@ func TestDefaultWithoutKeys(t *testing.T) {
 	equal(t, strings.Count(errorText(err), "\n"), 2)
 	contains(t, errorText(err), "OPENAI_API_KEY", "Ollama", "SAYSO_MODEL")
 
-	s.routes["/api/tags"] = always(200, `{"models":[{"name":"small","size":1,"modified_at":"2026-05-01T00:00:00Z"},{"name":"big","size":5},
+	s.routes["/api/tags"] = always(200, `{"models":[{"name":"small","size":1,"modified_at":"2026-05-01T00:00:00Z"},
+		{"name":"big","size":5},
 		{"name":"toolless","size":9,"modified_at":"2026-01-01T00:00:00Z"},{"name":"vectors","size":99}]}`)
 	s.routes["/api/show"] = func(r *sent) *http.Response {
 		switch r.at("model") {
@@ -100,13 +109,15 @@ func TestDefaultWithoutKeys(t *testing.T) {
 		case `"vectors"`:
 			return respond(200, `{"capabilities":["embedding"]}`)
 		}
-		return respond(200, `{"capabilities":["completion","tools"],"model_info":{"general.architecture":"a","a.context_length":4096}}`)
+		return respond(200, `{"capabilities":["completion","tools"],
+			"model_info":{"general.architecture":"a","a.context_length":4096}}`)
 	}
 	name, _ := s.Default(t.Context())
 	equal(t, name, "ollama/big")
 	models, _ := s.Models(t.Context(), "ollama")
 	equal(t, models, []providers.Info{{Name: "ollama/small", Window: 4096, Tools: true, Listed: true},
-		{Name: "ollama/toolless", Window: 8192, Listed: true}, {Name: "ollama/big", Window: 4096, Tools: true, Listed: true}})
+		{Name: "ollama/toolless", Window: 8192, Listed: true},
+		{Name: "ollama/big", Window: 4096, Tools: true, Listed: true}})
 	s.start()
 	equal(t, len(s.requests("/api.json")), 0)
 
@@ -138,13 +149,16 @@ func modelsOfTheRealCatalog(t *testing.T) {
 func TestAModelThatTheCatalogLacks(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	s.routes["/models"] = always(200, `{"data":[
-		{"id":"a/new","context_length":50000,"supported_parameters":["tools","reasoning"],"architecture":{"input_modalities":["image"]},"pricing":{"prompt":"0.000002","completion":"0.000004"}},
+		{"id":"a/new","context_length":50000,"supported_parameters":["tools","reasoning"],
+			"architecture":{"input_modalities":["image"]},"pricing":{"prompt":"0.000002","completion":"0.000004"}},
 		{"id":"a/auto","supported_parameters":[],"pricing":{"prompt":"-1","completion":"-1"}},
 		{"id":"claude-opus-6","max_input_tokens":900000,"capabilities":{"thinking":{"supported":true}}}]}`)
 	for _, want := range []providers.Info{
-		{Name: "openrouter/a/new", Window: 50000, Tools: true, Vision: true, Reasons: true, Listed: true, Price: &providers.Price{Input: 2, Output: 4, CacheRead: 2, CacheWrite: 2}},
+		{Name: "openrouter/a/new", Window: 50000, Tools: true, Vision: true, Reasons: true, Listed: true,
+			Price: &providers.Price{Input: 2, Output: 4, CacheRead: 2, CacheWrite: 2}},
 		{Name: "openrouter/a/auto", Window: 128000, Listed: true, Unpriced: true},
-		{Name: "anthropic/claude-opus-6", Window: 900000, Tools: true, Vision: true, Reasons: true, Listed: true, Unpriced: true, CacheLife: 5 * time.Minute},
+		{Name: "anthropic/claude-opus-6", Window: 900000, Tools: true, Vision: true, Reasons: true, Listed: true,
+			Unpriced: true, CacheLife: 5 * time.Minute},
 		{Name: "groq/unheard-of", Window: 128000, Tools: true, Unpriced: true, CacheLife: 2 * time.Hour},
 	} {
 		_, info := s.open(want.Name)
@@ -157,7 +171,8 @@ func TestAModelThatTheCatalogLacks(t *testing.T) {
 
 func TestOnlyVercelsTagsSayWhatAModelCanDo(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
-	s.routes["/models"] = always(200, `{"data":[{"id":"llama","tags":[],"meta":{"n_ctx":8192}},{"id":"a/b","type":"language","tags":["vision"]}]}`)
+	s.routes["/models"] = always(200, `{"data":[{"id":"llama","tags":[],"meta":{"n_ctx":8192}},
+		{"id":"a/b","type":"language","tags":["vision"]}]}`)
 	for _, want := range []providers.Info{
 		{Name: "openai/llama", Window: 8192, Tools: true, Listed: true, Unpriced: true, CacheLife: time.Hour},
 		{Name: "vercel/a/b", Window: 128000, Vision: true, Listed: true, Unpriced: true},
@@ -170,8 +185,10 @@ func TestOnlyVercelsTagsSayWhatAModelCanDo(t *testing.T) {
 func TestAnthropicsListingSaysHowAModelThinks(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	s.routes["/models"] = always(200, `{"data":[
-		{"id":"claude-old","capabilities":{"thinking":{"supported":true,"types":{"enabled":{"supported":true},"adaptive":{"supported":false}}}}},
-		{"id":"claude-new","capabilities":{"thinking":{"supported":true,"types":{"enabled":{"supported":true},"adaptive":{"supported":true}}}}}]}`)
+		{"id":"claude-old","capabilities":{"thinking":{"supported":true,
+			"types":{"enabled":{"supported":true},"adaptive":{"supported":false}}}}},
+		{"id":"claude-new","capabilities":{"thinking":{"supported":true,
+			"types":{"enabled":{"supported":true},"adaptive":{"supported":true}}}}}]}`)
 	equal(t, s.send("anthropic/claude-old", ask("hi")).at("thinking.type"), `"enabled"`)
 	equal(t, s.send("anthropic/claude-new", ask("hi")).at("thinking.type"), `"adaptive"`)
 }
@@ -235,7 +252,9 @@ func TestProbe(t *testing.T) {
 	equal(t, len(s.requests("")), 0)
 	must(t, s.Probe(t.Context(), "anthropic/alias"))
 	equal(t, s.last().at("max_tokens"), "16")
-	for status, want := range map[int]string{401: "OPENROUTER_API_KEY", 402: "OPENROUTER_API_KEY", 404: "SAYSO_MODEL", 503: "OPENROUTER_BASE_URL"} {
+	for status, want := range map[int]string{
+		401: "OPENROUTER_API_KEY", 402: "OPENROUTER_API_KEY", 404: "SAYSO_MODEL", 503: "OPENROUTER_BASE_URL",
+	} {
 		s.chat = always(status, "no")
 		contains(t, errorText(s.Probe(t.Context(), "openrouter/m")), want)
 	}
@@ -249,7 +268,9 @@ func TestRecordingsGoToTheChatsProviderOrTheOneNamed(t *testing.T) {
 	s := newStage(t, env{"ANTHROPIC_API_KEY": key, "OPENAI_API_KEY": key, "GROQ_API_KEY": key,
 		"LLAMACPP_BASE_URL": "http://whisper.test"}, nil)
 	s.routes["/audio/transcriptions"] = always(200, `{"text":" hello\n"}`)
-	for named, want := range map[string][]string{"": {"api.groq.com", "whisper-large-v3-turbo"}, "llamacpp/base.en": {"whisper.test/v1/audio", "base.en"}} {
+	for named, want := range map[string][]string{
+		"": {"api.groq.com", "whisper-large-v3-turbo"}, "llamacpp/base.en": {"whisper.test/v1/audio", "base.en"},
+	} {
 		model, err := s.Transcriber(t.Context(), named, "groq/m")
 		must(t, err)
 		equal(t, model.Unpriced, named == "")

@@ -33,7 +33,8 @@ func TestGeminiGetsItsSignatureBack(t *testing.T) {
 	contains(t, foreign.at("messages.2.tool_calls.0"), "skip_thought_signature_validator")
 	lacks(t, foreign.body, "prompt_cache_key", `"store"`, "metadata")
 
-	s.chat = always(400, `[{"error":{"code":400,"message":"Function call is missing a thought_signature","status":"INVALID_ARGUMENT"}}]`)
+	s.chat = always(400, `[{"error":{"code":400,"message":"Function call is missing a thought_signature",
+		"status":"INVALID_ARGUMENT"}}]`)
 	_, _, err := s.try("google/m", ask("hi"))
 	equal(t, errorText(err), "bad request: Function call is missing a thought_signature")
 }
@@ -76,18 +77,23 @@ func TestMistralGetsIDsAndRolesThatItTakes(t *testing.T) {
 		equal(t, r.at("messages.6"), `{"role":"user","content":"next"}`)
 	}
 
-	s.chat = always(200, deltas("stop", `{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]}]}`, `{"content":"yes"}`))
+	s.chat = always(200, deltas("stop",
+		`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]}]}`,
+		`{"content":"yes"}`))
 	r := s.send("mistral/m", history(append(after(s.call("mistral/m", ask("hi"))), user("and?"))...))
-	equal(t, r.at("messages.2.content"), `[{"thinking":[{"type":"text","text":"hm"}],"type":"thinking"},{"type":"text","text":"yes"}]`)
+	equal(t, r.at("messages.2.content"),
+		`[{"thinking":[{"type":"text","text":"hm"}],"type":"thinking"},{"type":"text","text":"yes"}]`)
 }
 
 func TestOpenAIToolsWithReasoningGoToResponses(t *testing.T) {
 	for _, base := range []string{"", "https://api.openai.com/v1/", "http://proxy.test/v1"} {
 		s := newStage(t, env{"OPENAI_API_KEY": key, "OPENAI_BASE_URL": base}, everyModel)
-		s.routes["/chat/completions"] = always(400, `{"error":{"message":"Function tools with reasoning_effort are not supported for gpt-5.6"}}`)
+		s.routes["/chat/completions"] = always(400,
+			`{"error":{"message":"Function tools with reasoning_effort are not supported for gpt-5.6"}}`)
 		s.send("openai/m", history(user("hi")))
 		r := s.send("openai/m", history(user("hi")))
-		equal(t, r.URL.Path+r.at("reasoning.effort")+r.at("store")+r.at("tools.0.strict"), `/v1/responses"medium"falsefalse`)
+		equal(t, r.URL.Path+r.at("reasoning.effort")+r.at("store")+r.at("tools.0.strict"),
+			`/v1/responses"medium"falsefalse`)
 		equal(t, len(s.requests("/completions")), strings.Count(base, "proxy"))
 	}
 }
@@ -105,10 +111,12 @@ func TestStaleThinkingBlocksAreDroppedOnce(t *testing.T) {
 		n := 0
 		for ; r.at(fmt.Sprint("messages.", n)) != ""; n++ {
 			if got := r.at(fmt.Sprint("messages.", n, ".content.0.signature")); got != "" && got != sign(r, n) {
-				return respond(400, "{\"type\":\"error\",\"error\":{\"message\":\"Invalid `signature` in `thinking` block\"}}")
+				return respond(400,
+					"{\"type\":\"error\",\"error\":{\"message\":\"Invalid `signature` in `thinking` block\"}}")
 			}
 		}
-		return respond(200, claude("tool_use", `{"type":"thinking","thinking":"","signature":`+sign(r, n)+`}`, fmt.Sprintf(`{"type":"tool_use","id":"t%d","name":"weather","input":{}}`, n)))
+		return respond(200, claude("tool_use", `{"type":"thinking","thinking":"","signature":`+sign(r, n)+`}`,
+			fmt.Sprintf(`{"type":"tool_use","id":"t%d","name":"weather","input":{}}`, n)))
 	}
 	messages := []providers.Message{user("hi")}
 	for round := range 6 {
@@ -127,17 +135,21 @@ func TestStaleThinkingBlocksAreDroppedOnce(t *testing.T) {
 	equal(t, len(s.requests("")), 7)
 	r := s.last()
 	equal(t, r.at("messages.9.content.0.thinking"), `""`)
-	equal(t, r.Header.Get("Anthropic-Beta")+r.at("thinking.block_binding"), `thinking-binding-controls-2026-08-01{"prefix_mismatch_behavior":"drop_block"}`)
+	equal(t, r.Header.Get("Anthropic-Beta")+r.at("thinking.block_binding"),
+		`thinking-binding-controls-2026-08-01{"prefix_mismatch_behavior":"drop_block"}`)
 }
 
 func TestOpenRouterReasoningFragmentsAreMerged(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	detail := func(field string) string {
-		return `{"reasoning_details":[{"type":"reasoning.text","index":0,"format":"anthropic-claude-v1",` + field + `}]}`
+		return `{"reasoning_details":[{"type":"reasoning.text","index":0,"format":"anthropic-claude-v1",` +
+			field + `}]}`
 	}
-	s.chat = always(200, deltas("tool_calls", detail(`"text":"Che"`), detail(`"text":"ck"`), detail(`"signature":"S"`), callDelta))
+	s.chat = always(200, deltas("tool_calls",
+		detail(`"text":"Che"`), detail(`"text":"ck"`), detail(`"signature":"S"`), callDelta))
 	r := s.send("openrouter/m", history(after(s.call("openrouter/m", ask("hi")))...))
-	equal(t, r.at("messages.2.reasoning_details"), `[{"type":"reasoning.text","text":"Check","signature":"S","format":"anthropic-claude-v1","index":0}]`)
+	equal(t, r.at("messages.2.reasoning_details"),
+		`[{"type":"reasoning.text","text":"Check","signature":"S","format":"anthropic-claude-v1","index":0}]`)
 }
 
 func TestContentIsAlwaysPresent(t *testing.T) {
@@ -187,7 +199,8 @@ func TestGroqLetsAModelNameADeferredTool(t *testing.T) {
 func TestOpenRouterIsAskedOnceForWhatTheAccountAffords(t *testing.T) {
 	for afford, want := range map[string][]string{"1,000": {"25000", "900"}, "30": {"25000"}} {
 		s := newStage(t, keyed(), everyModel)
-		s.chat = always(402, `{"error":{"message":"You requested up to 25000 tokens, but can only afford `+afford+`.","code":402}}`)
+		s.chat = always(402,
+			`{"error":{"message":"You requested up to 25000 tokens, but can only afford `+afford+`.","code":402}}`)
 		_, _, err := s.try("openrouter/m", ask("hi"))
 		equal(t, providers.KindOf(err), providers.Quota)
 		var limits []string
@@ -200,9 +213,12 @@ func TestOpenRouterIsAskedOnceForWhatTheAccountAffords(t *testing.T) {
 
 func TestARefusalGivesItsReasonAndIsNotRetried(t *testing.T) {
 	for name, stream := range map[string]string{
-		"anthropic/m": events(`{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"category":"cyber","explanation":"Too risky"}}}`, `{"type":"message_stop"}`),
-		"openai/m":    events(`{"type":"response.failed","response":{"error":{"code":"cyber_policy","message":"Too risky"}}}`),
-		"alibaba/m":   events(`{"error":{"code":"data_inspection_failed","message":"Too risky"}}`),
+		"anthropic/m": events(`{"type":"message_delta","delta":{"stop_reason":"refusal",`+
+			`"stop_details":{"category":"cyber","explanation":"Too risky"}}}`,
+			`{"type":"message_stop"}`),
+		"openai/m": events(`{"type":"response.failed",` +
+			`"response":{"error":{"code":"cyber_policy","message":"Too risky"}}}`),
+		"alibaba/m": events(`{"error":{"code":"data_inspection_failed","message":"Too risky"}}`),
 	} {
 		s := newStage(t, keyed(), everyModel)
 		s.chat = always(200, stream)
@@ -225,7 +241,8 @@ func TestAGatewaysTokenIsSent(t *testing.T) {
 	contains(t, strings.Join(s.Secrets(), " "), "token-0123456789")
 	s.chat = always(401, "token-0123456789 has expired")
 	_, _, err := s.try(name, ask("hi"))
-	equal[error](t, err, &providers.Error{Kind: providers.Auth, Message: "[secret] has expired", Setting: "ANTHROPIC_AUTH_TOKEN"})
+	equal[error](t, err,
+		&providers.Error{Kind: providers.Auth, Message: "[secret] has expired", Setting: "ANTHROPIC_AUTH_TOKEN"})
 
 	s = newStage(t, env{"ANTHROPIC_API_KEY": key, "ANTHROPIC_AUTH_TOKEN": "token-0123456789"}, nil)
 	equal(t, s.send("anthropic/m", ask("hi")).Header.Get("Authorization"), "")

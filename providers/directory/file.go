@@ -54,12 +54,14 @@ type costEntry struct {
 	CacheWrite *float64 `json:"cache_write"`
 }
 
-// price charges cached tokens as ordinary input unless they have a price. It is nil if a price is missing or below zero.
+// price charges cached tokens as ordinary input unless they have a price.
+// It is nil if a price is missing or below zero.
 func (c costEntry) price() *providers.Price {
 	if c.Input == nil || c.Output == nil {
 		return nil
 	}
-	p := providers.Price{Input: *c.Input, Output: *c.Output, CacheRead: *cmp.Or(c.CacheRead, c.Input), CacheWrite: *cmp.Or(c.CacheWrite, c.Input)}
+	p := providers.Price{Input: *c.Input, Output: *c.Output,
+		CacheRead: *cmp.Or(c.CacheRead, c.Input), CacheWrite: *cmp.Or(c.CacheWrite, c.Input)}
 	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 {
 		return nil
 	}
@@ -109,7 +111,9 @@ func (m modelEntry) apply(s wire.Spec) wire.Spec {
 	if m.Efforts != nil {
 		s.Reasons, s.Controls = true, &table.Controls{Efforts: m.Efforts}
 	}
-	s.Tools, s.Vision, s.Reasons = *cmp.Or(m.Tools, &s.Tools), *cmp.Or(m.Vision, &s.Vision), *cmp.Or(m.Reasoning, &s.Reasons)
+	s.Tools = *cmp.Or(m.Tools, &s.Tools)
+	s.Vision = *cmp.Or(m.Vision, &s.Vision)
+	s.Reasons = *cmp.Or(m.Reasoning, &s.Reasons)
 	if m.Cost != nil {
 		s.Price = m.Cost.price()
 	}

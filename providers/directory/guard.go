@@ -41,7 +41,9 @@ func (g *guarded) idle() time.Duration {
 	return plainIdle
 }
 
-func (g *guarded) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (g *guarded) Stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	call, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	giveUp := func(limit time.Duration, kind providers.Kind, format string) *time.Timer {
@@ -94,14 +96,17 @@ func textSize(req providers.Request) int {
 	return size
 }
 
-func (g *guarded) stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (g *guarded) stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	if !g.spec.Tools {
 		req.Tools = nil
 	}
 	req.Tools = wire.MendTools(g.spec, req.Tools)
 	reply, err := g.adapter.Stream(ctx, req, emit)
 	// A signature may be bound to the conversation before it, which offloading and compaction change.
-	badReplay := wire.Refused(err, "signature", "thinking` block", "thinking block", "encrypted content", "encrypted_content", "'reasoning'")
+	badReplay := wire.Refused(err, "signature", "thinking` block", "thinking block",
+		"encrypted content", "encrypted_content", "'reasoning'")
 	if badReplay && slices.ContainsFunc(req.Messages, g.wrote) {
 		req.Messages = slices.Clone(req.Messages)
 		for i := range req.Messages {

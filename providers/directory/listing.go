@@ -29,7 +29,8 @@ func list(ctx context.Context, e *wire.Endpoint) (specs []wire.Spec, err error) 
 		return nil, e.Fail(providers.BadRequest, "the server's listing of models has an unknown form")
 	}
 	for _, m := range page.Data {
-		if m.ID != "" && !slices.Contains([]string{"embedding", "embeddings", "image", "video", "audio", "rerank", "moderation"}, m.Type) {
+		otherTypes := []string{"embedding", "embeddings", "image", "video", "audio", "rerank", "moderation"}
+		if m.ID != "" && !slices.Contains(otherTypes, m.Type) {
 			specs = append(specs, m.spec(e.Name))
 		}
 	}
@@ -82,7 +83,8 @@ type listed struct {
 func (m listed) spec(provider string) wire.Spec {
 	s := guess(provider + "/" + strings.TrimPrefix(m.ID, "models/")) // Google's prefix
 	s.Listed, s.Price = true, m.price()
-	if window := cmp.Or(m.MaxInput, m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLength, m.Meta.Window); window > 0 {
+	window := cmp.Or(m.MaxInput, m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLength, m.Meta.Window)
+	if window > 0 {
 		s.Window = window
 	}
 	s.MaxOutput = cmp.Or(m.MaxTokens, m.MaxCompletion)

@@ -12,7 +12,8 @@ import (
 // What is refused once stays in a conversation, and would be refused in every later request.
 
 func TestSchemasThatProvidersRefuseAreMended(t *testing.T) {
-	const odd = `{"type":"object","properties":{"ids":{"type":"array"}},"oneOf":[{"properties":{"city":{"type":"string"}}}]}`
+	const odd = `{"type":"object","properties":{"ids":{"type":"array"}},` +
+		`"oneOf":[{"properties":{"city":{"type":"string"}}}]}`
 	s := newStage(t, keyed(), everyModel)
 	for _, name := range protocols() {
 		req := ask("hi")
@@ -26,16 +27,18 @@ func TestSchemasThatProvidersRefuseAreMended(t *testing.T) {
 
 func TestARefusedPictureIsBlamed(t *testing.T) {
 	for name, refusal := range map[string]handler{
-		"llamacpp/m":  always(400, `{"error":{"code":400,"message":"Failed to load image or audio file"}}`),
-		"ollama/m":    always(500, `{"error":"failed to process inputs: image: unknown format"}`),
-		"anthropic/m": always(400, `{"error":{"message":"messages.0.content.0.image.source.base64.data: a dimension is too large"}}`),
+		"llamacpp/m": always(400, `{"error":{"code":400,"message":"Failed to load image or audio file"}}`),
+		"ollama/m":   always(500, `{"error":"failed to process inputs: image: unknown format"}`),
+		"anthropic/m": always(400,
+			`{"error":{"message":"messages.0.content.0.image.source.base64.data: a dimension is too large"}}`),
 	} {
 		s := newStage(t, keyed(), everyModel)
 		s.chat = refusal
 		req := ask("what is this?")
 		req.Messages[0].Images = []providers.Image{{MediaType: "image/webp", Data: []byte("PNG!")}}
 		_, _, err := s.try(name, req)
-		if failure, ok := errors.AsType[*providers.Error](err); !ok || failure.Kind != providers.BadRequest || failure.Blame != providers.BlamePicture {
+		failure, ok := errors.AsType[*providers.Error](err)
+		if !ok || failure.Kind != providers.BadRequest || failure.Blame != providers.BlamePicture {
 			t.Errorf("%s: %#v", name, err)
 		}
 		equal(t, len(s.requests("")), 1)
@@ -68,7 +71,8 @@ func TestEarlierCallsAreTextInARequestWithoutTools(t *testing.T) {
 	for _, name := range protocols() {
 		req := history(cycle("c1")...)
 		req.Tools = nil
-		req.Messages[1].Replay = &providers.Replay{Model: name, Data: json.RawMessage(`[{"reasoning":{"signature":"S1"}},{}]`)}
+		signed := json.RawMessage(`[{"reasoning":{"signature":"S1"}},{}]`)
+		req.Messages[1].Replay = &providers.Replay{Model: name, Data: signed}
 		body := s.send(name, req).body
 		contains(t, body, "called weather", "sunny")
 		lacks(t, body, "tool_", "function_call", "S1")

@@ -31,7 +31,8 @@ func (s *settings) namedSites(path string) (sites []*site) {
 		at := r.site(name, file.Providers[name])
 		s.secrets = append(s.secrets, r.secrets...)
 		for _, fault := range r.faults {
-			s.faults = append(s.faults, fmt.Errorf("%s: %s: %q: %w", fileSetting, path, clip.Line(name, longestProvider), fault))
+			shown := clip.Line(name, longestProvider)
+			s.faults = append(s.faults, fmt.Errorf("%s: %s: %q: %w", fileSetting, path, shown, fault))
 		}
 		if len(r.faults) == 0 {
 			sites = append(sites, at)
@@ -51,15 +52,18 @@ func (r *entryReader) site(name string, entry providerEntry) *site {
 	if name == "" || len(name) > longestProvider || clip.Slug(name) != name {
 		r.bad("the name", fmt.Sprintf("up to %d letters, digits, - and _", longestProvider))
 	} else if slices.Contains(ProviderNames(), name) {
-		r.bad("the name", "different from those of the built-in providers, whose addresses are set by their own variables")
+		r.bad("the name", "different from those of the built-in providers, "+
+			"whose addresses are set by their own variables")
 	}
-	at := &site{set: true, models: map[string]modelEntry{}, Endpoint: wire.Endpoint{Provider: r.provider(name, entry.API), Moved: true}}
+	at := &site{set: true, models: map[string]modelEntry{},
+		Endpoint: wire.Endpoint{Provider: r.provider(name, entry.API), Moved: true}}
 	at.URLVariable = fmt.Sprintf(`the "base_url" of %s in %s`, name, fileSetting)
 	before := len(r.faults)
 	if address := r.expand(entry.BaseURL); len(r.faults) == before {
 		at.URL = r.address(at.Provider, `"base_url"`, address)
 	}
-	if strings.HasSuffix(at.URL, "/chat/completions") || strings.HasSuffix(at.URL, "/responses") || strings.HasSuffix(at.URL, "/messages/v1") {
+	if strings.HasSuffix(at.URL, "/chat/completions") || strings.HasSuffix(at.URL, "/responses") ||
+		strings.HasSuffix(at.URL, "/messages/v1") {
 		r.bad(`"base_url"`, "the address without the path of a call, such as https://example.com/v1")
 	}
 	r.variables = nil
@@ -67,7 +71,8 @@ func (r *entryReader) site(name string, entry providerEntry) *site {
 	r.checkKey(`"api_key"`, at.Key)
 	r.keepSecret(at.Key)
 	at.Header = r.header(entry.Headers)
-	at.KeyVariable = cmp.Or(strings.Join(r.variables, " and "), fmt.Sprintf(`the "api_key" of %s in %s`, name, fileSetting))
+	field := fmt.Sprintf(`the "api_key" of %s in %s`, name, fileSetting)
+	at.KeyVariable = cmp.Or(strings.Join(r.variables, " and "), field)
 	at.Query, at.Secrets = r.query(entry.Query), r.secrets
 	for _, id := range slices.Sorted(maps.Keys(entry.Models)) {
 		m := entry.Models[id]
@@ -82,7 +87,8 @@ func (r *entryReader) site(name string, entry providerEntry) *site {
 
 // provider makes a row for a server of which only the protocol is known.
 func (r *entryReader) provider(name, api string) table.Provider {
-	p := table.Provider{Name: name, URL: "https://example.com/v1", Controls: table.Controls{Efforts: []string{"low", "medium", "high"}}}
+	p := table.Provider{Name: name, URL: "https://example.com/v1",
+		Controls: table.Controls{Efforts: []string{"low", "medium", "high"}}}
 	switch strings.ToLower(strings.TrimSpace(api)) {
 	case "", "chat":
 	case "responses":
@@ -99,7 +105,8 @@ func (r *entryReader) provider(name, api string) table.Provider {
 
 // header counts every value as a secret, except those that only say who is calling or how.
 func (r *entryReader) header(entries map[string]string) http.Header {
-	public := []string{"Accept", "Content-Type", "User-Agent", "Referer", "Http-Referer", "X-Title", "Anthropic-Version", "Anthropic-Beta"}
+	public := []string{"Accept", "Content-Type", "User-Agent", "Referer", "Http-Referer", "X-Title",
+		"Anthropic-Version", "Anthropic-Beta"}
 	header := http.Header{}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		r.values = nil

@@ -29,14 +29,16 @@ func TestANamedEndpoint(t *testing.T) {
 			"headers": {"x-team": "Token team-0123456789", "X-Title": "Family assistant"},
 			"query": {"api-version": "2026-10-01", "sig": "signature-012345"},
 			"models": {
-				"big/m": {"context": 64000, "output": 4000, "vision": true, "reasoning": true, "cost": {"input": 1, "output": 3}},
+				"big/m": {"context": 64000, "output": 4000, "vision": true, "reasoning": true,
+					"cost": {"input": 1, "output": 3}},
 				"small": {"context": 8000, "tools": false},
 			}}}}`), nil)
 	equal(t, s.Providers(t.Context()), []string{"lab"})
 	models, err := s.Models(t.Context(), "lab")
 	must(t, err)
 	equal(t, models, []providers.Info{
-		{Name: "lab/big/m", Window: 64000, Tools: true, Vision: true, Reasons: true, Listed: true, Price: &providers.Price{Input: 1, Output: 3, CacheRead: 1, CacheWrite: 1}},
+		{Name: "lab/big/m", Window: 64000, Tools: true, Vision: true, Reasons: true, Listed: true,
+			Price: &providers.Price{Input: 1, Output: 3, CacheRead: 1, CacheWrite: 1}},
 		{Name: "lab/small", Window: 8000, Listed: true, Unpriced: true},
 	})
 	name, _ := s.Default(t.Context())
@@ -54,22 +56,28 @@ func TestANamedEndpoint(t *testing.T) {
 }
 
 func TestANamedEndpointSpeaksAnyProtocol(t *testing.T) {
-	for api, path := range map[string]string{"chat": "/v1/chat/completions", "responses": "/v1/responses", "messages": "/v1/messages", "ollama": "/api/chat"} {
-		s := newStage(t, withFile(t, `{"providers":{"lab":{"base_url":"http://lab.test/v1","api":"`+api+`","headers":{"api-key":"${LAB_KEY}"},"query":{"v":"1"}}}}`), nil)
+	for api, path := range map[string]string{
+		"chat": "/v1/chat/completions", "responses": "/v1/responses", "messages": "/v1/messages", "ollama": "/api/chat",
+	} {
+		s := newStage(t, withFile(t, `{"providers":{"lab":{"base_url":"http://lab.test/v1","api":"`+api+`",
+			"headers":{"api-key":"${LAB_KEY}"},"query":{"v":"1"}}}}`), nil)
 		r := s.send("lab/m", history(cycle("a")...))
-		equal(t, r.URL.String()+r.Header.Get("Api-Key")+r.Header.Get("Authorization"), "http://lab.test"+path+"?v=1"+key)
+		equal(t, r.URL.String()+r.Header.Get("Api-Key")+r.Header.Get("Authorization"),
+			"http://lab.test"+path+"?v=1"+key)
 	}
 }
 
 func TestAServerIsAskedForItsWindow(t *testing.T) {
 	const bare = `{"data":[{"id":"m"}]}`
+	const loaded = `{"data":[{"id":"m","max_context_length":32768,"loaded_context_length":16384}]}`
 	for want, routes := range map[int]map[string]string{
 		40960:  {"/v1/models": `{"data":[{"id":"m","max_model_len":40960}]}`},
-		16384:  {"/v1/models": bare, "/api/v0/models": `{"data":[{"id":"m","max_context_length":32768,"loaded_context_length":16384}]}`},
+		16384:  {"/v1/models": bare, "/api/v0/models": loaded},
 		8192:   {"/v1/models": bare, "/props": `{"default_generation_settings":{"n_ctx":8192}}`},
 		128000: {"/v1/models": bare},
 	} {
-		settings := withFile(t, `{"providers":{"lab":{"base_url":"http://lab.lan/v1","models":{"m":{"reasoning":true}}}}}`)
+		settings := withFile(t,
+			`{"providers":{"lab":{"base_url":"http://lab.lan/v1","models":{"m":{"reasoning":true}}}}}`)
 		settings["OPENAI_BASE_URL"] = "http://lab.lan/v1"
 		s := newStage(t, settings, everyModel)
 		s.routes = map[string]handler{}
@@ -118,7 +126,8 @@ func TestFaultsInTheProvidersFileAreNamed(t *testing.T) {
 func TestTheDocumentedFilesAreSound(t *testing.T) {
 	docs, err := os.ReadFile("../../docs/providers.md")
 	must(t, err)
-	examples := regexp.MustCompile("(?s)```jsonc\n(.*?)```").FindAllStringSubmatch(strings.ReplaceAll(string(docs), "\r", ""), -1)
+	page := strings.ReplaceAll(string(docs), "\r", "")
+	examples := regexp.MustCompile("(?s)```jsonc\n(.*?)```").FindAllStringSubmatch(page, -1)
 	if len(examples) == 0 {
 		t.Error("docs/providers.md has no example")
 	}

@@ -169,7 +169,8 @@ func (at *site) complete(s wire.Spec) wire.Spec {
 	return s
 }
 
-// withWritePrice corrects the price of models that charge a quarter more to write their cache, which some sources leave out.
+// withWritePrice corrects the price of models that charge a quarter more to
+// write their cache, which some sources leave out.
 func withWritePrice(price *providers.Price) *providers.Price {
 	if price == nil || price.CacheWrite != price.Input {
 		return price

@@ -39,9 +39,11 @@ func (d *Directory) Probe(ctx context.Context, name string) error {
 	case failure.Kind == providers.Quota, failure.Kind == providers.RateLimit:
 		return fmt.Errorf("%s takes no calls now (%w); check the account behind %s", at.Name, err, at.KeyVariable)
 	case failure.Kind == providers.Overload, failure.Setting != "":
-		return fmt.Errorf("%s does not answer as it should (%w); check that it is up, and %s", at.Name, err, at.URLVariable)
+		return fmt.Errorf("%s does not answer as it should (%w); check that it is up, and %s",
+			at.Name, err, at.URLVariable)
 	}
-	return fmt.Errorf("%s does not serve %s (%w); name another model in SAYSO_MODEL, or wherever this one is set", at.Name, id, err)
+	return fmt.Errorf("%s does not serve %s (%w); name another model in SAYSO_MODEL, or wherever this one is set",
+		at.Name, id, err)
 }
 
 func (d *Directory) probe(ctx context.Context, at *site, id string) error {
@@ -59,6 +61,7 @@ func (d *Directory) probe(ctx context.Context, at *site, id string) error {
 		}
 	}
 	spec.MaxOutput = probeTokens
-	_, err := at.model(e, spec).Stream(ctx, providers.Request{Messages: []providers.Message{{Role: providers.User, Text: "Say OK."}}}, nil)
+	request := providers.Request{Messages: []providers.Message{{Role: providers.User, Text: "Say OK."}}}
+	_, err := at.model(e, spec).Stream(ctx, request, nil)
 	return err
 }

@@ -19,7 +19,8 @@ func TestRealOllama(t *testing.T) {
 	}
 	history := cycle("call_1")
 	for _, want := range []providers.Info{
-		{Name: localtest.Thinker, Tools: true, Reasons: true}, {Name: localtest.Plain, Tools: true}, {Name: localtest.Toolless},
+		{Name: localtest.Thinker, Tools: true, Reasons: true}, {Name: localtest.Plain, Tools: true},
+		{Name: localtest.Toolless},
 	} {
 		want.Window, want.Listed = 4096, true
 		history = converse(t, d, want, history)
@@ -30,12 +31,14 @@ func TestRealOllama(t *testing.T) {
 func TestRealLlamaCpp(t *testing.T) {
 	address := localtest.LlamaCpp(t)
 	d := realDirectory(t, env{"LLAMACPP_BASE_URL": address, "OPENAI_BASE_URL": address})
-	want := providers.Info{Name: localtest.Llama, Window: localtest.LlamaWindow, Tools: true, Reasons: true, Listed: true}
+	want := providers.Info{Name: localtest.Llama, Window: localtest.LlamaWindow,
+		Tools: true, Reasons: true, Listed: true}
 	if models, err := d.Models(t.Context(), "llamacpp"); len(models) != 1 || models[0] != want {
 		t.Errorf("models: %+v, %v", models, err)
 	}
 	converse(t, d, want, cycle("call_1"))
-	converse(t, d, providers.Info{Name: "openai/tiny", Window: localtest.LlamaWindow, Tools: true, Listed: true}, cycle("call_1"))
+	tiny := providers.Info{Name: "openai/tiny", Window: localtest.LlamaWindow, Tools: true, Listed: true}
+	converse(t, d, tiny, cycle("call_1"))
 }
 
 func realDirectory(t *testing.T, settings env) *directory.Directory {
@@ -45,14 +48,17 @@ func realDirectory(t *testing.T, settings env) *directory.Directory {
 }
 
 // converse goes on with a history at every level of reasoning, and then overfills the window.
-func converse(t *testing.T, d *directory.Directory, want providers.Info, history []providers.Message) []providers.Message {
+func converse(
+	t *testing.T, d *directory.Directory, want providers.Info, history []providers.Message,
+) []providers.Message {
 	t.Helper()
 	must(t, d.Probe(t.Context(), want.Name))
 	model, info, err := d.Open(t.Context(), want.Name)
 	must(t, err)
 	equal(t, info, want)
 	for _, level := range providers.Levels() {
-		req := providers.Request{System: "Be brief.", Messages: history, Tools: weather(), Reasoning: level, Notice: "Sum up.", MustAnswer: level == providers.High}
+		req := providers.Request{System: "Be brief.", Messages: history, Tools: weather(), Reasoning: level,
+			Notice: "Sum up.", MustAnswer: level == providers.High}
 		reply, err := model.Stream(t.Context(), req, func(providers.Event) {})
 		must(t, err)
 		t.Logf("%s, %s: %q %+v", want.Name, level, reply.Text, reply.Usage)

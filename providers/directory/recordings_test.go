@@ -47,7 +47,9 @@ func TestRecordings(t *testing.T) {
 				must(t, err)
 				compare(t, provider, line[1], reply, thought)
 				echoed := s.send(name, history(after(reply)...)).body
-				for _, m := range regexp.MustCompile(`"(?:signature|thought_signature|data)":"([^"]+)"|output_item.done.*?"encrypted_content":"([^"]+)"`).FindAllStringSubmatch(bodies[i], -1) {
+				sealed := regexp.MustCompile(`"(?:signature|thought_signature|data)":"([^"]+)"|` +
+					`output_item.done.*?"encrypted_content":"([^"]+)"`)
+				for _, m := range sealed.FindAllStringSubmatch(bodies[i], -1) {
 					contains(t, echoed, m[1]+m[2])
 				}
 			}
@@ -104,7 +106,8 @@ func compare(t *testing.T, provider, line string, reply providers.Reply, thought
 	}
 	equal(t, reply.Calls, calls)
 
-	want := providers.Usage{Input: number(`(?:prompt|input)_tokens=(\d+)`), Output: number(`(?:completion|output)_tokens=(\d+)`),
+	want := providers.Usage{Input: number(`(?:prompt|input)_tokens=(\d+)`),
+		Output:    number(`(?:completion|output)_tokens=(\d+)`),
 		CacheRead: number(`cached_tokens=(\d+)`), Reasoning: number(`reasoning_tokens=(\d+)`)}
 	if provider == "llamacpp" { // its cache count is in the timings, which the line leaves out
 		want.CacheRead = map[int]int{139: 138, 197: 161}[want.Input]
@@ -133,7 +136,8 @@ func TestRecordedErrors(t *testing.T) {
 		s.chat = always(r.Status, r.Body)
 		for _, name := range protocols() {
 			_, _, err := s.try(name, ask("hi"))
-			equal(t, providers.KindOf(err), map[int]providers.Kind{400: providers.Overflow, 429: providers.RateLimit}[r.Status])
+			want := map[int]providers.Kind{400: providers.Overflow, 429: providers.RateLimit}[r.Status]
+			equal(t, providers.KindOf(err), want)
 		}
 	}
 }

@@ -64,7 +64,8 @@ func newStage(t *testing.T, settings env, catalog handler) *stage {
 	t.Helper()
 	s := &stage{t: t, routes: map[string]handler{"/api.json": catalog}, chat: fine}
 	var err error
-	s.Directory, err = directory.New(directory.Config{Getenv: settings.get, ProvidersFile: settings["SAYSO_PROVIDERS_CONFIG"], Client: &http.Client{Transport: s}})
+	s.Directory, err = directory.New(directory.Config{Getenv: settings.get,
+		ProvidersFile: settings["SAYSO_PROVIDERS_CONFIG"], Client: &http.Client{Transport: s}})
 	must(t, err)
 	var running sync.WaitGroup
 	ctx, cancel := context.WithCancel(t.Context())
@@ -74,9 +75,11 @@ func newStage(t *testing.T, settings env, catalog handler) *stage {
 		if strings.Contains(r.body, "think") {
 			thinking = `,"thinking"`
 		}
-		return respond(200, `{"capabilities":["completion","tools","vision"`+thinking+`],"model_info":{"general.architecture":"x","x.context_length":262144}}`)
+		return respond(200, `{"capabilities":["completion","tools","vision"`+thinking+`],
+			"model_info":{"general.architecture":"x","x.context_length":262144}}`)
 	}
-	s.routes["/props"] = always(200, `{"default_generation_settings":{"n_ctx":8192},"chat_template":"enable_thinking <think></think>","modalities":{"vision":true}}`)
+	s.routes["/props"] = always(200, `{"default_generation_settings":{"n_ctx":8192},
+		"chat_template":"enable_thinking <think></think>","modalities":{"vision":true}}`)
 	s.start = sync.OnceFunc(func() { running.Go(func() { s.Run(ctx) }) })
 	return s
 }
@@ -213,11 +216,14 @@ func deltas(finish string, each ...string) string {
 
 // claude is a whole Messages stream.
 func claude(stop string, blocks ...string) string {
-	all := []string{`{"type":"message_start","message":{"usage":{"input_tokens":10,"cache_read_input_tokens":200,"cache_creation_input_tokens":30,"output_tokens":1}}}`}
+	all := []string{`{"type":"message_start","message":{"usage":{"input_tokens":10,` +
+		`"cache_read_input_tokens":200,"cache_creation_input_tokens":30,"output_tokens":1}}}`}
 	for _, b := range blocks {
 		all = append(all, `{"type":"content_block_start","content_block":`+b+`}`, `{"type":"content_block_stop"}`)
 	}
-	return events(append(all, `{"type":"message_delta","delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":5}}`, `{"type":"message_stop"}`)...)
+	return events(append(all,
+		`{"type":"message_delta","delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":5}}`,
+		`{"type":"message_stop"}`)...)
 }
 
 // fine answers "ok" in the request's protocol.
@@ -226,7 +232,8 @@ func fine(r *sent) *http.Response {
 	case "messages":
 		return respond(200, claude("end_turn", `{"type":"text","text":"ok"}`))
 	case "responses":
-		return respond(200, events(`{"type":"response.output_text.delta","delta":"ok"}`, `{"type":"response.completed"}`))
+		return respond(200, events(`{"type":"response.output_text.delta","delta":"ok"}`,
+			`{"type":"response.completed"}`))
 	case "chat":
 		return respond(200, `{"model":"m","message":{"content":"ok"},"done":true}`+"\n")
 	}
@@ -237,8 +244,10 @@ func fine(r *sent) *http.Response {
 func everyModel(*sent) *http.Response {
 	var all []string
 	for _, name := range directory.ProviderNames() {
-		const m = `{"tool_call":true,"reasoning":true,"limit":{"context":200000,"output":64000},"modalities":{"input":["text","image"]}}`
-		all = append(all, fmt.Sprintf(`%q:{"models":{"m":%s,"claude-opus-4-7":%[2]s,"claude-haiku-4-5":%[2]s,"claude-opus-5-5":%[2]s,"claude-sonnet-5-5":%[2]s,
+		const m = `{"tool_call":true,"reasoning":true,"limit":{"context":200000,"output":64000},
+			"modalities":{"input":["text","image"]}}`
+		all = append(all, fmt.Sprintf(`%q:{"models":{"m":%s,"claude-opus-4-7":%[2]s,
+			"claude-haiku-4-5":%[2]s,"claude-opus-5-5":%[2]s,"claude-sonnet-5-5":%[2]s,
 			"plain":{"tool_call":true,"limit":{"context":9000}},"toolless":{"limit":{"context":9000}}}}`, name, m))
 	}
 	return respond(200, "{"+strings.Join(all, ",")+"}")
@@ -260,12 +269,14 @@ func ask(text string) providers.Request {
 }
 
 func history(messages ...providers.Message) providers.Request {
-	return providers.Request{System: "Be brief.", Messages: messages, Tools: weather(), Reasoning: providers.Medium, CacheKey: "telegram:1001"}
+	return providers.Request{System: "Be brief.", Messages: messages, Tools: weather(),
+		Reasoning: providers.Medium, CacheKey: "telegram:1001"}
 }
 
 // answer is a reply as the history has it after a restart.
 func answer(reply providers.Reply) (m providers.Message) {
-	data, _ := json.Marshal(providers.Message{Role: providers.Assistant, Text: reply.Text, Calls: reply.Calls, Replay: reply.Replay})
+	data, _ := json.Marshal(providers.Message{Role: providers.Assistant, Text: reply.Text,
+		Calls: reply.Calls, Replay: reply.Replay})
 	_ = json.Unmarshal(data, &m)
 	return m
 }
@@ -274,7 +285,8 @@ func answer(reply providers.Reply) (m providers.Message) {
 func after(reply providers.Reply) []providers.Message {
 	messages := []providers.Message{user("hi"), answer(reply)}
 	for _, call := range reply.Calls {
-		messages = append(messages, providers.Message{Role: providers.Tool, CallID: call.ID, ToolName: call.Name, Text: "sunny"})
+		result := providers.Message{Role: providers.Tool, CallID: call.ID, ToolName: call.Name, Text: "sunny"}
+		messages = append(messages, result)
 	}
 	return messages
 }
@@ -288,7 +300,8 @@ func cycle(ids ...string) []providers.Message {
 }
 
 func weather() []providers.ToolSpec {
-	return []providers.ToolSpec{{Name: "weather", Description: "Tell it.", Schema: json.RawMessage(`{"type":"object","properties":{"city":{"type":"string"}}}`)}}
+	schema := json.RawMessage(`{"type":"object","properties":{"city":{"type":"string"}}}`)
+	return []providers.ToolSpec{{Name: "weather", Description: "Tell it.", Schema: schema}}
 }
 
 func must(t *testing.T, err error) {

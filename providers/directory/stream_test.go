@@ -21,17 +21,23 @@ import (
 func withCalls(cut bool) map[string]string {
 	pick := func(whole, limit string) string { return map[bool]string{false: whole, true: limit}[cut] }
 	item := func(id, status string) string {
-		return `{"type":"response.output_item.done","item":{"type":"function_call","status":"` + status + `","call_id":"` + id + `","name":"weather","arguments":"{}"}}`
+		return `{"type":"response.output_item.done","item":{"type":"function_call","status":"` + status +
+			`","call_id":"` + id + `","name":"weather","arguments":"{}"}}`
 	}
 	use := func(id string) string { return `{"type":"tool_use","id":"` + id + `","name":"weather","input":{}}` }
 	native := func(id string) string {
-		return `{"model":"m","message":{"tool_calls":[{"id":"` + id + `","function":{"name":"weather","arguments":{}}}]}}` + "\n"
+		return `{"model":"m","message":{"tool_calls":[{"id":"` + id +
+			`","function":{"name":"weather","arguments":{}}}]}}` + "\n"
 	}
 	return map[string]string{
-		"deepseek/m":  strings.TrimSuffix(deltas(pick("stop", "length"), callDelta, strings.ReplaceAll(callDelta, "c1", "c2")), events("[DONE]")),
-		"openai/m":    events(item("c1", "completed"), item("c2", pick("completed", "incomplete")), `{"type":"response.`+pick("completed", "incomplete")+`"}`),
+		"deepseek/m": strings.TrimSuffix(
+			deltas(pick("stop", "length"), callDelta, strings.ReplaceAll(callDelta, "c1", "c2")),
+			events("[DONE]")),
+		"openai/m": events(item("c1", "completed"), item("c2", pick("completed", "incomplete")),
+			`{"type":"response.`+pick("completed", "incomplete")+`"}`),
 		"anthropic/m": claude(pick("tool_use", "max_tokens"), use("c1"), use("c2")),
-		"ollama/m":    native("c1") + native("c2") + `{"model":"m","done":true,"done_reason":"` + pick("stop", "length") + `"}`,
+		"ollama/m": native("c1") + native("c2") +
+			`{"model":"m","done":true,"done_reason":"` + pick("stop", "length") + `"}`,
 	}
 }
 
@@ -42,7 +48,8 @@ func TestAStreamCutAnywhereIsAnOverload(t *testing.T) {
 		for n := len(stream) - 1; n >= 0; n -= 3 {
 			s.chat = always(200, stream[:n])
 			reply, _, err := s.try(name, ask("hi"))
-			if providers.KindOf(err) != providers.Overload || reply.Calls != nil || strings.Contains(err.Error(), "weather") {
+			if providers.KindOf(err) != providers.Overload || reply.Calls != nil ||
+				strings.Contains(err.Error(), "weather") {
 				t.Fatalf("%s cut after %q: %+v, %v", name, stream[:n], reply, err)
 			}
 		}
@@ -61,7 +68,9 @@ func TestACallAtTheOutputLimitNeverRuns(t *testing.T) {
 		equal(t, reply.Calls, []providers.Call{{ID: "c1", Name: "weather", Arguments: "{}"}})
 		equal(t, reply.Cut.ID, "c2")
 	}
-	s.chat = always(200, events(`{"type":"response.output_item.added","item":{"type":"function_call","name":"weather"}}`, `{"type":"response.incomplete"}`))
+	s.chat = always(200, events(
+		`{"type":"response.output_item.added","item":{"type":"function_call","name":"weather"}}`,
+		`{"type":"response.incomplete"}`))
 	equal(t, s.call("openai/m", ask("hi")).Cut, &providers.Call{Name: "weather"})
 }
 
@@ -77,7 +86,10 @@ func TestAReplyThatNeverEndsIsPaidForOnce(t *testing.T) {
 			s := newStage(t, keyed(), everyModel)
 			s.chat = drip(line, time.Millisecond)
 			var reply providers.Reply
-			err := providers.Retry(t.Context(), 5, func() (err error) { reply, _, err = s.try(name, ask("sing me a song")); return err })
+			err := providers.Retry(t.Context(), 5, func() (err error) {
+				reply, _, err = s.try(name, ask("sing me a song"))
+				return err
+			})
 			equal(t, providers.KindOf(err), providers.Runaway)
 			equal(t, len(s.requests("")), 1)
 			if reply.Usage.Input == 0 || line != text && reply.Usage.Output < 250_000 {
@@ -90,35 +102,45 @@ func TestAReplyThatNeverEndsIsPaidForOnce(t *testing.T) {
 func TestOddChatStreams(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	comments := strings.Repeat(": keep-alive\n\n", 500)
-	for stream, want := range map[string]string{
-		comments + deltas("stop", `{"content":"<th"}`, `{"content":"ink>hm</think>\nok"}`):           "ok",
-		`data:{"error":null,"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}` + "\r\n": "ok",
-		"{\n\"choices\": [{\"message\": {\"content\": \"ok\"},\n\"finish_reason\": \"stop\"}]}":      "ok",
-		comments + events(`{"error":{"message":"slow down","code":429}}`):                            "rate limit: slow down",
-		events(`{"id":"1","error":{"message":"upstream fell over"},"choices":[]}`):                   "overload: upstream fell over",
-		`{"base_resp":{"status_code":1008,"status_msg":"insufficient balance"}}`:                     "quota: insufficient balance",
-		`error: {"code":400,"message":"exceeds the available context size"}`:                         "overflow: exceeds the available context size",
-		"<html>Sign in</html>":                  "overload: the reply was cut off, or was not a model's",
-		deltas("content_filter"):                "refusal: the provider's content filter stopped the reply",
-		deltas("model_context_window_exceeded"): "overflow: the conversation filled the model's window",
+	for _, c := range []struct{ stream, want string }{
+		{comments + deltas("stop", `{"content":"<th"}`, `{"content":"ink>hm</think>\nok"}`), "ok"},
+		{`data:{"error":null,"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}` + "\r\n", "ok"},
+		{"{\n\"choices\": [{\"message\": {\"content\": \"ok\"},\n\"finish_reason\": \"stop\"}]}", "ok"},
+		{comments + events(`{"error":{"message":"slow down","code":429}}`), "rate limit: slow down"},
+		{
+			events(`{"id":"1","error":{"message":"upstream fell over"},"choices":[]}`),
+			"overload: upstream fell over",
+		},
+		{`{"base_resp":{"status_code":1008,"status_msg":"insufficient balance"}}`, "quota: insufficient balance"},
+		{
+			`error: {"code":400,"message":"exceeds the available context size"}`,
+			"overflow: exceeds the available context size",
+		},
+		{"<html>Sign in</html>", "overload: the reply was cut off, or was not a model's"},
+		{deltas("content_filter"), "refusal: the provider's content filter stopped the reply"},
+		{deltas("model_context_window_exceeded"), "overflow: the conversation filled the model's window"},
 	} {
-		s.chat = always(200, stream)
+		s.chat = always(200, c.stream)
 		reply, _, err := s.try("deepseek/m", ask("hi"))
 		if err != nil {
 			reply.Text += err.Error()
 		}
-		equal(t, reply.Text, want)
+		equal(t, reply.Text, c.want)
 	}
 }
 
 func TestCallsAreAssembled(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	for _, fragments := range [][]string{
-		{`"index":0,"id":"a","function":{"name":"f"}`, `"index":1,"id":"b","function":{"name":"g"}`, `"index":0,"function":{"arguments":"{\"x\":1}"}`},
-		{`"index":0,"id":"","function":{"name":"f","arguments":"{\"x\":1}"}`, `"index":0,"id":"","function":{"name":"g","arguments":"{}"}`},
+		{`"index":0,"id":"a","function":{"name":"f"}`, `"index":1,"id":"b","function":{"name":"g"}`,
+			`"index":0,"function":{"arguments":"{\"x\":1}"}`},
+		{`"index":0,"id":"","function":{"name":"f","arguments":"{\"x\":1}"}`,
+			`"index":0,"id":"","function":{"name":"g","arguments":"{}"}`},
 		{`"function":{"name":"f","arguments":"{\"x\":1}"}`, `"function":{"name":"g"}`},
-		{`"index":0,"id":"a","function":{"name":"f","arguments":{"x":1}}`, `"index":1,"id":"a","function":{"name":"g"}`},
-		{`"id":"a","function":{"name":"f","arguments":"{\"x\""}`, `"id":"a","function":{"name":"f","arguments":":1}"}`, `"id":"b","function":{"name":"g"}`},
+		{`"index":0,"id":"a","function":{"name":"f","arguments":{"x":1}}`,
+			`"index":1,"id":"a","function":{"name":"g"}`},
+		{`"id":"a","function":{"name":"f","arguments":"{\"x\""}`,
+			`"id":"a","function":{"name":"f","arguments":":1}"}`, `"id":"b","function":{"name":"g"}`},
 	} {
 		var each []string
 		for _, f := range fragments {
@@ -126,7 +148,8 @@ func TestCallsAreAssembled(t *testing.T) {
 		}
 		s.chat = always(200, deltas("stop", each...))
 		calls := s.call("groq/m", ask("hi")).Calls
-		if len(calls) != 2 || calls[0].ID == calls[1].ID || calls[0].ID == "" || calls[0].Name+calls[0].Arguments+calls[1].Name+calls[1].Arguments != `f{"x":1}g{}` {
+		if len(calls) != 2 || calls[0].ID == calls[1].ID || calls[0].ID == "" ||
+			calls[0].Name+calls[0].Arguments+calls[1].Name+calls[1].Arguments != `f{"x":1}g{}` {
 			t.Errorf("%q became %+v", fragments, calls)
 		}
 	}
@@ -135,7 +158,8 @@ func TestCallsAreAssembled(t *testing.T) {
 func TestUsageIsCountedAlike(t *testing.T) {
 	s := newStage(t, keyed(), everyModel)
 	chat := func(fields string) string {
-		return events(`{"usage":{"prompt_tokens":9,"completion_tokens":1}}`, `{"choices":[{"finish_reason":"stop"}]}`, `{`+strings.ReplaceAll(fields, "…", `"prompt_tokens":240,"completion_tokens":5`)+`}`)
+		return events(`{"usage":{"prompt_tokens":9,"completion_tokens":1}}`, `{"choices":[{"finish_reason":"stop"}]}`,
+			`{`+strings.ReplaceAll(fields, "…", `"prompt_tokens":240,"completion_tokens":5`)+`}`)
 	}
 	read := providers.Usage{Input: 240, CacheRead: 200, Output: 5}
 	written := providers.Usage{Input: 240, CacheRead: 200, CacheWrite: 30, Output: 5}
@@ -144,18 +168,23 @@ func TestUsageIsCountedAlike(t *testing.T) {
 		want         providers.Usage
 	}{
 		{"anthropic/m", claude("end_turn"), written},
-		{"openai/m", events(`{"type":"response.completed","response":{"usage":{"input_tokens":240,"output_tokens":5,"input_tokens_details":{"cached_tokens":200,"cache_write_tokens":30}}}}`), written},
-		{"alibaba/m", chat(`"usage":{…,"prompt_tokens_details":{"cached_tokens":200,"cache_creation_input_tokens":30}}`), written},
+		{"openai/m", events(`{"type":"response.completed","response":{"usage":{"input_tokens":240,"output_tokens":5,` +
+			`"input_tokens_details":{"cached_tokens":200,"cache_write_tokens":30}}}}`), written},
+		{"alibaba/m",
+			chat(`"usage":{…,"prompt_tokens_details":{"cached_tokens":200,"cache_creation_input_tokens":30}}`),
+			written},
 		{"deepseek/m", chat(`"usage":{…,"prompt_cache_hit_tokens":200}`), read},
 		{"moonshotai/m", chat(`"usage":{…,"cached_tokens":200,"cost":{"total":1}}`), read},
-		{"moonshotai/m", events(`{"choices":[{"finish_reason":"stop","usage":{"prompt_tokens":240,"completion_tokens":5,"cached_tokens":200}}]}`), read},
+		{"moonshotai/m", events(`{"choices":[{"finish_reason":"stop",` +
+			`"usage":{"prompt_tokens":240,"completion_tokens":5,"cached_tokens":200}}]}`), read},
 		{"groq/m", chat(`"x_groq":{"usage":{…,"prompt_tokens_details":{"cached_tokens":200}}}`), read},
 		{"ollama/m", `{"done":true,"prompt_eval_count":240,"prompt_eval_cached_count":200,"eval_count":5}`, read},
 	} {
 		s.chat = always(200, c.stream)
 		equal(t, s.call(c.name, ask("hi")).Usage, c.want)
 	}
-	s.chat = always(200, strings.SplitAfter(claude(""), "\n\n")[0]+events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`))
+	s.chat = always(200, strings.SplitAfter(claude(""), "\n\n")[0]+
+		events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`))
 	reply, _, err := s.try("anthropic/m", ask("hi"))
 	equal(t, errorText(err), "overload: Overloaded")
 	equal(t, reply.Usage.Input, 240)
@@ -174,7 +203,8 @@ func TestRefusalsKeepTheirHeadersAndLoseTheKey(t *testing.T) {
 		_, _, err := s.try(name, ask("hi"))
 		failure, _ := errors.AsType[*providers.Error](err)
 		variable := strings.ToUpper(strings.TrimSuffix(name, "/m")) + "_API_KEY"
-		equal(t, failure, &providers.Error{Kind: providers.Auth, Message: "wrong key: [secret]", Setting: variable, RetryAfter: 7 * time.Second})
+		equal(t, failure, &providers.Error{Kind: providers.Auth, Message: "wrong key: [secret]",
+			Setting: variable, RetryAfter: 7 * time.Second})
 		s.chat = always(502, "")
 		_, _, err = s.try(name, ask("hi"))
 		equal(t, errorText(err), "overload: HTTP 502 Bad Gateway")
@@ -218,7 +248,11 @@ func TestSilenceAndEndlessRepliesEnd(t *testing.T) {
 			s.chat = c.chat
 			began := time.Now()
 			_, _, err := s.try(c.name, ask("hi"))
-			equal(t, providers.KindOf(err), map[bool]providers.Kind{false: providers.Overload, true: providers.Runaway}[c.limit == 15*time.Minute])
+			want := providers.Overload
+			if c.limit == 15*time.Minute {
+				want = providers.Runaway
+			}
+			equal(t, providers.KindOf(err), want)
 			equal(t, time.Since(began), c.limit)
 		}
 		s.chat = hang
@@ -273,7 +307,9 @@ func TestAConnectionThatTheServerHasDroppedIsDialledAnew(t *testing.T) {
 }
 
 func TestAKeyDoesNotFollowARedirect(t *testing.T) {
-	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the other server was called") }))
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("the other server was called")
+	}))
 	defer other.Close()
 	server := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusTemporaryRedirect))
 	defer server.Close()

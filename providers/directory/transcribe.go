@@ -46,7 +46,8 @@ func (d *Directory) Transcribe(
 	case at.Protocol == table.Messages:
 		return "", fmt.Errorf("%s does not transcribe speech: change SAYSO_TRANSCRIBE_MODEL", at.Name)
 	case size <= 0 || size > largestAudio:
-		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s", human.Size(size), human.Size(largestAudio))
+		return "", fmt.Errorf("the recording has %s; it must not be empty or over %s",
+			human.Size(size), human.Size(largestAudio))
 	}
 	e := *locate(ctx, at)
 	if e.Protocol == table.OllamaChat {
@@ -68,7 +69,8 @@ func transcriber(ctx context.Context, at *site) string {
 	ctx, cancel := context.WithTimeout(ctx, lookupTime)
 	defer cancel()
 	listed, _ := list(ctx, &at.Endpoint) // without a listing, the usual model is the best guess
-	if i := slices.IndexFunc(listed, func(s wire.Spec) bool { return s.Is("whisper", "transcribe") }); i >= 0 && !slices.ContainsFunc(listed, named(name)) {
+	i := slices.IndexFunc(listed, func(s wire.Spec) bool { return s.Is("whisper", "transcribe") })
+	if i >= 0 && !slices.ContainsFunc(listed, named(name)) {
 		return listed[i].Name
 	}
 	return name

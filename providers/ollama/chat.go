@@ -39,12 +39,14 @@ func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(prov
 		parser.Think(r.Message.Thinking)
 		parser.Text(r.Message.Content)
 		for _, call := range r.Message.ToolCalls {
-			calls = append(calls, providers.Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments.String()})
+			arguments := call.Function.Arguments.String()
+			calls = append(calls, providers.Call{ID: call.ID, Name: call.Function.Name, Arguments: arguments})
 		}
 		last = r
 		return nil
 	})
-	usage := providers.Usage{Input: last.PromptEvalCount, CacheRead: *cmp.Or(last.PromptEvalCachedCount, new(0)), Output: last.EvalCount}
+	cached := *cmp.Or(last.PromptEvalCachedCount, new(0))
+	usage := providers.Usage{Input: last.PromptEvalCount, CacheRead: cached, Output: last.EvalCount}
 	switch {
 	case providers.KindOf(err) != "", wire.TooLong(err):
 		return providers.Reply{Usage: usage}, e.Broken(err)
@@ -53,14 +55,16 @@ func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(prov
 	case err != nil:
 		return providers.Reply{Usage: usage}, e.Classify(0, nil, []byte(err.Error()))
 	}
-	reply := providers.Reply{Text: parser.End(), Usage: usage, Truncated: last.DoneReason == "length", Replay: wire.Store(m.spec, replay{thinking.String()})}
+	reply := providers.Reply{Text: parser.End(), Usage: usage, Truncated: last.DoneReason == "length",
+		Replay: wire.Store(m.spec, replay{thinking.String()})}
 	reply.Calls, reply.Cut = wire.Runnable(calls, reply.Truncated)
 	return reply, nil
 }
 
 func (m *chat) request(req providers.Request) *api.ChatRequest {
 	// Left to itself, the server drops the start of a long prompt and says nothing.
-	r := &api.ChatRequest{Model: m.spec.ID(), Options: map[string]any{"num_ctx": m.spec.Window}, Truncate: new(false), Shift: new(false)}
+	r := &api.ChatRequest{Model: m.spec.ID(), Options: map[string]any{"num_ctx": m.spec.Window},
+		Truncate: new(false), Shift: new(false)}
 	c := m.endpoint.Steering(m.spec)
 	switch effort, on := c.Effort(req.Reasoning), req.Reasoning != providers.Disable; {
 	case req.Reasoning == "":
@@ -70,13 +74,15 @@ func (m *chat) request(req providers.Request) *api.ChatRequest {
 		r.Think = &api.ThinkValue{Value: effort}
 	}
 	for _, t := range req.Tools {
-		r.Tools = append(r.Tools, api.Tool{Type: "function", Function: api.ToolFunction{Name: t.Name, Description: t.Description, Parameters: flatten(t.Schema)}})
+		function := api.ToolFunction{Name: t.Name, Description: t.Description, Parameters: flatten(t.Schema)}
+		r.Tools = append(r.Tools, api.Tool{Type: "function", Function: function})
 	}
 	if req.System != "" {
 		r.Messages = append(r.Messages, api.Message{Role: "system", Content: req.System})
 	}
 	for _, h := range wire.Mend(&m.endpoint.Provider, m.spec, wire.PicturesApart(m.spec, req)) {
-		message := api.Message{Role: string(h.Role), Content: h.Text, Thinking: wire.Load[replay](h).Thinking, ToolName: h.ToolName, ToolCallID: h.CallID}
+		message := api.Message{Role: string(h.Role), Content: h.Text, Thinking: wire.Load[replay](h).Thinking,
+			ToolName: h.ToolName, ToolCallID: h.CallID}
 		for _, image := range h.Images {
 			message.Images = append(message.Images, image.Data)
 		}

@@ -38,7 +38,8 @@ func flatten(raw json.RawMessage) api.ToolFunctionParameters {
 	_ = json.Unmarshal(raw, &root) // a part of another shape stays empty, and allows anything
 	f := flattener{root: root}
 	p := f.property(root)
-	return api.ToolFunctionParameters{Type: "object", Required: p.Required, Properties: cmp.Or(p.Properties, api.NewToolPropertiesMap())}
+	properties := cmp.Or(p.Properties, api.NewToolPropertiesMap())
+	return api.ToolFunctionParameters{Type: "object", Required: p.Required, Properties: properties}
 }
 
 type flattener struct {
@@ -66,7 +67,8 @@ func (f *flattener) property(s schema) api.ToolProperty {
 	}
 	for i, value := range []json.RawMessage{s.Default, s.Minimum, s.Maximum} {
 		if value != nil {
-			p.Description = strings.TrimSpace(p.Description + " (" + []string{"default", "minimum", "maximum"}[i] + " " + string(value) + ")")
+			keyword := []string{"default", "minimum", "maximum"}[i]
+			p.Description = strings.TrimSpace(p.Description + " (" + keyword + " " + string(value) + ")")
 		}
 	}
 	return p

@@ -43,7 +43,8 @@ type Server struct {
 func NewServer(e *wire.Endpoint, window int) *Server {
 	// The library is not told the address: for ollama.com it would want a key file.
 	through := &transport{endpoint: e, streams: make(chan struct{}, mostStreams)}
-	return &Server{endpoint: e, window: window, client: api.NewClient(&url.URL{Path: "/"}, &http.Client{Transport: through})}
+	client := api.NewClient(&url.URL{Path: "/"}, &http.Client{Transport: through})
+	return &Server{endpoint: e, window: window, client: client}
 }
 
 // transport sends the library's requests through the endpoint, which keeps
@@ -100,7 +101,8 @@ func (s *Server) Describe(ctx context.Context, id string) (wire.Spec, error) {
 	spec := wire.Spec{Template: shown.Template, ServerParses: can(model.CapabilityThinking), Info: providers.Info{
 		Name: s.endpoint.Name + "/" + id, Window: s.windowOf(shown), Listed: true,
 		// Older servers list no capabilities.
-		Tools:  can(model.CapabilityTools) || len(shown.Capabilities) == 0 && strings.Contains(shown.Template, ".Tools"),
+		Tools: can(model.CapabilityTools) ||
+			len(shown.Capabilities) == 0 && strings.Contains(shown.Template, ".Tools"),
 		Vision: can(model.CapabilityVision), Reasons: can(model.CapabilityThinking),
 	}}
 	spec.Relayed = shown.RemoteHost != "" || strings.HasSuffix(id, ":cloud") || strings.HasSuffix(id, "-cloud")

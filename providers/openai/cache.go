@@ -21,5 +21,6 @@ func gptCaching(history []providers.Message) (marks []int, options *sdk.Response
 		options = &sdk.ResponsePromptCacheOptions{Mode: "explicit"}
 	}
 	// An assistant's message cannot carry a mark.
-	return slices.DeleteFunc(wire.Breakpoints(history), func(i int) bool { return history[i].Role == providers.Assistant }), options
+	byAssistant := func(i int) bool { return history[i].Role == providers.Assistant }
+	return slices.DeleteFunc(wire.Breakpoints(history), byAssistant), options
 }

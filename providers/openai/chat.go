@@ -31,7 +31,9 @@ func NewChat(e *wire.Endpoint, s wire.Spec) providers.Model {
 	if e.Has(table.SystemTools) && s.Is("kimi-k3") {
 		wanted |= wire.LateTools
 	}
-	return wire.Negotiate(wanted, func(f wire.Features) providers.Model { return &chat{endpoint: e, spec: s, features: f} })
+	return wire.Negotiate(wanted, func(f wire.Features) providers.Model {
+		return &chat{endpoint: e, spec: s, features: f}
+	})
 }
 
 // smallestReply is the fewest output tokens for which a call is still worth its price.
@@ -58,7 +60,8 @@ func (m *chat) Stream(ctx context.Context, req providers.Request, emit func(prov
 
 func (m *chat) stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
 	e, request := m.endpoint, m.request(req)
-	x := exchange{endpoint: e, extras: new(request.extras)} // a copy, so that the request is freed while the reply is awaited
+	// The extras are copied, so that the request is freed while the reply is awaited.
+	x := exchange{endpoint: e, extras: new(request.extras)}
 	if e.Has(table.CacheHeader) {
 		x.cacheKey = wire.CacheKey(req)
 	}
@@ -163,7 +166,8 @@ func (r *chatReply) take(data []byte) error {
 		return filtered(r.endpoint)
 	case finish == "model_context_window_exceeded":
 		return r.endpoint.Fail(providers.Overflow, "the conversation filled the model's window")
-	case finish == "error", finish == "network_error", finish == "insufficient_system_resource", strings.Contains(finish, "MALFORMED"):
+	case finish == "error", finish == "network_error", finish == "insufficient_system_resource",
+		strings.Contains(finish, "MALFORMED"):
 		return r.endpoint.Fail(providers.Overload, "the provider ended the reply with "+finish)
 	}
 	return nil
@@ -210,7 +214,8 @@ func (r *chatReply) end() providers.Reply {
 	calls, signatures := r.calls.end()
 	reply := providers.Reply{Text: r.parser.End(), Usage: r.usage, Truncated: r.truncated()}
 	reply.Calls, reply.Cut = wire.Runnable(calls, reply.Truncated)
-	replay := chatReplay{ReasoningContent: r.reasoningContent.String(), Details: r.details, Thinking: r.thinking.String(), Signatures: signatures}
+	replay := chatReplay{ReasoningContent: r.reasoningContent.String(), Details: r.details,
+		Thinking: r.thinking.String(), Signatures: signatures}
 	if replay.ReasoningContent == "" && r.endpoint.Switch != table.ByGateway && len(r.details) == 0 {
 		replay.Reasoning = r.reasoning.String()
 	}
@@ -238,7 +243,8 @@ func merge(details []detail, next detail) []detail {
 		if d.Type == next.Type && sameIndex(d.Index, next.Index) && next.Data == "" {
 			d.Text += next.Text
 			d.Summary += next.Summary
-			d.Signature, d.ID, d.Format = cmp.Or(next.Signature, d.Signature), cmp.Or(d.ID, next.ID), cmp.Or(d.Format, next.Format)
+			d.Signature = cmp.Or(next.Signature, d.Signature)
+			d.ID, d.Format = cmp.Or(d.ID, next.ID), cmp.Or(d.Format, next.Format)
 			details[i] = d
 			return details
 		}

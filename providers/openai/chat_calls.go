@@ -59,7 +59,8 @@ func (a *assembly) continued(f fragment, arguments string) *partialCall {
 			continue
 		}
 		renamed := call.name != "" && call.name != f.Function.Name
-		if f.Function.Name != "" && (renamed || arguments != "" && bytes.HasSuffix(call.arguments, []byte("}")) && json.Valid(call.arguments)) {
+		complete := func() bool { return bytes.HasSuffix(call.arguments, []byte("}")) && json.Valid(call.arguments) }
+		if f.Function.Name != "" && (renamed || arguments != "" && complete()) {
 			return nil
 		}
 		return call

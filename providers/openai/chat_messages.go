@@ -123,10 +123,12 @@ func content(h providers.Message, thinking string, mark cacheMark) (sdk.ChatComp
 	}
 	for _, image := range h.Images {
 		message.MultiContent = append(message.MultiContent,
-			sdk.ChatMessagePart{Type: sdk.ChatMessagePartTypeImageURL, ImageURL: &sdk.ChatMessageImageURL{URL: wire.DataURL(image)}})
+			sdk.ChatMessagePart{Type: sdk.ChatMessagePartTypeImageURL,
+				ImageURL: &sdk.ChatMessageImageURL{URL: wire.DataURL(image)}})
 	}
 	if h.Text != "" {
-		message.MultiContent = append(message.MultiContent, sdk.ChatMessagePart{Type: sdk.ChatMessagePartTypeText, Text: h.Text})
+		text := sdk.ChatMessagePart{Type: sdk.ChatMessagePartTypeText, Text: h.Text}
+		message.MultiContent = append(message.MultiContent, text)
 	}
 	parts := make([]partExtras, len(message.MultiContent))
 	if thinking != "" {
@@ -137,8 +139,11 @@ func content(h providers.Message, thinking string, mark cacheMark) (sdk.ChatComp
 }
 
 // echo adds an assistant's calls, and its reasoning as the provider sent it.
-func (m *chat) echo(message *sdk.ChatCompletionMessage, extras *messageExtras, calls []providers.Call, replay chatReplay) {
-	message.ReasoningContent, extras.Reasoning, extras.Details = replay.ReasoningContent, replay.Reasoning, replay.Details
+func (m *chat) echo(
+	message *sdk.ChatCompletionMessage, extras *messageExtras, calls []providers.Call, replay chatReplay,
+) {
+	message.ReasoningContent = replay.ReasoningContent
+	extras.Reasoning, extras.Details = replay.Reasoning, replay.Details
 	if replay.ReasoningContent == "" && m.endpoint.Has(table.EchoAlways) {
 		extras.ReasoningContent = new("")
 	}
@@ -148,7 +153,8 @@ func (m *chat) echo(message *sdk.ChatCompletionMessage, extras *messageExtras, c
 	}
 	for i, c := range calls {
 		message.ToolCalls = append(message.ToolCalls,
-			sdk.ToolCall{ID: c.ID, Type: sdk.ToolTypeFunction, Function: sdk.FunctionCall{Name: c.Name, Arguments: c.Arguments}})
+			sdk.ToolCall{ID: c.ID, Type: sdk.ToolTypeFunction,
+				Function: sdk.FunctionCall{Name: c.Name, Arguments: c.Arguments}})
 		if i < len(signatures) {
 			var call callExtras
 			call.Extra.Google.Signature = signatures[i]

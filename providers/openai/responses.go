@@ -19,7 +19,9 @@ func NewResponses(e *wire.Endpoint, s wire.Spec) providers.Model {
 	if s.Version("gpt") >= 54 && !s.Is("nano") {
 		wanted |= wire.LateTools
 	}
-	return wire.Negotiate(wanted, func(f wire.Features) providers.Model { return &responses{endpoint: e, spec: s, features: f} })
+	return wire.Negotiate(wanted, func(f wire.Features) providers.Model {
+		return &responses{endpoint: e, spec: s, features: f}
+	})
 }
 
 type responses struct {
@@ -51,10 +53,13 @@ type responseEvent struct {
 
 func (ev *responseEvent) usage() providers.Usage {
 	u := ev.Response.Usage
-	return providers.Usage{Input: u.Input, CacheRead: u.InputDetails.Cached, CacheWrite: u.InputDetails.Written, Output: u.Output, Reasoning: u.OutputDetails.Reasoning}
+	return providers.Usage{Input: u.Input, CacheRead: u.InputDetails.Cached, CacheWrite: u.InputDetails.Written,
+		Output: u.Output, Reasoning: u.OutputDetails.Reasoning}
 }
 
-func (m *responses) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (m *responses) Stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	e := m.endpoint
 	stream, err := client(e, exchange{endpoint: e}).CreateResponseStream(ctx, m.request(req))
 	if err != nil {
@@ -95,7 +100,8 @@ func (m *responses) Stream(ctx context.Context, req providers.Request, emit func
 			if ev.Type == "response.incomplete" && out.unfinished != nil {
 				out.add(out.unfinished)
 			}
-			reply := providers.Reply{Text: parser.End(), Replay: out.replay(m.spec), Usage: ev.usage(), Truncated: ev.Type == "response.incomplete" || out.cut}
+			reply := providers.Reply{Text: parser.End(), Replay: out.replay(m.spec), Usage: ev.usage(),
+				Truncated: ev.Type == "response.incomplete" || out.cut}
 			reply.Calls, reply.Cut = wire.Runnable(out.calls, reply.Truncated)
 			return reply, nil
 		}

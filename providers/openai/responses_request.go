@@ -35,7 +35,8 @@ type itemPart struct {
 }
 
 func (m *responses) request(req providers.Request) sdk.CreateResponseRequest {
-	r := sdk.CreateResponseRequest{Model: m.spec.ID(), Instructions: req.System, Store: new(false), PromptCacheKey: wire.CacheKey(req)}
+	r := sdk.CreateResponseRequest{Model: m.spec.ID(), Instructions: req.System, Store: new(false),
+		PromptCacheKey: wire.CacheKey(req)}
 	m.converse(&r, req)
 	if m.spec.MaxOutput > 0 {
 		r.MaxOutputTokens = m.spec.OutputLimit()
@@ -114,7 +115,8 @@ func assistantItem(p wire.Piece) any {
 	case p.Reasoning != nil:
 		return p.Reasoning
 	case p.Call != nil:
-		return item{Type: "function_call", ID: p.ID, CallID: p.Call.ID, Name: p.Call.Name, Namespace: p.Namespace, Arguments: p.Call.Arguments}
+		return item{Type: "function_call", ID: p.ID, CallID: p.Call.ID, Name: p.Call.Name,
+			Namespace: p.Namespace, Arguments: p.Call.Arguments}
 	case p.ID != "":
 		return item{Type: "message", ID: p.ID, Role: "assistant", Status: "completed", Phase: p.Phase,
 			Content: []itemPart{{Type: "output_text", Text: p.Text, Annotations: []struct{}{}}}}

@@ -26,7 +26,8 @@ func Transcribe(
 	head := bytes.NewReader(bytes.Clone(frame.Next(frame.Len())))
 	_ = form.Close()
 
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+"/audio/transcriptions", io.MultiReader(head, io.LimitReader(audio, size), &frame))
+	upload := io.MultiReader(head, io.LimitReader(audio, size), &frame)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+"/audio/transcriptions", upload)
 	if err != nil {
 		return "", e.Fail(providers.BadRequest, err.Error())
 	}

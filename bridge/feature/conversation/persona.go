@@ -23,7 +23,8 @@ func choosePersona(_ context.Context, c command.Call) (command.Reply, error) {
 	case c.Arg != "":
 		return command.Say("I will follow that in this chat from now on.").With(set(c.Arg)), nil
 	case c.Chat.Persona == "":
-		return command.Say("This chat has no standing instructions. Set some like this:\n`/persona Answer in French, briefly.`"), nil
+		return command.Say("This chat has no standing instructions. Set some like this:\n" +
+			"`/persona Answer in French, briefly.`"), nil
 	}
 	r := command.Say("Standing instructions:\n%s", markup.Escape(c.Chat.Persona))
 	r.Buttons = [][]bridge.Button{{c.Button("Clear", "persona", "clear")}}

@@ -22,7 +22,9 @@ func (f feature) chooseAgent(_ context.Context, c command.Call) (command.Reply, 
 	use := func(name string) func(*record.Chat) { return func(chat *record.Chat) { chat.Profile = name } }
 	for _, p := range profiles {
 		if strings.EqualFold(p.Name, c.Arg) || command.ShortID(p.Name) == c.Arg {
-			return command.Say("Agent: **%s**\n%s%s", card.Prose(p.Name), card.Prose(clip.Line(p.Description, 200)), c.FromNextRequest()).With(use(p.Name)), nil
+			about := card.Prose(clip.Line(p.Description, 200))
+			r := command.Say("Agent: **%s**\n%s%s", card.Prose(p.Name), about, c.FromNextRequest())
+			return r.With(use(p.Name)), nil
 		}
 	}
 	if strings.EqualFold(c.Arg, noProfile) {

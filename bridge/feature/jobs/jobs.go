@@ -59,7 +59,8 @@ func (js *jobs) Add(chat string, at bridge.Address, by bridge.User, work tools.J
 		return record.Wait{}, fmt.Errorf("this chat has its %d background jobs; stop one first", maxInChat)
 	}
 	if len(js.all) >= maxInAll {
-		return record.Wait{}, fmt.Errorf("all chats together have their %d background jobs; try again when one has ended", maxInAll)
+		return record.Wait{}, fmt.Errorf(
+			"all chats together have their %d background jobs; try again when one has ended", maxInAll)
 	}
 	// The id is short, because a model must type it.
 	j := &job{ID: record.NewID()[:8], Chat: chat, at: at, work: work,
@@ -107,7 +108,9 @@ func (js *jobs) live(chat string) []*job {
 }
 
 func (js *jobs) of(chat string) []*job {
-	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool { return j.Chat != chat || j.stopped.Err() != nil })
+	return slices.DeleteFunc(slices.Clone(js.all), func(j *job) bool {
+		return j.Chat != chat || j.stopped.Err() != nil
+	})
 }
 
 // stopAllOf ends the jobs that a person started, in every chat. The person is named as record.UserKey does it.

@@ -23,7 +23,8 @@ func (js *jobs) tools() []tools.Tool {
 	id := func(a jobArgs) string { return a.ID }
 	return []tools.Tool{
 		tools.Simple(spec("list_jobs", "List background jobs.", approval.ReadOnly), "List jobs", nil, js.list),
-		tools.Simple(spec("read_job", "Read a job's newest output. Do not poll: you are told when it ends.", approval.ReadOnly), "Read job", id, js.read),
+		tools.Simple(spec("read_job", "Read a job's newest output. Do not poll: you are told when it ends.",
+			approval.ReadOnly), "Read job", id, js.read),
 		tools.Define(spec("stop_job", "Stop a job.", approval.LowRisk), js.proposeStop),
 	}
 }

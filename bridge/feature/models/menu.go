@@ -67,7 +67,8 @@ func modelMenu(c command.Call, provider string, models []providers.Info, page in
 	page = min(max(page, 0), pages-1)
 	r := command.Say("Models of **%s** that can use tools, newest first.", markup.Escape(provider))
 	if len(models) == 0 {
-		r = command.Say("I know no model of **%s** that can use tools. If you do, send `/model %s/NAME`.", markup.Escape(provider), provider)
+		r = command.Say("I know no model of **%s** that can use tools. If you do, send `/model %s/NAME`.",
+			markup.Escape(provider), provider)
 	} else if pages > 1 {
 		r.Text += fmt.Sprintf(" Page %d of %d.", page+1, pages)
 	}
@@ -97,7 +98,8 @@ func (f feature) namedModel(ctx context.Context, c command.Call) (command.Reply,
 	case len(matches) == 0 && err == nil:
 		return f.useModel(ctx, c, name)
 	case len(matches) == 0:
-		return command.Say("I cannot use %s: %s\n/model shows what there is.", markup.Code(clip.Line(name, 100)), markup.Escape(err.Error())), nil
+		return command.Say("I cannot use %s: %s\n/model shows what there is.",
+			markup.Code(clip.Line(name, 100)), markup.Escape(err.Error())), nil
 	}
 	r := command.Say("I do not know %s. Did you mean one of these?", markup.Code(clip.Line(name, 100)))
 	if err == nil {
@@ -122,7 +124,8 @@ func (f feature) useModel(ctx context.Context, c command.Call, name string) (com
 	if p := info.Price; p != nil {
 		price = fmt.Sprintf("%s in, %s out, per million tokens", human.Dollars(p.Input), human.Dollars(p.Output))
 	}
-	r := command.Say("Model: %s\nWindow: %s tokens\nPrice: %s\nReasoning: %s", markup.Code(name), human.Count(info.Window), price, command.ReasoningOf(info, c.Settings.Reasoning))
+	r := command.Say("Model: %s\nWindow: %s tokens\nPrice: %s\nReasoning: %s",
+		markup.Code(name), human.Count(info.Window), price, command.ReasoningOf(info, c.Settings.Reasoning))
 	switch {
 	case !info.Listed:
 		r.Text += "\n⚠️ No list has this model, so the window is a guess."

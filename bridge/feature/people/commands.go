@@ -24,8 +24,12 @@ func invite(_ context.Context, c command.Call) (command.Reply, error) {
 	case !c.Chat.At.Private:
 		return command.Reply{Note: "Anyone here could use the invitation. Send me /invite in a private chat."}, nil
 	case arg == "owner" && !c.Tapped:
-		r := command.Say("An owner can do all that you can: run commands, use your files and secrets, spend money and invite others.")
-		r.Buttons = [][]bridge.Button{{c.Button("Yes, invite an owner", "invite", "owner"), c.Button("Invite a member", "invite", "member")}}
+		r := command.Say("An owner can do all that you can: " +
+			"run commands, use your files and secrets, spend money and invite others.")
+		r.Buttons = [][]bridge.Button{{
+			c.Button("Yes, invite an owner", "invite", "owner"),
+			c.Button("Invite a member", "invite", "member"),
+		}}
 		return r, nil
 	case arg == "owner":
 		role, gets = record.Owner, "They can do all that you can."
@@ -37,7 +41,8 @@ func invite(_ context.Context, c command.Call) (command.Reply, error) {
 	if inviter, ok := c.Platform.(bridge.Inviter); ok {
 		how = inviter.Invitation(code)
 	}
-	return command.Say("Pass this on to the new %s:\n\n%s\n\nIt works once, within %.0f hours. %s", role, how, access.InvitationLife.Hours(), gets), err
+	return command.Say("Pass this on to the new %s:\n\n%s\n\nIt works once, within %.0f hours. %s",
+		role, how, access.InvitationLife.Hours(), gets), err
 }
 
 // openInvitations is what the remove button carries, in place of a person's id, to cancel all open invitations.
@@ -56,7 +61,8 @@ func (f *feature) listPeople(_ context.Context, c command.Call) (command.Reply, 
 		user := bridge.User{ID: p.ID, Name: p.Name}
 		line := command.Item{Text: nameAndID(user) + ", " + string(p.Role)}
 		if p.InvitedBy != "" {
-			line.Text += ", invited by " + card.Prose(intake.Name(bridge.User{ID: p.InvitedBy, Name: c.People.Person(p.InvitedBy).Name}))
+			inviter := bridge.User{ID: p.InvitedBy, Name: c.People.Person(p.InvitedBy).Name}
+			line.Text += ", invited by " + card.Prose(intake.Name(inviter))
 			line.Button = c.Button(intake.Name(user), "remove", p.ID)
 		}
 		line.Text += "\n" + spendOf(spent[p.ID])
@@ -74,7 +80,8 @@ func (f *feature) listPeople(_ context.Context, c command.Call) (command.Reply, 
 		r.Text += "\n\n" + allowanceHelp
 	}
 	if open := c.People.OpenInvitations(); open > 0 {
-		r.Buttons = append(r.Buttons, []bridge.Button{c.Button("Cancel "+human.Plural(open, "open invitation"), "remove", openInvitations)})
+		label := "Cancel " + human.Plural(open, "open invitation")
+		r.Buttons = append(r.Buttons, []bridge.Button{c.Button(label, "remove", openInvitations)})
 	}
 	for i, k := range c.People.Knocks() {
 		if i == 0 {

@@ -25,9 +25,11 @@ func (f *feature) listen(_ context.Context, c command.Call) (command.Reply, erro
 		}
 	}
 	if !on {
-		return command.Say("I am not listening here: I keep nothing but what is addressed to me. An owner can send `/listen on`."), nil
+		return command.Say("I am not listening here: I keep nothing but what is addressed to me. " +
+			"An owner can send `/listen on`."), nil
 	}
-	r := command.Say("👂 I am listening here. I keep the last %d messages for %.0f hours, and the AI model reads them when someone asks me something. "+
+	r := command.Say("👂 I am listening here. I keep the last %d messages for %.0f hours, "+
+		"and the AI model reads them when someone asks me something. "+
 		"An owner can send `/listen off`, which deletes them.", intake.MaxTalk, bridge.KeepTalk.Hours())
 	if limit := command.HearingLimit(c.Platform); limit != "" {
 		r.Text += "\n\n⚠️ " + limit

@@ -18,7 +18,8 @@ import (
 // remind sets a reminder that it has surely understood, and leaves any other to the model.
 func (s *scheduler) remind(_ context.Context, c command.Call) (command.Reply, error) {
 	if c.Arg == "" {
-		return command.Say("Give a time, then the text:\n`/remind 1h30m stretch`\n`/remind 18:00 call Sam`\n`/remind tomorrow 9:00 rent`\n" +
+		return command.Say("Give a time, then the text:\n" +
+			"`/remind 1h30m stretch`\n`/remind 18:00 call Sam`\n`/remind tomorrow 9:00 rent`\n" +
 			"`/remind fri 20:00 film`\nOr say it in your own words, in any language."), nil
 	}
 	zone := c.Settings.Zone

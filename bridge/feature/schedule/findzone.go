@@ -8,7 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// findZone takes an IANA name in any case, just its city, or a common name of the zone. It returns nil for anything else.
+// findZone takes an IANA name in any case, just its city, or a common name of the zone.
+// It returns nil for anything else.
 func findZone(name string) *time.Location {
 	plain := strings.ToLower(strings.Join(strings.Fields(withoutAccents(name)), "_"))
 	titled := titleCase(plain)
@@ -16,7 +17,8 @@ func findZone(name string) *time.Location {
 	if alias, ok := zoneAliases()[plain]; ok {
 		candidates = []string{alias}
 	}
-	for _, region := range []string{"Europe", "America", "Asia", "Africa", "Australia", "Pacific", "Atlantic", "Indian"} {
+	regions := []string{"Europe", "America", "Asia", "Africa", "Australia", "Pacific", "Atlantic", "Indian"}
+	for _, region := range regions {
 		candidates = append(candidates, region+"/"+titled)
 	}
 	for _, candidate := range candidates {

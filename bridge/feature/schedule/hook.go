@@ -30,10 +30,12 @@ const (
 )
 
 // deliveryHeaders are what senders use to mark a repeated delivery.
-const deliveryHeaders = "Idempotency-Key X-Idempotency-Key Webhook-Id Svix-Id X-GitHub-Delivery X-Gitea-Delivery X-Forgejo-Delivery " +
+const deliveryHeaders = "Idempotency-Key X-Idempotency-Key Webhook-Id Svix-Id " +
+	"X-GitHub-Delivery X-Gitea-Delivery X-Forgejo-Delivery " +
 	"X-Gitlab-Event-UUID X-Request-UUID X-Shopify-Webhook-Id Linear-Delivery X-Delivery-Id X-Request-Id"
 
-// ServeHTTP takes a POST to a trigger's address, whose last part is the token. It answers 202 once the payload is stored.
+// ServeHTTP takes a POST to a trigger's address, whose last part is the token.
+// It answers 202 once the payload is stored.
 func (s *scheduler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status, text := s.call(w, r)
 	if status == http.StatusTooManyRequests {
@@ -52,15 +54,18 @@ func (s *scheduler) call(w http.ResponseWriter, r *http.Request) (status int, te
 	case trigger.ID == "":
 		return http.StatusNotFound, "no trigger has this address"
 	case !s.mayCall(trigger.ID):
-		return http.StatusTooManyRequests, fmt.Sprintf("a trigger takes %d calls at once, then one in %s; try again later", callBurst, callEvery)
+		return http.StatusTooManyRequests,
+			fmt.Sprintf("a trigger takes %d calls at once, then one in %s; try again later", callBurst, callEvery)
 	}
 	inbox, err := s.Store.Arrivals(trigger.Chat, 0, inboxLook)
 	if err != nil {
 		return http.StatusServiceUnavailable, failed
 	}
-	waiting := slices.DeleteFunc(inbox, func(a record.Arrival) bool { return a.Alarm == nil || a.Alarm.ID != trigger.ID })
+	another := func(a record.Arrival) bool { return a.Alarm == nil || a.Alarm.ID != trigger.ID }
+	waiting := slices.DeleteFunc(inbox, another)
 	if len(waiting) >= maxWaiting {
-		return http.StatusTooManyRequests, fmt.Sprintf("%d earlier calls still wait for their turn; try again later", maxWaiting)
+		return http.StatusTooManyRequests,
+			fmt.Sprintf("%d earlier calls still wait for their turn; try again later", maxWaiting)
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

@@ -60,7 +60,9 @@ func (s *scheduler) draft(chat record.Chat, by bridge.User, text, zone string) (
 	case len(existing) >= maxAlarms:
 		err = fmt.Errorf("this chat has its %d reminders; cancel some with /reminders", maxAlarms)
 	}
-	return record.Alarm{ID: record.NewID(), Chat: chat.Key, At: chat.At, By: by, Text: text, Zone: zone, Armed: time.Now()}, err
+	a := record.Alarm{ID: record.NewID(), Chat: chat.Key, At: chat.At, By: by,
+		Text: text, Zone: zone, Armed: time.Now()}
+	return a, err
 }
 
 // cancellation returns what drops an alarm. It also tells the alarm's chat, which may have a run of it to end.

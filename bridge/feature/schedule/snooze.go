@@ -29,7 +29,9 @@ func (s *scheduler) Ring(c *record.Chat, a record.Alarm) chat.Notice {
 	}
 	return chat.Notice{
 		Message: bridge.Message{Text: "⏰ " + card.Prose(a.Text+s.lateness(c, a)), Ring: true, Notify: a.By,
-			Buttons: [][]bridge.Button{{button("Snooze 10 min", "10m"), button("Snooze 1 h", "1h"), button("Done", "")}}},
+			Buttons: [][]bridge.Button{{
+				button("Snooze 10 min", "10m"), button("Snooze 1 h", "1h"), button("Done", ""),
+			}}},
 		News:   record.News{Text: "A reminder rang at " + human.Time(time.Now(), zoneOf(c, a)) + ": " + a.Text},
 		Values: values,
 	}
@@ -64,7 +66,8 @@ func (s *scheduler) snooze(_ context.Context, c command.Call) (command.Reply, er
 	if pause, _ := time.ParseDuration(pauseText); pause > 0 && pause <= time.Hour {
 		again, err := s.draft(c.Chat, rung.By, rung.Text, rung.Zone)
 		if err != nil {
-			return command.Reply{Note: "It was not snoozed: " + err.Error() + "."}, nil //nolint:nilerr // the reply explains it
+			//nolint:nilerr // The reply explains it.
+			return command.Reply{Note: "It was not snoozed: " + err.Error() + "."}, nil
 		}
 		again.Due = time.Now().Add(pause)
 		until := human.Time(again.Due, c.Zone())

@@ -20,18 +20,23 @@ import (
 func (s *scheduler) chooseZone(_ context.Context, c command.Call) (command.Reply, error) {
 	const example = "Set it like this: `/tz Europe/Berlin`"
 	if c.Arg == "" {
-		return command.Say("Time zone: %s, where it is %s.\n%s", markup.Escape(cmp.Or(c.Settings.Zone, "the server's")), time.Now().In(c.Zone()).Format("15:04"), example), nil
+		name := markup.Escape(cmp.Or(c.Settings.Zone, "the server's"))
+		clock := time.Now().In(c.Zone()).Format("15:04")
+		return command.Say("Time zone: %s, where it is %s.\n%s", name, clock, example), nil
 	}
 	zone := findZone(c.Arg)
 	if zone == nil {
-		return command.Say("I do not know the zone %s. Try a large city that has your time. %s", markup.Code(clip.Line(c.Arg, 60)), example), nil
+		return command.Say("I do not know the zone %s. Try a large city that has your time. %s",
+			markup.Code(clip.Line(c.Arg, 60)), example), nil
 	}
-	r := command.Say("Time zone: %s, where it is %s.", markup.Escape(zone.String()), time.Now().In(zone).Format("15:04"))
+	clock := time.Now().In(zone).Format("15:04")
+	r := command.Say("Time zone: %s, where it is %s.", markup.Escape(zone.String()), clock)
 	var err error
 	r.Writes, err = s.setZone(c.Chat.Key, c.User(), zone)
 	listed := 0
 	for _, a := range r.Writes.Rearmed {
-		if listed < command.ItemsPerPage && (a.Chat == c.Chat.Key || c.Chat.At.Private) { // a group must not learn of private reminders
+		// A group must not learn of private reminders.
+		if listed < command.ItemsPerPage && (a.Chat == c.Chat.Key || c.Chat.At.Private) {
 			r.Text += "\n" + card.Prose("Moved to "+human.Time(a.Due, zone)+": "+clip.Line(a.Text, 40))
 			listed++
 		}

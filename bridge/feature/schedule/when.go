@@ -60,7 +60,8 @@ func parseWhen(text string, now time.Time) (when When, err error) {
 	when.Rest = string(in)
 	switch passed := !when.Due.After(now); {
 	case passed && when.byClock && now.Location() == time.Local:
-		return when, fmt.Errorf("%s has passed by the server's clock; /tz sets your own time zone", human.Time(when.Due, now.Location()))
+		return when, fmt.Errorf("%s has passed by the server's clock; /tz sets your own time zone",
+			human.Time(when.Due, now.Location()))
 	case passed:
 		return when, fmt.Errorf("%s has passed", human.Time(when.Due, now.Location()))
 	case when.Due.Sub(now) > furthestDue:
@@ -133,7 +134,8 @@ func parseSpan(text string, below time.Duration) (total, last time.Duration) {
 		if err != nil || unit == 0 || unit >= below {
 			return 0, 0
 		}
-		total = time.Duration(min(float64(total)+amount*float64(unit), float64(2*furthestDue))) // a huge amount must not overflow
+		// A huge amount must not overflow.
+		total = time.Duration(min(float64(total)+amount*float64(unit), float64(2*furthestDue)))
 		last, below = unit, unit
 	}
 	return total, last
@@ -182,7 +184,11 @@ func (w *words) day(now time.Time) (day, again time.Time, ok bool) {
 			return day, day.AddDate(0, 0, 7), true
 		}
 	}
-	for _, layout := range []string{"2006-1-2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan", "2 January", "Jan 2", "January 2"} {
+	layouts := []string{
+		"2006-1-2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006",
+		"2 Jan", "2 January", "Jan 2", "January 2",
+	}
+	for _, layout := range layouts {
 		text, rest := in.peek(len(strings.Fields(layout)))
 		day, err := time.Parse(layout, text)
 		if err != nil {
@@ -199,7 +205,8 @@ func (w *words) day(now time.Time) (day, again time.Time, ok bool) {
 
 func namesWeekday(word string, day time.Weekday) bool {
 	name := strings.ToLower(day.String())
-	return word == name || word == name[:3] || slices.Contains([]string{"tues", "thur", "thurs"}, word) && strings.HasPrefix(name, word)
+	shortened := slices.Contains([]string{"tues", "thur", "thurs"}, word) && strings.HasPrefix(name, word)
+	return word == name || word == name[:3] || shortened
 }
 
 // onDate returns day's date in the given year or, for 29 February, in the next year that has one.

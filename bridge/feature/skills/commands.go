@@ -34,7 +34,9 @@ func (f *feature) useSkills(_ context.Context, c command.Call) (command.Reply, e
 		action = name
 		name, input = clip.FirstWord(input)
 	}
-	i := slices.IndexFunc(all, func(s skills.Info) bool { return strings.EqualFold(s.Name, name) || command.ShortID(s.Name) == name })
+	i := slices.IndexFunc(all, func(s skills.Info) bool {
+		return strings.EqualFold(s.Name, name) || command.ShortID(s.Name) == name
+	})
 	if i < 0 {
 		return command.Reply{Note: "There is no such skill. /skills lists them."}, nil
 	}
@@ -44,7 +46,11 @@ func (f *feature) useSkills(_ context.Context, c command.Call) (command.Reply, e
 		return showSkill(c, s), nil
 	case "confirm":
 		r := command.Say("Delete the skill %s? /undo cannot bring it back.", markup.Code(s.Name))
-		r.Buttons = [][]bridge.Button{{c.Button("Delete it", "skills", "remove "+command.ShortID(s.Name)), c.Button("Keep it", "skills", "show "+command.ShortID(s.Name))}}
+		id := command.ShortID(s.Name)
+		r.Buttons = [][]bridge.Button{{
+			c.Button("Delete it", "skills", "remove "+id),
+			c.Button("Keep it", "skills", "show "+id),
+		}}
 		return r, nil
 	case "remove":
 		return command.Say("Removed the skill %s.", markup.Code(s.Name)), f.library.Remove(s.Name)
@@ -87,7 +93,8 @@ func describeSkill(s skills.Info, most int) string {
 }
 
 func showSkill(c command.Call, s skills.Info) command.Reply {
-	r := command.Say("%s\n\nTo give it some input, send %s.", describeSkill(s, len(s.Description)), markup.Code("/skills "+s.Name+" …"))
+	example := markup.Code("/skills " + s.Name + " …")
+	r := command.Say("%s\n\nTo give it some input, send %s.", describeSkill(s, len(s.Description)), example)
 	row := []bridge.Button{c.Button("Run", "skills", "run "+command.ShortID(s.Name))}
 	if s.Saved {
 		row = append(row, c.Button("Remove", "skills", "confirm "+command.ShortID(s.Name)))

@@ -62,7 +62,8 @@ func (f feature) move(ctx context.Context, c command.Call, w way) (command.Reply
 	case errors.Is(err, undo.ErrNoTask):
 		return f.offerUnasked(ctx, c, w, command.Say("%s", w.nothing))
 	case err != nil:
-		return command.Say("I could not %s all of it: %s\n/%[1]s goes on from here.", w.name, card.Prose(err.Error())), nil
+		why := card.Prose(err.Error())
+		return command.Say("I could not %s all of it: %s\n/%[1]s goes on from here.", w.name, why), nil
 	case action == skipTask:
 		return command.Say("Skipped. /%s now goes on with the task before it.", w.name), nil
 	}
@@ -129,7 +130,8 @@ func (f feature) offerUnasked(ctx context.Context, c command.Call, w way, r comm
 		return r, nil
 	}
 	if id, _ := f.store.Unasked(ctx, f.undoRequest(c)); id != "" { // The reply stands even if this fails.
-		r.Buttons = append(r.Buttons, []bridge.Button{c.Button("Undo a scheduled run's changes", w.name, takeTask+" "+id)})
+		button := c.Button("Undo a scheduled run's changes", w.name, takeTask+" "+id)
+		r.Buttons = append(r.Buttons, []bridge.Button{button})
 	}
 	return r, nil
 }

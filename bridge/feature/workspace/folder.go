@@ -48,7 +48,8 @@ func chooseFolder(_ context.Context, c command.Call) (command.Reply, error) {
 	if env.Folder != c.Chat.Folder {
 		r.Text += c.FromNextRequest()
 		if c.Chat.Written { // the prompt names the folder, so only the paths of earlier messages need this
-			r.News.Text = "The user moved to the folder /" + env.Folder + " of the workspace. Paths and commands now start there."
+			r.News.Text = "The user moved to the folder /" + env.Folder + " of the workspace. " +
+				"Paths and commands now start there."
 		}
 	}
 	return r.With(func(chat *record.Chat) { chat.Folder = env.Folder }), nil

@@ -58,7 +58,8 @@ func checkPacked(ctx context.Context, secrets secret.Set, file io.ReaderAt, size
 		}
 		found, err := secrets.Scan(content)
 		if found {
-			return errors.New("the archive holds one of Sayso's secrets, so it cannot be sent; pack a copy without that")
+			return errors.New("the archive holds one of Sayso's secrets, so it cannot be sent; " +
+				"pack a copy without that")
 		}
 		return err
 	})

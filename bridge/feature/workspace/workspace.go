@@ -31,7 +31,8 @@ func Feature() hub.Feature {
 		return hub.Parts{
 			Tools: all,
 			Commands: []command.Command{
-				{Name: "cd", Argument: "folder", Description: "Work in a folder", Group: command.Working, Run: chooseFolder},
+				{Name: "cd", Argument: "folder", Description: "Work in a folder",
+					Group: command.Working, Run: chooseFolder},
 			},
 			Run:    func(ctx context.Context) { wait.Prune(ctx, f.sweepDrafts) },
 			Doctor: checkReader,

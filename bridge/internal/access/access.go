@@ -166,5 +166,6 @@ func (l *List) Remove(id string) (bool, error) {
 		return false, nil
 	}
 	theirs := func(i invitation) bool { return i.By == id }
-	return true, l.change(theirs, func() { delete(l.people, id) }, record.Value{Scope: peopleScope + l.platform, Key: id})
+	removal := record.Value{Scope: peopleScope + l.platform, Key: id}
+	return true, l.change(theirs, func() { delete(l.people, id) }, removal)
 }

@@ -60,7 +60,8 @@ func (l *List) Invite(by string, role record.Role) (code string, err error) {
 	}
 	code = record.NewID()
 	key, i := hash(code), invitation{Role: role, By: by, Expires: time.Now().Add(InvitationLife)}
-	return code, l.change(invitation.expired, func() { l.invitations[key] = i }, record.JSONValue(invitesScope+l.platform, key, i))
+	stored := record.JSONValue(invitesScope+l.platform, key, i)
+	return code, l.change(invitation.expired, func() { l.invitations[key] = i }, stored)
 }
 
 // OpenInvitations counts the invitations that can still be used.
@@ -119,7 +120,8 @@ func (l *List) offered(e bridge.Event) (invitation, bool) {
 	if guesses != nil && guesses.Tokens() < 1 {
 		return invitation{}, false
 	}
-	if l.pairingCode != "" && subtle.ConstantTimeCompare([]byte(strings.TrimSpace(e.Text)), []byte(l.pairingCode)) == 1 {
+	typed := []byte(strings.TrimSpace(e.Text))
+	if l.pairingCode != "" && subtle.ConstantTimeCompare(typed, []byte(l.pairingCode)) == 1 {
 		return invitation{Role: record.Owner}, true
 	}
 	if i, found := l.invitations[hash(e.Text)]; found && !i.expired() && l.people[i.By].Role == record.Owner {

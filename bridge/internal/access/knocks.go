@@ -20,7 +20,8 @@ type Knock struct {
 func (l *List) Refused(e bridge.Event) {
 	l.refusals.Do(func() {
 		if e.Anonymous {
-			l.log.Info("ignored an anonymous admin or a channel, as nobody can tell who wrote", "platform", l.platform, "chat", e.At.Chat)
+			l.log.Info("ignored an anonymous admin or a channel, as nobody can tell who wrote",
+				"platform", l.platform, "chat", e.At.Chat)
 			return
 		}
 		l.log.Info("ignored someone who is not allowed", "platform", l.platform, "user", e.From.ID, "chat", e.At.Chat)

@@ -32,7 +32,8 @@ func actOn(tx *tx, a record.Arrival, doubtful bool) {
 }
 
 func runOfAlarm(c *record.Chat, id string) *record.Run {
-	if i := slices.IndexFunc(c.Others, func(r record.Run) bool { return r.Scheduled != nil && r.Scheduled.Alarm.ID == id }); i >= 0 {
+	serves := func(r record.Run) bool { return r.Scheduled != nil && r.Scheduled.Alarm.ID == id }
+	if i := slices.IndexFunc(c.Others, serves); i >= 0 {
 		return &c.Others[i]
 	}
 	return nil
@@ -45,8 +46,10 @@ func beginTask(tx *tx, a record.Arrival) {
 	case runOfAlarm(tx.chat, alarm.ID) != nil || tx.loop.people.RoleOf(alarm.By.ID) != record.Owner:
 		return
 	case tx.cfg.Sender.Unreachable(alarm.At):
-		// Nobody would read the answer. If this notice gets through, the chat counts as reachable and the next turn runs.
-		tx.say(bridge.Message{Text: card.Prose("⏰ Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)), Ring: true})
+		// Nobody would read the answer.
+		// If this notice gets through, the chat counts as reachable and the next turn runs.
+		text := "⏰ Skipped, as my last message here was refused: " + clip.Line(alarm.Text, 100)
+		tx.say(bridge.Message{Text: card.Prose(text), Ring: true})
 		return
 	}
 	tx.chat.Others = append(tx.chat.Others, taskRun(tx, record.Scheduled{Alarm: alarm, Found: a.Payload}))

@@ -100,12 +100,15 @@ func (h *host) Commit(ctx context.Context, step agent.Step) error {
 		h.suspended = h.suspended || holds(step, journal.Proposed) || len(step.Spawned) > 0
 		if len(step.Consumed) > 0 && step.Conversation == tx.chat.Conversation {
 			tx.chat.TalkRead = h.talkRead
-			tx.chat.News = slices.DeleteFunc(tx.chat.News, func(n record.News) bool { return slices.Contains(h.news, n) })
+			read := func(n record.News) bool { return slices.Contains(h.news, n) }
+			tx.chat.News = slices.DeleteFunc(tx.chat.News, read)
 		}
 		tx.record(h.run.ID, step)
 		if changes != "" {
 			tx.say(bridge.Message{Text: card.Prose(changes) + "\n\nTo take the changes back, send /undo.",
-				Buttons: [][]bridge.Button{{card.CommandButton(tx.chat.Key, "Show the whole diff", command.Diff, h.run.ID)}}})
+				Buttons: [][]bridge.Button{{
+					card.CommandButton(tx.chat.Key, "Show the whole diff", command.Diff, h.run.ID),
+				}}})
 		}
 	})
 }
@@ -117,7 +120,8 @@ func (h *host) keepFiles(ctx context.Context, step *agent.Step) {
 	for _, f := range files {
 		kept, err := f, error(nil)
 		if f.Path == "" {
-			kept, err = h.cfg.Sender.Keep(context.WithoutCancel(ctx), h.chat.At, f.Name, bytes.NewReader(f.Data), int64(len(f.Data)))
+			content := bytes.NewReader(f.Data)
+			kept, err = h.cfg.Sender.Keep(context.WithoutCancel(ctx), h.chat.At, f.Name, content, int64(len(f.Data)))
 		}
 		if err != nil {
 			step.Notices = append(slices.Clip(step.Notices), "⚠️ I did not send "+f.Name+": "+err.Error())
@@ -132,7 +136,8 @@ func (h *host) summariseChanges() string {
 	const grace = 2 * time.Second // in which a shutdown still lets the run end with its list
 	ctx, cancel := wait.Linger(h.ctx, grace)
 	defer cancel()
-	summary, err := h.cfg.Undo.Summary(ctx, undo.Request{Chat: h.chat.Key, Task: h.run.ID, Folders: []string{h.workspace()}})
+	request := undo.Request{Chat: h.chat.Key, Task: h.run.ID, Folders: []string{h.workspace()}}
+	summary, err := h.cfg.Undo.Summary(ctx, request)
 	if err != nil {
 		return "I could not list what this task changed: " + err.Error()
 	}

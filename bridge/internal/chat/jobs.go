@@ -57,7 +57,8 @@ func jobNews(a record.Arrival) record.News {
 func describeJobEnd(a record.Arrival) string {
 	lines := strings.Split(clip.Tail(a.JobEnd.Output, shownJobBytes), "\n")
 	shown := "$ " + a.Event.Text + "\n" + strings.Join(lines[max(len(lines)-shownJobLines, 0):], "\n")
-	return "A background job has ended: " + card.Prose(a.JobEnd.Status) + "\n\n" + markup.Fence("", markup.Printable(strings.TrimSpace(shown)))
+	return "A background job has ended: " + card.Prose(a.JobEnd.Status) + "\n\n" +
+		markup.Fence("", markup.Printable(strings.TrimSpace(shown)))
 }
 
 // reportLostJobs tells the chat of the jobs that an earlier process took with it. The inbox must have been read.

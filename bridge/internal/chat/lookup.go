@@ -44,5 +44,7 @@ func findWait(c *record.Chat, id string) record.Wait {
 
 // isAsking reports whether one of a run's tools waits, while it runs, for the answer to a question.
 func isAsking(c *record.Chat, run string) bool {
-	return slices.ContainsFunc(c.Waits, func(w record.Wait) bool { return w.Run == run && w.Card != nil && len(w.Card.Calls) == 0 })
+	return slices.ContainsFunc(c.Waits, func(w record.Wait) bool {
+		return w.Run == run && w.Card != nil && len(w.Card.Calls) == 0
+	})
 }

@@ -74,7 +74,8 @@ func (l *loop) Step(ctx context.Context) (pause time.Duration, busy bool) {
 	case l.isAtWork():
 		return 0, true
 	case len(l.routines.byName) > 0:
-		// A tool waits for an answer. That or an expiry will wake the loop, so the pause only keeps it from being dropped.
+		// A tool waits for an answer.
+		// That or an expiry will wake the loop, so the pause only keeps it from being dropped.
 		return time.Hour, false
 	}
 	// Stay until the flood guard has refilled, since a new loop would start with a full one.
@@ -147,7 +148,9 @@ func (l *loop) Close(ctx context.Context) {
 // meet gives a new chat its address and its first conversation.
 func (l *loop) meet(first record.Arrival) {
 	if l.chat.Conversation == "" {
-		l.changeUnstored(func(c *record.Chat) { c.At, c.Conversation, c.Began = first.Event.At, record.NewID(), time.Now() })
+		l.changeUnstored(func(c *record.Chat) {
+			c.At, c.Conversation, c.Began = first.Event.At, record.NewID(), time.Now()
+		})
 	}
 }
 

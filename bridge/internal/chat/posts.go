@@ -26,7 +26,8 @@ func (tx *tx) postDroppable(m bridge.Message) {
 
 func droppableTag(chat string) string { return "droppable:" + chat }
 
-// dropUnsent withdraws the chat's unsent files and the rest of its long answers. It reports whether one of those was being sent.
+// dropUnsent withdraws the chat's unsent files and the rest of its long answers.
+// It reports whether one of those was being sent.
 func (tx *tx) dropUnsent() bool {
 	tag, at := droppableTag(tx.chat.Key), tx.chat.At
 	tx.change.Withdrawn = tag

@@ -152,5 +152,6 @@ func receipt(r record.Run, outcome journal.Outcome) string {
 	if len(r.Tools) > maxNamedTools {
 		names += ", …"
 	}
-	return card.Prose(fmt.Sprintf("%s %s (%s) · %s", mark, human.Plural(r.Calls, "tool call"), clip.Line(names, 120), r.Usage))
+	calls := human.Plural(r.Calls, "tool call")
+	return card.Prose(fmt.Sprintf("%s %s (%s) · %s", mark, calls, clip.Line(names, 120), r.Usage))
 }

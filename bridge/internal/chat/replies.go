@@ -66,7 +66,9 @@ func (r replies) messageOf(w record.Wait) string {
 
 // requests returns the queued messages of one person that answer no card.
 func (r replies) requests(by bridge.User) []record.Arrival {
-	return slices.DeleteFunc(slices.Clone(r.queued), func(a record.Arrival) bool { return a.Event.From.ID != by.ID || r.cardFor(a).Card != nil })
+	return slices.DeleteFunc(slices.Clone(r.queued), func(a record.Arrival) bool {
+		return a.Event.From.ID != by.ID || r.cardFor(a).Card != nil
+	})
 }
 
 // messagesFor returns the whole messages that wait for a person's run.
@@ -81,7 +83,8 @@ func (r replies) typed() (w record.Wait, m intake.Message, hold time.Duration) {
 		if w = r.cardFor(first); w.Card == nil {
 			continue
 		}
-		answers := slices.DeleteFunc(slices.Clone(r.queued), func(a record.Arrival) bool { return a.ID < first.ID || !r.mayAnswer(a, w) })
+		unrelated := func(a record.Arrival) bool { return a.ID < first.ID || !r.mayAnswer(a, w) }
+		answers := slices.DeleteFunc(slices.Clone(r.queued), unrelated)
 		messages, hold := intake.Gather(answers)
 		if len(messages) > 0 {
 			return w, messages[0], 0

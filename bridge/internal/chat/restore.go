@@ -41,7 +41,8 @@ func closeRestored(ctx context.Context, l *loop) error {
 				tx.closeCard(w, card.Closing{Outcome: "cancelled", Footer: footerRestored})
 			case w.Job != nil:
 				tx.endWait(w)
-				tx.say(bridge.Message{Text: textRestoredJob + "\n" + markup.Code(markup.Printable(w.Job.Command)), Ring: true})
+				shown := markup.Code(markup.Printable(w.Job.Command))
+				tx.say(bridge.Message{Text: textRestoredJob + "\n" + shown, Ring: true})
 				tx.addNews(record.News{Text: "Sayso was restored from a backup. " +
 					"This background job may have finished after that was made: " + w.Job.Command})
 				c.Unsure = true

@@ -46,7 +46,9 @@ type routines struct {
 func (rs routines) has(name string) bool { return rs.byName[name] != nil }
 
 // start runs work as a routine, whose context ends when it returns. Done is then called on the loop, exactly once.
-func (rs routines) start(ctx context.Context, name string, work func(context.Context, *routine) error, done func(error)) {
+func (rs routines) start(
+	ctx context.Context, name string, work func(context.Context, *routine) error, done func(error),
+) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	r := &routine{calls: rs.calls, cancel: cancel, abandoned: make(chan struct{})}
 	r.done = func(err error) {

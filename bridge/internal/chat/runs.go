@@ -13,7 +13,8 @@ import (
 
 // newRun returns a run for the chat's conversation. A later /cd or /agent does not move it.
 func newRun(cfg *Config, c *record.Chat, by bridge.User, role record.Role) record.Run {
-	run := record.Run{ID: record.NewID(), State: record.Working, Conversation: c.Conversation, By: by, Role: role, Started: time.Now()}
+	run := record.Run{ID: record.NewID(), State: record.Working, Conversation: c.Conversation,
+		By: by, Role: role, Started: time.Now()}
 	run.Wary = c.Unsure
 	if role == record.Owner {
 		run.Folder, run.Profile = c.Folder, cmp.Or(c.Profile, cfg.Defaults.Profile)
@@ -130,7 +131,8 @@ func (tx *tx) dropWaitsOf(run string, outcome journal.Outcome) {
 func (tx *tx) endWait(ended record.Wait) {
 	tx.chat.Waits = slices.DeleteFunc(tx.chat.Waits, func(w record.Wait) bool { return w.ID == ended.ID })
 	run := findRun(tx.chat, ended.Run)
-	if run != nil && run.State == record.Waiting && !slices.ContainsFunc(tx.chat.Waits, func(w record.Wait) bool { return w.Run == run.ID }) {
+	stillWaits := func(w record.Wait) bool { return w.Run == run.ID }
+	if run != nil && run.State == record.Waiting && !slices.ContainsFunc(tx.chat.Waits, stillWaits) {
 		run.State = record.Working
 	}
 }

@@ -32,7 +32,8 @@ func awaitSignIn(tx *tx, asker bridge.User, s *tools.SignInError) {
 	// If this fails, the card still says how to ask for the link.
 	private, _ := tx.cfg.Store.Value(privateScope, record.UserKey(at, asker))
 	if text := card.SignInLink(s); private != "" && tx.fits(text) {
-		tx.change.Posts = append(tx.change.Posts, record.Post{To: bridge.Address{Platform: at.Platform, Chat: private, Private: true},
+		to := bridge.Address{Platform: at.Platform, Chat: private, Private: true}
+		tx.change.Posts = append(tx.change.Posts, record.Post{To: to,
 			Message: bridge.Message{Text: tx.cfg.Sender.Hide(text), Ring: true, Nonce: record.NewID()}})
 	}
 }

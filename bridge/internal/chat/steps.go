@@ -100,7 +100,9 @@ func (tx *tx) show(run record.Run, step agent.Step) (answer string) {
 
 // await makes a run wait for the card or the sub-agents that its step calls for.
 func (tx *tx) await(run record.Run, step agent.Step) {
-	proposed := slices.DeleteFunc(slices.Clone(step.Entries), func(e journal.Entry) bool { return e.Kind != journal.Proposed })
+	proposed := slices.DeleteFunc(slices.Clone(step.Entries), func(e journal.Entry) bool {
+		return e.Kind != journal.Proposed
+	})
 	if len(proposed)+len(step.Spawned) == 0 {
 		return
 	}

@@ -2,11 +2,13 @@ package chat
 
 // What the loop itself tells people. Texts are Markdown. Notes and reasons are plain.
 const (
-	textBroken        = "⚠️ That went wrong inside Sayso. The log has the details."
-	textFlood         = "That is too many messages at once, so I am skipping the newest. Send them again once I have answered."
+	textBroken = "⚠️ That went wrong inside Sayso. The log has the details."
+	textFlood  = "That is too many messages at once, so I am skipping the newest. " +
+		"Send them again once I have answered."
 	textJoined        = "Hello! Mention me, reply to me or use /ask, and I will answer."
 	textEditedCommand = "Editing a command changes nothing. Send it as a new message."
-	textAnonymous     = "I cannot tell who wrote that, so I cannot act on it. Switch off “Remain anonymous”, or write as yourself."
+	textAnonymous     = "I cannot tell who wrote that, so I cannot act on it. " +
+		"Switch off “Remain anonymous”, or write as yourself."
 
 	textBehindCard         = "I will get to that once the waiting card is settled."
 	textBehindSubAgents    = "Got it. I will read that when the sub-agents have reported. /stop ends them."
@@ -17,7 +19,8 @@ const (
 		"so I have stopped here. Tap to let me go on, or tell me what to do."
 	textCovered      = "✅ Covered, as the whole task is allowed"
 	textTapToApprove = "Typing cannot approve anything. Tap the button on the card."
-	textCardRefused  = "⚠️ This chat refused a card of mine or the file with its details, so I stopped, and that request did not run. " +
+	textCardRefused  = "⚠️ This chat refused a card of mine or the file with its details, " +
+		"so I stopped, and that request did not run. " +
 		"A filter or a missing permission may be the cause."
 
 	textRemembered   = "🧠 Remembered: "

@@ -26,7 +26,8 @@ type Store interface {
 	Tagged(tag string) (string, error)
 	Values(scope string) (map[string]string, error)
 	Commit(record.Change) error
-	// Spool keeps the size bytes that fill writes, until their post has left the outbox. If fill fails, nothing is kept.
+	// Spool keeps the size bytes that fill writes, until their post has left the outbox.
+	// If fill fails, nothing is kept.
 	Spool(name string, size int64, fill func(io.Writer) error) (tools.File, error)
 	// Retry repeats a call to the store until it works or ctx ends.
 	Retry(ctx context.Context, call func() error) error
@@ -113,7 +114,8 @@ func hide(secrets secret.Set, markdown string) string {
 	return markdown
 }
 
-// split returns at least one part. Markdown that would show nothing, such as an empty code block, is shown as its source.
+// split returns at least one part.
+// Markdown that would show nothing, such as an empty code block, is shown as its source.
 func (o *outlet) split(markdown string) []string {
 	if parts := o.platform.Split(markdown); len(parts) > 0 {
 		return parts

@@ -17,13 +17,16 @@ const maxFile = 50 << 20 // bytes, where the platform sets no lower limit
 
 // Keep copies a file for a post, so that later changes to the original do not
 // alter what is sent. A file is sent as it is or not at all, so one with a secret in it is refused.
-func (s *Sender) Keep(ctx context.Context, to bridge.Address, name string, content io.Reader, size int64) (tools.File, error) {
+func (s *Sender) Keep(
+	ctx context.Context, to bridge.Address, name string, content io.Reader, size int64,
+) (tools.File, error) {
 	limit := s.MaxFile(to)
 	switch {
 	case size == 0:
 		return tools.File{}, errors.New("the file is empty, so it cannot be sent")
 	case size > limit:
-		return tools.File{}, fmt.Errorf("the file has %s, and this chat takes %s; send it in parts", human.Size(size), human.Size(limit))
+		return tools.File{}, fmt.Errorf("the file has %s, and this chat takes %s; send it in parts",
+			human.Size(size), human.Size(limit))
 	}
 	name = s.cfg.Secrets.Hide(name)
 	fill := func(to io.Writer) error {

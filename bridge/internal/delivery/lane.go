@@ -120,7 +120,8 @@ func (l *lane) deliver(ctx context.Context, p record.Post) {
 		if until, flooded := floodEnd(err); flooded {
 			l.resume = until
 		}
-		l.cfg.Log.Warn("a message will be sent again", "chat", l.key, "in", time.Until(l.resume).Round(time.Millisecond), "error", err)
+		pause := time.Until(l.resume).Round(time.Millisecond)
+		l.cfg.Log.Warn("a message will be sent again", "chat", l.key, "in", pause, "error", err)
 		l.cfg.SendFailed(l.out.traits.Name)
 		return
 	}
@@ -129,7 +130,8 @@ func (l *lane) deliver(ctx context.Context, p record.Post) {
 }
 
 func (l *lane) persist(ctx context.Context, c record.Change) {
-	_ = l.cfg.Store.Retry(ctx, func() error { return l.cfg.Store.Commit(c) }) // after a shutdown, the next start repeats the send
+	// After a shutdown, the next start repeats the send.
+	_ = l.cfg.Store.Retry(ctx, func() error { return l.cfg.Store.Commit(c) })
 }
 
 func (l *lane) breakOff(tag string) {

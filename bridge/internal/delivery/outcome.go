@@ -31,7 +31,8 @@ func sent(p record.Post, id string) record.Change {
 func refused(p record.Post, err error) record.Change {
 	c, m := record.Change{Sent: p.ID}, p.Message
 	tell := func(text string, personal bool) {
-		c.Posts = []record.Post{{To: p.To, Message: bridge.Message{Text: text, Ring: true, Nonce: record.NewID(), Answers: m.Answers, Personal: personal}}}
+		notice := bridge.Message{Text: text, Ring: true, Nonce: record.NewID(), Answers: m.Answers, Personal: personal}
+		c.Posts = []record.Post{{To: p.To, Message: notice}}
 	}
 	if m.File != nil && !p.Droppable {
 		c.Withdrawn = p.Tag // nobody may approve a card without the details that are in its file
@@ -46,7 +47,8 @@ func refused(p record.Post, err error) record.Change {
 		c.Values = []record.Value{{Scope: unreachableScope, Key: p.To.Lane(), Value: "yes"}}
 	case p.Asker != "": // the chat explains it when it closes the card
 	case m.File != nil:
-		tell("⚠️ I could not send "+markup.Code(clip.Line(m.File.Name, 80))+". It may be too big, or I may not send files here.", m.Personal)
+		name := markup.Code(clip.Line(m.File.Name, 80))
+		tell("⚠️ I could not send "+name+". It may be too big, or I may not send files here.", m.Personal)
 	case m.Personal && !p.To.Private: // a restart ends Discord's way to hide a reply
 		m.Answers = ""
 		tell("I could not answer a command privately. Please send it again.", false)

@@ -97,7 +97,9 @@ func (l *lane) update(ctx context.Context, p *preview) {
 	drafter, canDraft := l.out.platform.(bridge.Drafter)
 	drafts := canDraft && !p.noDrafts && p.To.Private
 	if drafts && answer != "" && answer != p.draft && l.mayPreview(p, true) {
-		err := l.try(ctx, previewTime, func(ctx context.Context) error { return drafter.Draft(ctx, p.To, l.lastPart(answer)) })
+		err := l.try(ctx, previewTime, func(ctx context.Context) error {
+			return drafter.Draft(ctx, p.To, l.lastPart(answer))
+		})
 		p.draft = answer
 		p.noDrafts = errors.Is(err, errors.ErrUnsupported) || errors.Is(err, bridge.ErrRefused)
 	}
@@ -170,7 +172,8 @@ func (l *lane) mayPreview(p *preview, counted bool) bool {
 	spare := func(pace *rate.Limiter) bool {
 		return pace.Limit() == rate.Inf || pace.Tokens() >= float64(pace.Burst())/2+0.5
 	}
-	if p.hidden.Load() || l.posted.Load() || time.Until(l.resume) > 0 || time.Until(l.previewsFrom) > 0 || !spare(l.out.pace) {
+	tooSoon := time.Until(l.resume) > 0 || time.Until(l.previewsFrom) > 0
+	if p.hidden.Load() || l.posted.Load() || tooSoon || !spare(l.out.pace) {
 		return false
 	}
 	if chat := l.limiter(p.To); counted && (!spare(chat) || !chat.Allow()) {

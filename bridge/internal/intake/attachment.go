@@ -27,7 +27,8 @@ const (
 )
 
 func (d *draft) addFile(ctx context.Context, file bridge.Attachment) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, attachmentTime, fmt.Errorf("it took over %.0f minutes; send a shorter one", attachmentTime.Minutes()))
+	tooSlow := fmt.Errorf("it took over %.0f minutes; send a shorter one", attachmentTime.Minutes())
+	ctx, cancel := context.WithTimeoutCause(ctx, attachmentTime, tooSlow)
 	defer cancel()
 	switch {
 	case file.Kind == bridge.Voice:

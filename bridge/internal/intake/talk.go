@@ -100,7 +100,9 @@ func (t *Talk) Hear(e bridge.Event) error {
 	}
 	kept[id] = remark{time.Now(), Name(e.From) + ": " + clip.Line(hideTriggers(text), maxRemark)}
 	values := []record.Value{record.JSONValue(scope, id, kept[id])}
-	newestFirst := slices.SortedFunc(maps.Keys(kept), func(a, b string) int { return kept[b].Time.Compare(kept[a].Time) })
+	newestFirst := slices.SortedFunc(maps.Keys(kept), func(a, b string) int {
+		return kept[b].Time.Compare(kept[a].Time)
+	})
 	for _, old := range newestFirst[min(len(kept), MaxTalk):] {
 		values = append(values, record.Value{Scope: scope, Key: old})
 	}
@@ -134,7 +136,9 @@ func (t *Talk) Since(after time.Time, places ...bridge.Address) (text string, la
 		}
 		remarks = slices.AppendSeq(remarks, maps.Values(kept))
 	}
-	remarks = slices.DeleteFunc(remarks, func(r remark) bool { return !r.Time.After(after) || time.Since(r.Time) > bridge.KeepTalk })
+	remarks = slices.DeleteFunc(remarks, func(r remark) bool {
+		return !r.Time.After(after) || time.Since(r.Time) > bridge.KeepTalk
+	})
 	slices.SortFunc(remarks, func(a, b remark) int { return a.Time.Compare(b.Time) })
 	last = after
 	for _, r := range remarks[max(len(remarks)-MaxTalk, 0):] {

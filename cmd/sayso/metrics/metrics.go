@@ -38,12 +38,14 @@ func newSeries() *series {
 		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	return &series{
-		runs:         counter("sayso_runs_total", "Runs that have ended.", "outcome"),
-		tokens:       counter("sayso_tokens_total", "Tokens used. Input includes the cache's.", "model", "purpose", "kind"),
+		runs: counter("sayso_runs_total", "Runs that have ended.", "outcome"),
+		tokens: counter("sayso_tokens_total", "Tokens used. Input includes the cache's.",
+			"model", "purpose", "kind"),
 		cost:         counter("sayso_cost_usd_total", "Cost of the priced model calls.", "model", "purpose"),
 		approvals:    counter("sayso_approvals_total", "Cards that have been settled.", "outcome"),
 		sendFailures: counter("sayso_send_failures_total", "Failed attempts to send a message.", "platform"),
-		latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "sayso_model_call_seconds", Help: "Duration of model calls.",
+		latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "sayso_model_call_seconds", Help: "Duration of model calls.",
 			Buckets: prometheus.ExponentialBuckets(0.25, 2, 12)}, []string{"model", "outcome"}),
 		models: map[string]bool{},
 	}
@@ -68,7 +70,10 @@ func (m *Metrics) ModelCalled(u agent.Usage) {
 		return
 	}
 	model, purpose, outcome := s.label(u.Model), string(u.Purpose), "ok"
-	for kind, n := range map[string]int{"input": u.Input, "output": u.Output, "cache_read": u.CacheRead, "cache_write": u.CacheWrite} {
+	tokens := map[string]int{
+		"input": u.Input, "output": u.Output, "cache_read": u.CacheRead, "cache_write": u.CacheWrite,
+	}
+	for kind, n := range tokens {
 		s.tokens.WithLabelValues(model, purpose, kind).Add(float64(max(n, 0)))
 	}
 	if u.Cost != nil {
@@ -110,10 +115,12 @@ func (m *Metrics) Handler(load func() (Load, error)) http.Handler {
 	s := m.series.Load()
 	working := prometheus.NewGauge(prometheus.GaugeOpts{Name: "sayso_runs_working", Help: "Runs at work."})
 	goroutines := prometheus.NewGauge(prometheus.GaugeOpts{Name: "sayso_goroutines", Help: "Goroutines that exist."})
-	depth := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: "sayso_queue_depth", Help: "What waits in each queue."}, []string{"queue"})
+	depth := prometheus.NewGaugeVec(
+		prometheus.GaugeOpts{Name: "sayso_queue_depth", Help: "What waits in each queue."}, []string{"queue"})
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(working, goroutines, depth, s.runs, s.tokens, s.cost, s.approvals, s.sendFailures, s.latency)
-	page := promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}) // a compressor is larger than the page
+	// A compressor is larger than the page.
+	page := promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		l, err := load()
 		if err != nil {

@@ -17,7 +17,8 @@ import (
 
 func scrape(m *Metrics) *httptest.ResponseRecorder {
 	page := httptest.NewRecorder()
-	m.Handler(func() (Load, error) { return Load{Working: 2, Cards: 3}, nil }).ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/", nil))
+	load := func() (Load, error) { return Load{Working: 2, Cards: 3}, nil }
+	m.Handler(load).ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/", nil))
 	return page
 }
 
@@ -32,7 +33,8 @@ func TestPrometheusReadsThePage(t *testing.T) {
 	const odd = "ollama/a\"b\\c\nd"
 	m := served()
 	for _, took := range []time.Duration{time.Second / 10, 3 * time.Second} {
-		m.ModelCalled(agent.Usage{Model: odd, Purpose: agent.ForAgent, Usage: providers.Usage{Input: 10}, Cost: new(0.25), Took: took})
+		used := providers.Usage{Input: 10}
+		m.ModelCalled(agent.Usage{Model: odd, Purpose: agent.ForAgent, Usage: used, Cost: new(0.25), Took: took})
 	}
 	m.RunEnded("answered")
 	m.CardSettled("denied")
@@ -51,7 +53,9 @@ func TestPrometheusReadsThePage(t *testing.T) {
 		t.Errorf("cost is %v", cost)
 	}
 	h := families["sayso_model_call_seconds"].GetMetric()[0].GetHistogram()
-	if b := h.GetBucket(); h.GetSampleCount() != 2 || b[3].GetCumulativeCount() != 1 || b[4].GetUpperBound() != 4 || b[4].GetCumulativeCount() != 2 {
+	b := h.GetBucket()
+	if h.GetSampleCount() != 2 || b[3].GetCumulativeCount() != 1 ||
+		b[4].GetUpperBound() != 4 || b[4].GetCumulativeCount() != 2 {
 		t.Errorf("latency is %v", h)
 	}
 }

@@ -32,7 +32,8 @@ func BuiltIn(id int) string {
 		return "# ?/?"
 	case 13, 70:
 		return "# ??/??"
-	case 14, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58, 71, 72, 73, 74, 81: // from 27 on, East Asian and Thai ones
+	// Those from 27 on are East Asian and Thai.
+	case 14, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58, 71, 72, 73, 74, 81:
 		return defaultDate
 	case 15:
 		return "d-mmm-yy"

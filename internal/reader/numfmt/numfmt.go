@@ -119,7 +119,8 @@ func (f Format) pick(value float64) (s section, signed, ok bool) {
 			s.comparison = "<"
 		}
 		if s.covers(value) {
-			onlyNegative := s.bound <= 0 && strings.HasPrefix(s.comparison, "<") && s.comparison != "<>" || s.comparison == "="
+			onlyNegative := s.bound <= 0 && strings.HasPrefix(s.comparison, "<") && s.comparison != "<>" ||
+				s.comparison == "="
 			return s, !onlyNegative, true
 		}
 	}

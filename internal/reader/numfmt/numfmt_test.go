@@ -85,7 +85,9 @@ func TestNumbers(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	for code, want := range map[string]string{"": "Ann", "0.00": "Ann", ";;;": "Ann", `"Dr "@`: "Dr Ann", `0;0;0;@"!"`: "Ann!"} {
+	for code, want := range map[string]string{
+		"": "Ann", "0.00": "Ann", ";;;": "Ann", `"Dr "@`: "Dr Ann", `0;0;0;@"!"`: "Ann!",
+	} {
 		if got := Parse(code, false).Text("Ann"); got != want {
 			t.Errorf("%s gives %q; want %q", code, got, want)
 		}
@@ -96,7 +98,8 @@ func TestMoneyReadsBackToTheCent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cents := rapid.Int64Range(-1e14, 1e14).Draw(t, "cents")
 		shown := Parse("#,##0.00", false).Number(float64(cents) / 100)
-		if back, err := strconv.ParseInt(strings.NewReplacer(",", "", ".", "").Replace(shown), 10, 64); back != cents || err != nil {
+		digits := strings.NewReplacer(",", "", ".", "").Replace(shown)
+		if back, err := strconv.ParseInt(digits, 10, 64); back != cents || err != nil {
 			t.Fatalf("%d cents are shown as %s", cents, shown)
 		}
 	})
@@ -107,7 +110,8 @@ func TestTimesReadBackToTheSecond(t *testing.T) {
 		when := time.Unix(rapid.Int64Range(-2e9, 1e10).Draw(t, "unix time"), 0).UTC()
 		from1904 := rapid.Bool().Draw(t, "from 1904")
 		unixDay := map[bool]float64{false: 25569, true: 24107}[from1904]
-		if got := Parse("yyyy-mm-dd hh:mm:ss", from1904).Number(unixDay + float64(when.Unix())/secondsInDay); got != when.Format(time.DateTime) {
+		serial := unixDay + float64(when.Unix())/secondsInDay
+		if got := Parse("yyyy-mm-dd hh:mm:ss", from1904).Number(serial); got != when.Format(time.DateTime) {
 			t.Fatalf("%v is shown as %s", when, got)
 		}
 	})
@@ -118,7 +122,8 @@ func FuzzNumber(f *testing.F) {
 		f.Add(e.code, e.value)
 	}
 	f.Fuzz(func(t *testing.T, code string, value float64) {
-		if got := Parse(code, false).Number(value); utf8.ValidString(code) && !utf8.ValidString(got) || len(got) > 100*maxCode {
+		got := Parse(code, false).Number(value)
+		if utf8.ValidString(code) && !utf8.ValidString(got) || len(got) > 100*maxCode {
 			t.Errorf("%v as %q is %q", value, code, got)
 		}
 	})

@@ -42,7 +42,10 @@ func tokenize(code string) (tokens []token) {
 
 // next takes one token off the code. What shows nothing, such as a colour, is the zero token.
 func next(code string) (t token, rest string) {
-	for _, word := range []token{{kindGeneral, "General"}, {kindHalfDay, "AM/PM"}, {kindHalfDay, "A/P"}, {kindExponent, "E+"}, {kindExponent, "E-"}} {
+	for _, word := range []token{
+		{kindGeneral, "General"}, {kindHalfDay, "AM/PM"}, {kindHalfDay, "A/P"},
+		{kindExponent, "E+"}, {kindExponent, "E-"},
+	} {
 		if n := len(word.text); len(code) >= n && strings.EqualFold(code[:n], word.text) {
 			return token{word.kind, code[:n]}, code[n:]
 		}

@@ -27,7 +27,8 @@ func (p *pack) excel(main string) (string, error) {
 	}
 	links := p.relations(main)
 	book := xlsx{pack: p, uncalculated: root.find("calcPr").is("fullCalcOnLoad")}
-	book.formats = cellFormats(p.optional(cmp.Or(links.first("styles"), "xl/styles.xml")), root.find("workbookPr").is("date1904"))
+	styles := p.optional(cmp.Or(links.first("styles"), "xl/styles.xml"))
+	book.formats = cellFormats(styles, root.find("workbookPr").is("date1904"))
 	if name := cmp.Or(links.first("sharedStrings"), "xl/sharedStrings.xml"); p.has(name) {
 		_, err := p.stream(name, "si", func(n *node) bool {
 			book.strings = append(book.strings, richText(n))

@@ -42,7 +42,8 @@ func rels(entries ...string) (list string) {
 	for i, entry := range entries {
 		kind, target, _ := strings.Cut(entry, " ")
 		mode := map[bool]string{true: "External"}[kind == "hyperlink"]
-		list += fmt.Sprintf(`<Relationship Id="%d" Type="http://x/%s" Target="%s" TargetMode="%s"/>`, i, kind, target, mode)
+		list += fmt.Sprintf(`<Relationship Id="%d" Type="http://x/%s" Target="%s" TargetMode="%s"/>`,
+			i, kind, target, mode)
 	}
 	return "<Relationships>" + list + "</Relationships>"
 }
@@ -57,28 +58,37 @@ func item(list, depth int, text string) string {
 	return para(fmt.Sprintf(`<numPr><ilvl val="%d"/><numId val="%d"/></numPr>`, depth, list), text)
 }
 
-var wordBody = para(`<pStyle val="berschrift2"/>`, "Terms") + item(1, 0, "Rent") + item(1, 1, "Due") + item(1, 1, "Late") + item(1, 0, "Keys") + item(2, 0, "Anew") +
-	`<p><del><r><delText>old</delText></r></del><ins><r><t>new </t></r></ins><hyperlink r:id="2"><r><t>site</t></r></hyperlink>` +
+var wordBody = para(`<pStyle val="berschrift2"/>`, "Terms") +
+	item(1, 0, "Rent") + item(1, 1, "Due") + item(1, 1, "Late") + item(1, 0, "Keys") + item(2, 0, "Anew") +
+	`<p><del><r><delText>old</delText></r></del><ins><r><t>new </t></r></ins>` +
+	`<hyperlink r:id="2"><r><t>site</t></r></hyperlink>` +
 	`<r><instrText>PAGE</instrText><footnoteReference id="2"/></r></p>` +
-	`<AlternateContent><Choice>` + para("", "box") + `</Choice><Fallback>` + para("", "box") + `</Fallback></AlternateContent>` +
+	`<AlternateContent><Choice>` + para("", "box") +
+	`</Choice><Fallback>` + para("", "box") + `</Fallback></AlternateContent>` +
 	`<tbl><tr><tc><tcPr><gridSpan val="2"/></tcPr>` + para("", "wide") + `</tc><tc>` + para("", "c") + `</tc></tr>` +
 	`<tr><tc>` + para("", "a|b") + para("", "more") + `</tc><tc/><tc>` + para("", "3") + `</tc></tr></tbl>`
 
 func wordFile(body string) parts {
 	return parts{
-		"_rels/.rels":                   rels("officeDocument /word/document2.xml"),
-		"word/document2.xml":            root(body),
-		"word/_rels/document2.xml.rels": rels("styles s.xml", "numbering n.xml", "hyperlink https://a.test/", "footnotes f.xml", "header h.xml", "header h.xml"),
-		"word/s.xml":                    root(`<style styleId="berschrift2"><name val="heading 2"/><basedOn val="berschrift2"/></style>`),
-		"word/n.xml": root(`<abstractNum abstractNumId="7"><lvl ilvl="0"><lvlText val="%1."/></lvl><lvl ilvl="1"><numFmt val="lowerRoman"/><lvlText val="%1(%2)"/></lvl></abstractNum>` +
-			`<num numId="1"><abstractNumId val="7"/></num><num numId="2"><abstractNumId val="7"/><lvlOverride ilvl="0"><startOverride val="1"/></lvlOverride></num>`),
+		"_rels/.rels":        rels("officeDocument /word/document2.xml"),
+		"word/document2.xml": root(body),
+		"word/_rels/document2.xml.rels": rels("styles s.xml", "numbering n.xml", "hyperlink https://a.test/",
+			"footnotes f.xml", "header h.xml", "header h.xml"),
+		"word/s.xml": root(`<style styleId="berschrift2">` +
+			`<name val="heading 2"/><basedOn val="berschrift2"/></style>`),
+		"word/n.xml": root(`<abstractNum abstractNumId="7"><lvl ilvl="0"><lvlText val="%1."/></lvl>` +
+			`<lvl ilvl="1"><numFmt val="lowerRoman"/><lvlText val="%1(%2)"/></lvl></abstractNum>` +
+			`<num numId="1"><abstractNumId val="7"/></num>` +
+			`<num numId="2"><abstractNumId val="7"/>` +
+			`<lvlOverride ilvl="0"><startOverride val="1"/></lvlOverride></num>`),
 		"word/f.xml": root(`<footnote id="0"><p/></footnote><footnote id="2">` + para("", "See above") + `</footnote>`),
 		"word/h.xml": root(para("", "ACME")),
 	}
 }
 
 func TestWord(t *testing.T) {
-	wordFile(wordBody).gives(t, "## Terms\n1. Rent\n  1(i) Due\n  1(ii) Late\n2. Keys\n1. Anew\nnew [site](https://a.test/)[^footnote2]\nbox\n\n"+
+	wordFile(wordBody).gives(t, "## Terms\n1. Rent\n  1(i) Due\n  1(ii) Late\n2. Keys\n"+
+		"1. Anew\nnew [site](https://a.test/)[^footnote2]\nbox\n\n"+
 		"| wide |  | c |\n|---|---|---|\n| a\\|b<br>more |  | 3 |\n\n\n[^footnote2]: See above\nPage header: ACME")
 }
 
@@ -102,17 +112,24 @@ func openDocument(content string) parts {
 }
 
 const (
-	odfText = `<list-style name="L"><list-level-style-number level="1" num-format="a" num-suffix=")"/></list-style><body><text>
-		<tracked-changes><p>gone</p></tracked-changes><h outline-level="2">Title</h><p>a<s c="2"/><span>b</span><note><note-body><p>why</p></note-body></note></p>
-		<list style-name="L"><list-item><p>one</p><list><list-item><p>inner</p></list-item></list></list-item><list-item><p>two</p></list-item></list></text></body>`
-	odfSheet = `<body><spreadsheet><table name="S"><table-row number-rows-repeated="2"><table-cell value="0.5"><p>50%</p></table-cell><covered-table-cell/>
-		<table-cell number-columns-repeated="2"><p>x</p></table-cell><table-cell number-columns-repeated="16000"/></table-row>
-		<table-row number-rows-repeated="1048000"><table-cell number-columns-repeated="16384"/></table-row></table></spreadsheet></body>`
+	odfText = `<list-style name="L"><list-level-style-number level="1" num-format="a" num-suffix=")"/></list-style>` +
+		`<body><text>
+		<tracked-changes><p>gone</p></tracked-changes><h outline-level="2">Title</h>
+		<p>a<s c="2"/><span>b</span><note><note-body><p>why</p></note-body></note></p>
+		<list style-name="L"><list-item><p>one</p><list><list-item><p>inner</p></list-item></list></list-item>
+		<list-item><p>two</p></list-item></list></text></body>`
+	odfSheet = `<body><spreadsheet><table name="S"><table-row number-rows-repeated="2">
+		<table-cell value="0.5"><p>50%</p></table-cell><covered-table-cell/>
+		<table-cell number-columns-repeated="2"><p>x</p></table-cell>
+		<table-cell number-columns-repeated="16000"/></table-row>
+		<table-row number-rows-repeated="1048000"><table-cell number-columns-repeated="16384"/>
+		</table-row></table></spreadsheet></body>`
 )
 
 func TestOpenDocument(t *testing.T) {
 	openDocument(odfText).gives(t, "## Title\na  b [Note: why]\na) one\n  - inner\nb) two")
-	openDocument(odfSheet).gives(t, "Sheets: S (rows: 2, at line 3)\n\n## S\n| 50% |  | x | x |\n|---|---|---|---|\n| 50% |  | x | x |")
+	openDocument(odfSheet).gives(t,
+		"Sheets: S (rows: 2, at line 3)\n\n## S\n| 50% |  | x | x |\n|---|---|---|---|\n| 50% |  | x | x |")
 }
 
 func TestRefusals(t *testing.T) {

@@ -99,7 +99,8 @@ func (p part) chart(root *node) string {
 		if t.rows == 0 {
 			t.add(slices.Insert(points(cmp.Or(series.child("cat"), series.child("xVal"))), 0, ""))
 		}
-		t.add(slices.Insert(points(cmp.Or(series.child("val"), series.child("yVal"))), 0, series.child("tx").find("v").plain()))
+		values := points(cmp.Or(series.child("val"), series.child("yVal")))
+		t.add(slices.Insert(values, 0, series.child("tx").find("v").plain()))
 	}
 	return "\nChart: " + clip.OneLine(p.plainPart(root.find("chart").child("title"))) + "\n" + t.String() + "\n"
 }

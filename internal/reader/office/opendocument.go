@@ -36,7 +36,8 @@ func (p *pack) openDocument() (string, error) {
 	text := d.blocks(body) + "\n"
 	if body.child("text") != nil {
 		pages := styles.find("master-styles")
-		text += paragraph("Page header: ", d.blocks(pages.find("header"))) + paragraph("Page footer: ", d.blocks(pages.find("footer")))
+		text += paragraph("Page header: ", d.blocks(pages.find("header")))
+		text += paragraph("Page footer: ", d.blocks(pages.find("footer")))
 	}
 	return text, nil
 }
@@ -98,7 +99,8 @@ func (d *odf) element(n *node) string {
 		d.rows(n, &t)
 		return "\n" + t.String() + "\n"
 	case "frame":
-		return d.picture(cmp.Or(n.child("desc"), n.child("title")).plain(), n.child("image").attr("href")) + "\n" + d.blocks(n)
+		caption := cmp.Or(n.child("desc"), n.child("title")).plain()
+		return d.picture(caption, n.child("image").attr("href")) + "\n" + d.blocks(n)
 	case "page":
 		d.slides++
 		return heading(2, fmt.Sprintf("Slide %d", d.slides)) + d.blocks(n)
@@ -122,7 +124,8 @@ func (d *odf) items(n *node) string {
 			numbered = level
 		}
 	}
-	format := map[string]string{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}[numbered.attr("num-format")]
+	formats := map[string]string{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+	format := formats[numbered.attr("num-format")]
 	var text strings.Builder
 	number := numbered.number("start-value", 1)
 	for _, item := range n.content() {
@@ -155,7 +158,8 @@ func (d *odf) rows(n *node, t *table) {
 			if text == "" {
 				empty += repeat
 			} else if len(cells)+empty < maxColumns {
-				cells, empty = append(append(cells, make([]string, empty)...), slices.Repeat([]string{text}, repeat)...), 0
+				cells = append(cells, make([]string, empty)...)
+				cells, empty = append(cells, slices.Repeat([]string{text}, repeat)...), 0
 			}
 		}
 		for i := 0; len(cells) > 0 && i < row.number("number-rows-repeated", 1); i++ {

@@ -31,7 +31,8 @@ func (p *pack) word(main string) (string, error) {
 		case "footnotes", "endnotes", "comments":
 			kind, notes := strings.TrimSuffix(r.kind, "s"), part{pack: p, links: p.relations(r.target)}
 			for note := range p.optional(r.target).all(kind) {
-				extras = append(extras, paragraph(noteMark(kind, note)+": "+byline(note.attr("author")), notes.plainPart(note)))
+				label := noteMark(kind, note) + ": " + byline(note.attr("author"))
+				extras = append(extras, paragraph(label, notes.plainPart(note)))
 			}
 		}
 	}
@@ -101,7 +102,8 @@ type lists struct {
 }
 
 func newLists(root *node) *lists {
-	return &lists{byID(root, "num", "numId"), byID(root, "abstractNum", "abstractNumId"), map[*node]*[listLevels]int{}, map[*node]bool{}}
+	return &lists{byID(root, "num", "numId"), byID(root, "abstractNum", "abstractNumId"),
+		map[*node]*[listLevels]int{}, map[*node]bool{}}
 }
 
 // next counts an item and gives its mark, such as "2.1 ". It gives "" outside a list.
@@ -120,7 +122,8 @@ func (l *lists) next(id string, depth int) string {
 	first := func(i int) int { return levels[i].child("start").number("val", 1) }
 	counts := cmp.Or(l.counts[definition], new([listLevels]int))
 	for override := range use.all("lvlOverride") {
-		if start, i := override.child("startOverride"), override.number("ilvl", 0)%listLevels; start != nil && !l.started[use] {
+		start, i := override.child("startOverride"), override.number("ilvl", 0)%listLevels
+		if start != nil && !l.started[use] {
 			counts[i] = start.number("val", 1) - first(i)
 		}
 	}
@@ -132,7 +135,8 @@ func (l *lists) next(id string, depth int) string {
 	}
 	mark := levels[depth].child("lvlText").attr("val")
 	for i := range depth + 1 {
-		mark = strings.ReplaceAll(mark, fmt.Sprint("%", i+1), numeral(first(i)+max(counts[i]-1, 0), levels[i].child("numFmt").attr("val")))
+		number := numeral(first(i)+max(counts[i]-1, 0), levels[i].child("numFmt").attr("val"))
+		mark = strings.ReplaceAll(mark, fmt.Sprint("%", i+1), number)
 	}
 	return strings.TrimLeft(mark+" ", " ")
 }
@@ -145,7 +149,8 @@ func numeral(n int, format string) string {
 	case strings.HasSuffix(format, "Letter"):
 		text = strings.Repeat(string(rune('a'+(n-1)%26)), (n+25)/26)
 	case strings.HasSuffix(format, "Roman"):
-		tens, ones := strings.Split(",x,xx,xxx,xl,l,lx,lxx,lxxx,xc", ","), strings.Split(",i,ii,iii,iv,v,vi,vii,viii,ix", ",")
+		tens := strings.Split(",x,xx,xxx,xl,l,lx,lxx,lxxx,xc", ",")
+		ones := strings.Split(",i,ii,iii,iv,v,vi,vii,viii,ix", ",")
 		text = strings.Repeat("c", n/100) + tens[n/10%10] + ones[n%10]
 	}
 	if strings.HasPrefix(format, "upper") {

@@ -85,7 +85,8 @@ func (w *writer) standsFor(content *writer, signed bool) bool {
 	switch {
 	case w.letters < 2*enoughText, w.linked*2 > w.letters:
 		return false
-	case lostMost(linksAmidProse(w.String()), linksAmidProse(content.String())): // results, whose snippets pass for prose
+	// These are search results, whose snippets pass for prose.
+	case lostMost(linksAmidProse(w.String()), linksAmidProse(content.String())):
 		return false
 	case signed:
 	case lostMost(w.rows, content.rows) && w.letters*10 < content.letters*9: // a table
@@ -180,9 +181,12 @@ func isBoilerplate(n *html.Node) bool {
 		}
 		return true
 	case atom.Div, atom.Ul, atom.Section, atom.Header, atom.Form:
-		names := strings.Fields(strings.ToLower(attribute(n, "role") + " " + attribute(n, "id") + " " + attribute(n, "class")))
+		labels := attribute(n, "role") + " " + attribute(n, "id") + " " + attribute(n, "class")
+		names := strings.Fields(strings.ToLower(labels))
 		return slices.ContainsFunc(names, func(name string) bool {
-			return slices.Contains([]string{"nav", "navbar", "navigation", "sidebar", "footer", "contentinfo", "breadcrumbs", "cookie-banner"}, name)
+			return slices.Contains([]string{
+				"nav", "navbar", "navigation", "sidebar", "footer", "contentinfo", "breadcrumbs", "cookie-banner",
+			}, name)
 		})
 	}
 	return false

@@ -156,7 +156,8 @@ func (w *writer) link(n *html.Node) {
 
 // Link writes a URL out. It escapes what would end a URL early in running text.
 func Link(u *url.URL) string {
-	return strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", `"`, "%22", "<", "%3C", ">", "%3E").Replace(u.String())
+	escaper := strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", `"`, "%22", "<", "%3C", ">", "%3E")
+	return escaper.Replace(u.String())
 }
 
 func (w *writer) text(s string) {

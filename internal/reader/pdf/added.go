@@ -54,10 +54,14 @@ func (d document) notes(n int) string {
 		}
 		kind, err := d.engine.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: found.Annotation})
 		// The words of a link or a field only describe it, and a pop-up repeats its comment.
-		if err != nil || slices.Contains([]enums.FPDF_ANNOTATION_SUBTYPE{enums.FPDF_ANNOT_SUBTYPE_LINK, enums.FPDF_ANNOT_SUBTYPE_WIDGET, enums.FPDF_ANNOT_SUBTYPE_POPUP}, kind.Subtype) {
+		unread := []enums.FPDF_ANNOTATION_SUBTYPE{
+			enums.FPDF_ANNOT_SUBTYPE_LINK, enums.FPDF_ANNOT_SUBTYPE_WIDGET, enums.FPDF_ANNOT_SUBTYPE_POPUP,
+		}
+		if err != nil || slices.Contains(unread, kind.Subtype) {
 			continue
 		}
-		words, err := d.engine.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: found.Annotation, Key: "Contents"})
+		words, err := d.engine.FPDFAnnot_GetStringValue(
+			&requests.FPDFAnnot_GetStringValue{Annotation: found.Annotation, Key: "Contents"})
 		if err == nil && strings.TrimSpace(words.Value) != "" {
 			lines = append(lines, clip.OneLine(words.Value))
 		}

@@ -47,7 +47,8 @@ func load(cache string) (pdfium.Pdfium, error) {
 		return start(wazero.NewRuntimeConfigInterpreter())
 	}
 	// wazero names a finished entry by a hash. It cannot be asked whether it has one.
-	if entries, _ := filepath.Glob(filepath.Join(cache, edition(), "*", strings.Repeat("?", 2*sha256.Size))); len(entries) == 0 {
+	pattern := filepath.Join(cache, edition(), "*", strings.Repeat("?", 2*sha256.Size))
+	if entries, _ := filepath.Glob(pattern); len(entries) == 0 {
 		return nil, ErrNotCompiled
 	}
 	engine, err := compiled(cache)
@@ -83,8 +84,9 @@ func edition() string {
 func start(config wazero.RuntimeConfig) (pdfium.Pdfium, error) {
 	pool, err := webassembly.Init(webassembly.Config{
 		MaxIdle: 1, MaxTotal: 1, Stdout: io.Discard, Stderr: io.Discard,
-		FSConfig:      wazero.NewFSConfig(), // no files; the default is the whole disk
-		RuntimeConfig: config.WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).WithDebugInfoEnabled(false),
+		FSConfig: wazero.NewFSConfig(), // no files; the default is the whole disk
+		RuntimeConfig: config.WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+			WithDebugInfoEnabled(false),
 	})
 	if err != nil {
 		return nil, err

@@ -62,7 +62,8 @@ func Read(file *io.SectionReader, want Range, cache string) (Pages, error) {
 		text, err := d.text(n)
 		show := err == nil && (want.Pictures || d.isPicture(n, text))
 		text = strings.TrimSpace(text + d.fields(n) + d.notes(n))
-		if n > want.First && (all.Len()+len(text) > want.Bytes || show && len(pages.Images) == maxPictures || time.Since(began) > enoughTime) {
+		full := all.Len()+len(text) > want.Bytes || show && len(pages.Images) == maxPictures
+		if n > want.First && (full || time.Since(began) > enoughTime) {
 			break
 		}
 		label := ""
@@ -95,7 +96,8 @@ func open(engine pdfium.Pdfium, file *io.SectionReader) (d document, pages int, 
 		return d, 0, errors.New("this PDF needs a password; ask for a copy without one")
 	}
 	if err == nil {
-		if count, err := engine.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document}); err == nil && count.PageCount > 0 {
+		request := &requests.FPDF_GetPageCount{Document: opened.Document}
+		if count, err := engine.FPDF_GetPageCount(request); err == nil && count.PageCount > 0 {
 			return document{engine, opened.Document}, count.PageCount, nil
 		}
 	}
@@ -142,7 +144,8 @@ func (d document) isPicture(n int, text string) bool {
 }
 
 func (d document) render(n int) (picture.Image, error) {
-	page := requests.RenderPageInPixels{Page: d.page(n), Width: picture.MaxSide, Height: picture.MaxSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT, RenderForm: true}
+	page := requests.RenderPageInPixels{Page: d.page(n), Width: picture.MaxSide, Height: picture.MaxSide,
+		RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT, RenderForm: true}
 	rendered, err := d.engine.RenderToFile(&requests.RenderToFile{RenderPageInPixels: &page, OutputQuality: 85,
 		OutputFormat: requests.RenderToFileOutputFormatJPG, OutputTarget: requests.RenderToFileOutputTargetBytes})
 	if err != nil {

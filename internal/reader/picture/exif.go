@@ -40,7 +40,8 @@ func tiffOrientation(tiff []byte) int {
 		return 0
 	}
 	const entrySize = 12
-	for n, entries := order.Uint16(tiff[start:]), tiff[start+2:]; n > 0 && len(entries) >= entrySize; n, entries = n-1, entries[entrySize:] {
+	n, entries := order.Uint16(tiff[start:]), tiff[start+2:]
+	for ; n > 0 && len(entries) >= entrySize; n, entries = n-1, entries[entrySize:] {
 		if order.Uint16(entries) == orientationTag {
 			return int(order.Uint16(entries[8:]))
 		}

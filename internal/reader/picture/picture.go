@@ -40,7 +40,9 @@ func Fit(file *io.SectionReader) (Image, image.Point, error) {
 	whole := func() io.Reader { return io.NewSectionReader(file, 0, file.Size()) }
 	config, _, err := image.DecodeConfig(essentials(file))
 	if err == nil && int64(config.Width)*int64(config.Height) > maxPixels {
-		return Image{}, image.Point{}, fmt.Errorf("this picture has %d×%d pixels, over the limit of %d million; ask for a smaller one", config.Width, config.Height, maxPixels/1_000_000)
+		return Image{}, image.Point{}, fmt.Errorf(
+			"this picture has %d×%d pixels, over the limit of %d million; ask for a smaller one",
+			config.Width, config.Height, maxPixels/1_000_000)
 	}
 	// Even a picture that is passed on unchanged is decoded, as a provider would refuse a broken one.
 	source, format, err := image.Decode(whole())
@@ -55,7 +57,8 @@ func Fit(file *io.SectionReader) (Image, image.Point, error) {
 	if turn >= 5 {
 		size.X, size.Y = size.Y, size.X
 	}
-	if turn == 1 && max(size.X, size.Y) <= MaxSide && file.Size() <= maxBytes && (format == "png" || format == "jpeg") && opaque(source) {
+	small := max(size.X, size.Y) <= MaxSide && file.Size() <= maxBytes
+	if turn == 1 && small && (format == "png" || format == "jpeg") && opaque(source) {
 		data, err := io.ReadAll(whole())
 		return Image{"image/" + format, data}, size, err
 	}
@@ -91,7 +94,9 @@ func opaque(picture image.Image) bool {
 // upright turns source and shrinks it to MaxSide, on white. Size is its size once turned.
 func upright(source image.Image, turn int, size image.Point) image.Image {
 	scale := min(1, MaxSide/float64(max(size.X, size.Y)))
-	target := image.NewRGBA(image.Rect(0, 0, max(1, int(float64(size.X)*scale+0.5)), max(1, int(float64(size.Y)*scale+0.5))))
+	width := max(1, int(float64(size.X)*scale+0.5))
+	height := max(1, int(float64(size.Y)*scale+0.5))
+	target := image.NewRGBA(image.Rect(0, 0, width, height))
 	draw.Draw(target, target.Rect, image.White, image.Point{}, draw.Src)
 	w, h := float64(target.Rect.Dx()), float64(target.Rect.Dy())
 	x, y := w/float64(size.X), h/float64(size.Y)

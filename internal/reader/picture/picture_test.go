@@ -37,12 +37,15 @@ func photo(turn byte) []byte {
 	draw.Draw(source, image.Rect(0, 0, 16, 16), image.White, image.Point{}, draw.Src)
 	var out bytes.Buffer
 	_ = jpeg.Encode(&out, source, nil)
-	exif := "\xff\xd8\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(rune(turn)) + "\x00\x00\x00\x00\x00\x00"
+	exif := "\xff\xd8\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" +
+		string(rune(turn)) + "\x00\x00\x00\x00\x00\x00"
 	return append([]byte(exif), out.Bytes()[2:]...)
 }
 
 func TestPhotosAreTurnedUpright(t *testing.T) {
-	for turn, corner := range map[byte]image.Point{1: {4, 4}, 2: {60, 4}, 3: {60, 28}, 4: {4, 28}, 5: {4, 4}, 6: {28, 4}, 7: {28, 60}, 8: {4, 60}} {
+	for turn, corner := range map[byte]image.Point{
+		1: {4, 4}, 2: {60, 4}, 3: {60, 28}, 4: {4, 28}, 5: {4, 4}, 6: {28, 4}, 7: {28, 60}, 8: {4, 60},
+	} {
 		_, shown := fit(t, photo(turn))
 		if tall := shown.Bounds().Dy() == 64; tall != (turn >= 5) || !bright(shown.At(corner.X, corner.Y)) {
 			t.Errorf("orientation %d: %v, with no white at %v", turn, shown.Bounds(), corner)
@@ -60,7 +63,8 @@ func TestFitChangesOnlyWhatItMust(t *testing.T) {
 		t.Error("what is transparent did not become white")
 	}
 	_ = gif.Encode(&wide, image.NewGray(image.Rect(0, 0, 4*MaxSide, 1)), nil)
-	if fitted, shown := fit(t, wide.Bytes()); fitted.MediaType != "image/png" || shown.Bounds().Size() != image.Pt(MaxSide, 1) {
+	fitted, shown := fit(t, wide.Bytes())
+	if fitted.MediaType != "image/png" || shown.Bounds().Size() != image.Pt(MaxSide, 1) {
 		t.Errorf("got %s of %v", fitted.MediaType, shown.Bounds())
 	}
 }

@@ -55,7 +55,9 @@ func (v vault) tree(into map[string]listed, dir, sum string) error {
 	for line := range strings.Lines(string(listing)) {
 		var l listed
 		var base string
-		if _, err := fmt.Sscanf(line, "%d %d %o %d %d %q %q\n", &l.kind, &l.role, &l.mode, &l.size, &l.time, &l.sum, &base); err != nil {
+		_, err := fmt.Sscanf(line, "%d %d %o %d %d %q %q\n",
+			&l.kind, &l.role, &l.mode, &l.size, &l.time, &l.sum, &base)
+		if err != nil {
 			return err
 		}
 		if into[path.Join(dir, base)] = l; l.kind == kindFolder {
@@ -89,7 +91,8 @@ func (v vault) action(r record) (Action, error) {
 	}
 	branches := takeHistory(before)
 	for name, l := range before {
-		a.Blind = a.Blind || l.kind == kindClosed && slices.Contains([]string{"build", "dist", "vendor", "venv", ".cache"}, path.Base(name))
+		generated := []string{"build", "dist", "vendor", "venv", ".cache"}
+		a.Blind = a.Blind || l.kind == kindClosed && slices.Contains(generated, path.Base(name))
 	}
 	if r.After == "" {
 		a.Unended = map[string]State{}
@@ -109,7 +112,8 @@ func (v vault) action(r record) (Action, error) {
 	maps.Copy(both, after)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
 		was, is := before[name], after[name]
-		unchanged := was.kind == is.kind && was.mode == is.mode && (was.kind == kindFolder || was.sum != "" && was.sum == is.sum)
+		unchanged := was.kind == is.kind && was.mode == is.mode &&
+			(was.kind == kindFolder || was.sum != "" && was.sum == is.sum)
 		// Nothing is known of the inside of a closed folder, unless the folder is gone.
 		if !unchanged && was != is && is.kind != kindClosed && (was.kind != kindClosed || is.kind == 0) {
 			a.Changes = append(a.Changes, Change{name, v.state(was), v.state(is)})
@@ -126,7 +130,8 @@ func takeHistory(tree map[string]listed) map[string]listed {
 	return history
 }
 
-// closeLoneRepositories hides what is known of a repository that only one side has, as its settings alone are of no use.
+// closeLoneRepositories hides what is known of a repository that only one
+// side has, as its settings alone are of no use.
 func closeLoneRepositories(side, other map[string]listed) {
 	for name, l := range side {
 		if l.role == roleRepository && other[name].role != roleRepository {
@@ -146,7 +151,8 @@ func takeMoves(before, after map[string]listed) (moves []Move) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		l := before[name]
-		if to := appeared[l]; to != "" && after[name].kind == 0 && (l.kind == kindClosed || l.kind == kindFile && l.sum == "") {
+		unread := l.kind == kindClosed || l.kind == kindFile && l.sum == ""
+		if to := appeared[l]; to != "" && after[name].kind == 0 && unread {
 			moves = append(moves, Move{name, to})
 			delete(before, name)
 			delete(after, to)

@@ -143,5 +143,6 @@ func (r record) skillAction(data []byte) (Action, error) {
 		c.Before = holding(0o644, text.Before)
 		return Action{Skill: true, Changes: []Change{c}}, nil
 	}
-	return Action{Skill: true, Changes: []Change{c, {Name: r.Folder, After: State{Exists: true, Mode: fs.ModeDir | 0o700}}}}, nil
+	folder := Change{Name: r.Folder, After: State{Exists: true, Mode: fs.ModeDir | 0o700}}
+	return Action{Skill: true, Changes: []Change{c, folder}}, nil
 }

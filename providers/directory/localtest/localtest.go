@@ -40,16 +40,21 @@ const (
 func Ollama(t testing.TB) string {
 	t.Helper()
 	s := prepare(t, "SAYSO_TEST_OLLAMA")
-	s.env = append(s.env, "OLLAMA_HOST="+s.address, "OLLAMA_MODELS="+filepath.Join(s.dir, "models"), "OLLAMA_NO_CLOUD=1")
+	s.env = append(s.env, "OLLAMA_HOST="+s.address,
+		"OLLAMA_MODELS="+filepath.Join(s.dir, "models"), "OLLAMA_NO_CLOUD=1")
 	s.start("/api/version", "serve")
 
 	// Ollama derives a model's capabilities from its template.
-	const tools, thinking = "{{ if .Tools }}{{ .Tools }}{{ end }}", "{{ if .Thinking }}<think>{{ .Thinking }}</think>{{ end }}"
+	const tools = "{{ if .Tools }}{{ .Tools }}{{ end }}"
+	const thinking = "{{ if .Thinking }}<think>{{ .Thinking }}</think>{{ end }}"
 	template := func(head, turn string) string {
 		return head + "{{ range .Messages }}{{ .Role }}: " + turn + "{{ .Content }}\n{{ end }}assistant: "
 	}
-	for name, text := range map[string]string{"plain": template(tools, ""), "thinker": template(tools, thinking), "toolless": template("", "")} {
-		modelfile := s.write("Modelfile", "FROM ./tiny.gguf\nPARAMETER num_thread 1\nPARAMETER seed "+seed+"\nTEMPLATE \"\"\""+text+"\"\"\"\n")
+	for name, text := range map[string]string{
+		"plain": template(tools, ""), "thinker": template(tools, thinking), "toolless": template("", ""),
+	} {
+		modelfile := s.write("Modelfile",
+			"FROM ./tiny.gguf\nPARAMETER num_thread 1\nPARAMETER seed "+seed+"\nTEMPLATE \"\"\""+text+"\"\"\"\n")
 		if out, err := s.command("create", name, "-f", modelfile).CombinedOutput(); err != nil {
 			t.Fatalf("ollama create %s: %v\n%s", name, err, out)
 		}
@@ -62,7 +67,8 @@ const llamaTemplate = `{%- if tools %}<|im_start|>system
 {{ tools | tojson }}<|im_end|>
 {% endif %}
 {%- for m in messages %}
-{%- if m.role == 'system' and not loop.first %}{{ raise_exception('System message must be at the beginning.') }}{% endif -%}
+{%- if m.role == 'system' and not loop.first -%}
+{{ raise_exception('System message must be at the beginning.') }}{% endif -%}
 <|im_start|>{{ m.role }}
 {% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}{{ m.content or '' }}
 {%- for call in m.tool_calls or [] %}<tool_call>
@@ -77,8 +83,10 @@ func LlamaCpp(t testing.TB) string {
 	t.Helper()
 	s := prepare(t, "SAYSO_TEST_LLAMACPP")
 	host, port, _ := net.SplitHostPort(s.address)
-	s.start("/health", "--model", "tiny.gguf", "--alias", "tiny", "--host", host, "--port", port, "--ctx-size", strconv.Itoa(LlamaWindow),
-		"--parallel", "1", "--threads", "1", "--seed", seed, "--jinja", "--chat-template-file", s.write("template.jinja", llamaTemplate))
+	s.start("/health", "--model", "tiny.gguf", "--alias", "tiny", "--host", host, "--port", port,
+		"--ctx-size", strconv.Itoa(LlamaWindow),
+		"--parallel", "1", "--threads", "1", "--seed", seed,
+		"--jinja", "--chat-template-file", s.write("template.jinja", llamaTemplate))
 	return "http://" + s.address + "/v1"
 }
 

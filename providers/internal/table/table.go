@@ -97,8 +97,9 @@ func Rows() []Provider {
 		Default: "gpt-6-luna", Families: []string{"luna", "mini"},
 		Transcriber: "gpt-transcribe", CacheLife: time.Hour, Controls: efforts, Quirks: CacheKey | CompletionLimit,
 	}, {
-		Name: "google", URL: "https://generativelanguage.googleapis.com/v1beta/openai", Prefixes: []string{"GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI"},
-		Default: "gemini-3.8-flash", Families: []string{"flash"},
+		Name: "google", URL: "https://generativelanguage.googleapis.com/v1beta/openai",
+		Prefixes: []string{"GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI"},
+		Default:  "gemini-3.8-flash", Families: []string{"flash"},
 		Controls: efforts, Quirks: ThoughtSignatures,
 	}, {
 		Name: "xai", URL: "https://api.x.ai/v1", Prefixes: []string{"XAI"},
@@ -115,27 +116,31 @@ func Rows() []Provider {
 	}, {
 		Name: "groq", URL: "https://api.groq.com/openai/v1", Prefixes: []string{"GROQ"},
 		Default: "openai/gpt-oss-120b", Families: []string{"gpt-oss-120b"},
-		Transcriber: "whisper-large-v3-turbo", CacheLife: 2 * time.Hour, Quirks: ParsedReasoning | NoLimit | ValidatesCalls,
+		Transcriber: "whisper-large-v3-turbo", CacheLife: 2 * time.Hour,
+		Quirks: ParsedReasoning | NoLimit | ValidatesCalls,
 	}, {
 		Name: "cerebras", URL: "https://api.cerebras.ai/v1", Prefixes: []string{"CEREBRAS"},
 		Default: "gpt-oss-120b", Families: []string{"gpt-oss"},
 		Quirks: CompletionLimit,
 	}, {
-		Name: "fireworks-ai", URL: "https://api.fireworks.ai/inference/v1", Prefixes: []string{"FIREWORKS", "FIREWORKS_AI"},
-		Default: "accounts/fireworks/models/deepseek-v4p1-flash-1017", Families: []string{"flash"},
+		Name: "fireworks-ai", URL: "https://api.fireworks.ai/inference/v1",
+		Prefixes: []string{"FIREWORKS", "FIREWORKS_AI"},
+		Default:  "accounts/fireworks/models/deepseek-v4p1-flash-1017", Families: []string{"flash"},
 		Controls: efforts, Switch: ByThinkingType, Quirks: CacheKey,
 	}, {
 		Name: "togetherai", URL: "https://api.together.xyz/v1", Prefixes: []string{"TOGETHER", "TOGETHERAI"},
 		Default: "deepseek-ai/DeepSeek-V4.1-Flash-1017", Families: []string{"flash"},
 		Controls: toggle, Switch: ByEnabled,
 	}, {
-		Name: "alibaba", URL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", Prefixes: []string{"DASHSCOPE", "ALIBABA"},
-		Default: "qwen3.7-plus", Families: []string{"plus"},
+		Name: "alibaba", URL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+		Prefixes: []string{"DASHSCOPE", "ALIBABA"},
+		Default:  "qwen3.7-plus", Families: []string{"plus"},
 		Controls: Controls{Toggle: true, Budget: true}, Switch: ByEnableThinking,
 	}, {
 		Name: "moonshotai", URL: "https://api.moonshot.ai/v1", Prefixes: []string{"MOONSHOT", "MOONSHOTAI"},
 		Default: "kimi-k3.1-pro", Families: []string{"kimi"},
-		Switch: ByThinkingType, ThinkingOn: "enabled", CacheLife: 5 * time.Minute, Quirks: CacheKey | EchoAlways | SystemTools,
+		Switch: ByThinkingType, ThinkingOn: "enabled", CacheLife: 5 * time.Minute,
+		Quirks: CacheKey | EchoAlways | SystemTools,
 	}, {
 		Name: "minimax", URL: "https://api.minimax.io/v1", Prefixes: []string{"MINIMAX"},
 		Default: "MiniMax-M3", Families: []string{"minimax-m"},
@@ -156,7 +161,8 @@ func Rows() []Provider {
 		Name: "ollama", Protocol: OllamaChat, URL: "http://127.0.0.1:11434", Local: true, Prefixes: []string{"OLLAMA"},
 		Controls: toggle,
 	}, {
-		Name: "llamacpp", URL: "http://127.0.0.1:8080/v1", OtherURL: "http://127.0.0.1:9931/v1", Local: true, Prefixes: []string{"LLAMACPP"},
+		Name: "llamacpp", URL: "http://127.0.0.1:8080/v1", OtherURL: "http://127.0.0.1:9931/v1",
+		Local: true, Prefixes: []string{"LLAMACPP"},
 		Switch: ByTemplate,
 	}}
 }

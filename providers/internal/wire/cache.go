@@ -45,7 +45,9 @@ func ClaudeBreakpoints(history []providers.Message) []int {
 // that its mended history unlocks. The latter are keyed by the index of the
 // assistant's message that they precede, or by len(history) for the end.
 // Without LateTools, all are offered from the start.
-func SplitTools(f Features, tools []providers.ToolSpec, history []providers.Message) (first []providers.ToolSpec, late map[int][]providers.ToolSpec) {
+func SplitTools(
+	f Features, tools []providers.ToolSpec, history []providers.Message,
+) (first []providers.ToolSpec, late map[int][]providers.ToolSpec) {
 	if !f.Has(LateTools) {
 		return tools, nil
 	}
@@ -54,7 +56,8 @@ func SplitTools(f Features, tools []providers.ToolSpec, history []providers.Mess
 	for i, message := range history {
 		for _, name := range message.Unlocks {
 			// One tool must stay, or earlier calls would be refused.
-			if at := slices.IndexFunc(first, func(t providers.ToolSpec) bool { return t.Name == name }); at >= 0 && len(first) > 1 {
+			at := slices.IndexFunc(first, func(t providers.ToolSpec) bool { return t.Name == name })
+			if at >= 0 && len(first) > 1 {
 				waiting = append(waiting, first[at])
 				first = slices.Delete(first, at, at+1)
 			}

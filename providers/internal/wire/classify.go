@@ -20,7 +20,8 @@ const longestMessage = 300
 
 // Fail makes an Error whose message is one short line without a secret.
 func (e *Endpoint) Fail(kind providers.Kind, message string) *providers.Error {
-	failure := &providers.Error{Kind: kind, Message: clip.Line(secret.NewSet(slices.Concat(e.Secrets, []string{e.Key})...).Hide(message), longestMessage)}
+	secrets := secret.NewSet(slices.Concat(e.Secrets, []string{e.Key})...)
+	failure := &providers.Error{Kind: kind, Message: clip.Line(secrets.Hide(message), longestMessage)}
 	if kind == providers.Auth {
 		failure.Setting = e.KeyVariable
 	}

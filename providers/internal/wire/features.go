@@ -79,7 +79,9 @@ type negotiator struct {
 	accepted atomic.Uint32
 }
 
-func (m *negotiator) Stream(ctx context.Context, req providers.Request, emit func(providers.Event)) (providers.Reply, error) {
+func (m *negotiator) Stream(
+	ctx context.Context, req providers.Request, emit func(providers.Event),
+) (providers.Reply, error) {
 	for features := Features(m.accepted.Load()); ; {
 		reply, err := m.build(features).Stream(ctx, req, emit)
 		if err == nil {

@@ -29,7 +29,8 @@ func Mend(p *table.Provider, s Spec, req providers.Request) []providers.Message 
 	m := mender{
 		spec:  s,
 		tools: s.Tools && len(req.Tools) > 0,
-		strict: p.Has(table.StrictHistory) || s.Is("mistral", "ministral", "magistral", "devstral", "codestral", "pixtral") ||
+		strict: p.Has(table.StrictHistory) ||
+			s.Is("mistral", "ministral", "magistral", "devstral", "codestral", "pixtral") ||
 			containsAny(s.Template, "must alternate", "length 9"),
 		out:  make([]providers.Message, 0, len(req.Messages)+1),
 		used: map[string]bool{},
@@ -97,7 +98,8 @@ func PicturesApart(s Spec, req providers.Request) providers.Request {
 	for i, message := range all {
 		if message.Role == providers.Tool && len(message.Images) > 0 {
 			pictures = append(pictures, providers.Message{Role: providers.User, Images: message.Images,
-				Text: fmt.Sprintf("[This picture is part of the result of %s above. The user did not send it.]", message.ToolName)})
+				Text: fmt.Sprintf("[This picture is part of the result of %s above. The user did not send it.]",
+					message.ToolName)})
 			message.Images = nil
 		}
 		req.Messages = append(req.Messages, message)
@@ -111,11 +113,13 @@ func PicturesApart(s Spec, req providers.Request) providers.Request {
 // hideUnfit puts a note in place of each picture that the model is known to refuse.
 func (m *mender) hideUnfit(message *providers.Message) {
 	seen := slices.DeleteFunc(slices.Clone(message.Images), func(image providers.Image) bool {
-		return !m.spec.Vision || !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, image.MediaType) ||
+		supported := []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
+		return !m.spec.Vision || !slices.Contains(supported, image.MediaType) ||
 			m.spec.Is("claude") && len(image.Data) > largestClaudeImage
 	})
 	if unseen := len(message.Images) - len(seen); unseen > 0 {
-		message.Text = strings.TrimSpace(message.Text + strings.Repeat("\n[a picture, which this model cannot see]", unseen))
+		notes := strings.Repeat("\n[a picture, which this model cannot see]", unseen)
+		message.Text = strings.TrimSpace(message.Text + notes)
 		message.Images = seen
 	}
 }
@@ -141,7 +145,8 @@ func (m *mender) assistant(message providers.Message) {
 	}
 	if !m.tools && len(message.Calls) > 0 {
 		for _, call := range message.Calls {
-			message.Text = strings.TrimSpace(fmt.Sprintf("%s\n[called %s with %s]", message.Text, call.Name, call.Arguments))
+			told := fmt.Sprintf("%s\n[called %s with %s]", message.Text, call.Name, call.Arguments)
+			message.Text = strings.TrimSpace(told)
 		}
 		message.Calls, message.Replay = nil, nil
 	}

@@ -18,12 +18,15 @@ func randomHistory(r *rand.Rand) (turns [][]providers.Message) {
 	for range r.IntN(8) {
 		text := pick("", " \n", "words")
 		if r.IntN(3) == 0 {
-			turns = append(turns, []providers.Message{{Role: providers.User, Text: text, Images: []providers.Image{{MediaType: "image/png"}, {MediaType: "image/heic"}}[:r.IntN(3)]}})
+			images := []providers.Image{{MediaType: "image/png"}, {MediaType: "image/heic"}}[:r.IntN(3)]
+			turns = append(turns, []providers.Message{{Role: providers.User, Text: text, Images: images}})
 			continue
 		}
-		turn := []providers.Message{{Role: providers.Assistant, Text: text, Replay: &providers.Replay{Model: "other/model"}}}
+		foreign := &providers.Replay{Model: "other/model"}
+		turn := []providers.Message{{Role: providers.Assistant, Text: text, Replay: foreign}}
 		for _, id := range []string{"abcdefghi", "functions.add:0", "call_" + strings.Repeat("x", 50)}[:r.IntN(4)] {
-			turn[0].Calls = append(turn[0].Calls, providers.Call{ID: id, Name: pick("add", "", "a b.c"), Arguments: pick("", "{}", `{"a":`, "[1]", "null")})
+			turn[0].Calls = append(turn[0].Calls, providers.Call{ID: id,
+				Name: pick("add", "", "a b.c"), Arguments: pick("", "{}", `{"a":`, "[1]", "null")})
 			turn = append(turn, providers.Message{Role: providers.Tool, CallID: id, Text: pick("", "5")})
 		}
 		turns = append(turns, turn)
@@ -49,14 +52,18 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 		}
 		now, _ := json.Marshal(req)
 		check(string(stored) == string(now), "the request is left as it is")
-		check(out[0].Role == providers.User && out[len(out)-1].Role != providers.Assistant, "a user begins, and no assistant ends")
+		check(out[0].Role == providers.User && out[len(out)-1].Role != providers.Assistant,
+			"a user begins, and no assistant ends")
 
 		var open, seen []string
 		for i, m := range out {
 			check(!isBlank(m.Text) || len(m.Images)+len(m.Calls) > 0, "no message is empty")
-			check(m.Replay == nil && (spec.Vision && len(m.Images) == 1 || len(m.Images) == 0) && (spec.Tools || len(m.Calls) == 0), "the model gets only what it can take")
-			check(i == 0 || m.Role != providers.Assistant || out[i-1].Role != providers.Assistant, "assistants do not meet")
-			check(i == 0 || !strict || m.Role != providers.User || out[i-1].Role == providers.Assistant, "roles alternate")
+			check(m.Replay == nil && (spec.Vision && len(m.Images) == 1 || len(m.Images) == 0) &&
+				(spec.Tools || len(m.Calls) == 0), "the model gets only what it can take")
+			check(i == 0 || m.Role != providers.Assistant || out[i-1].Role != providers.Assistant,
+				"assistants do not meet")
+			check(i == 0 || !strict || m.Role != providers.User || out[i-1].Role == providers.Assistant,
+				"roles alternate")
 			if m.Role == providers.Tool {
 				check(len(open) > 0 && open[0] == m.CallID, "a result has its call")
 				open = open[1:]
@@ -64,8 +71,10 @@ func TestAnyHistoryIsMendedIntoAValidAndStableOne(t *testing.T) {
 			}
 			check(len(open) == 0, "a call has its result")
 			for _, c := range m.Calls {
-				check(name.MatchString(c.ID) && (!strict || nine.MatchString(c.ID)) && !slices.Contains(seen, c.ID), "ids are valid and unique")
-				check(name.MatchString(c.Name) && c.Arguments[0] == '{' && json.Valid([]byte(c.Arguments)), "calls are valid")
+				check(name.MatchString(c.ID) && (!strict || nine.MatchString(c.ID)) && !slices.Contains(seen, c.ID),
+					"ids are valid and unique")
+				check(name.MatchString(c.Name) && c.Arguments[0] == '{' && json.Valid([]byte(c.Arguments)),
+					"calls are valid")
 				open, seen = append(open, c.ID), append(seen, c.ID)
 			}
 		}

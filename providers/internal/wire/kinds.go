@@ -36,8 +36,9 @@ func kindOf(status int, w wording) providers.Kind {
 		return providers.Refusal
 	case w.lacksModel():
 		return providers.NotFound
-	case status == http.StatusForbidden, w.says("api key not valid", "pass a valid api key", "api key expired", "invalid api key",
-		"invalid_api_key", "incorrect api key", "authentication_error", "login fail"):
+	case status == http.StatusForbidden,
+		w.says("api key not valid", "pass a valid api key", "api key expired", "invalid api key",
+			"invalid_api_key", "incorrect api key", "authentication_error", "login fail"):
 		return providers.Auth
 	case w.says("jinja", "system message must be", "requires more system memory",
 		"image input", "image: unknown format", "failed to load image", "does not support image"):
@@ -59,24 +60,32 @@ func (w wording) outOfCredit() bool {
 
 func (w wording) overflows() bool {
 	return w.says("input token count") && w.says("exceeds the maximum") ||
-		w.says("context_length_exceeded", "context_window_exceeded", "exceeds the context window", "prompt is too long", "prompt too long",
+		w.says("context_length_exceeded", "context_window_exceeded", "exceeds the context window",
+			"prompt is too long", "prompt too long",
 			"exceed context limit", "maximum prompt length is", "maximum context length", "maximum model length",
-			"reduce the length of the messages", "longer than the model's context length", "range of input length should be",
-			"exceeded model token limit", "input token length too long", "exceeds the model specification", "context window exceeds limit",
-			"prompt exceeds max length", "exceeds the available context size", "context size has been exceeded", "than the context length",
+			"reduce the length of the messages", "longer than the model's context length",
+			"range of input length should be",
+			"exceeded model token limit", "input token length too long", "exceeds the model specification",
+			"context window exceeds limit",
+			"prompt exceeds max length", "exceeds the available context size",
+			"context size has been exceeded", "than the context length",
 			"exceeds the context length", "context length of only", "reached context length")
 }
 
 func (w wording) againstPolicy() bool {
-	return w.says("cyber_policy", "bio_policy", "policy_violation", "usage policy", "usage policies", "content policy", "content management policy",
-		"content_filter", "content filtering", "flagged", "moderation", "safety reasons", "safety system", "prohibited_content",
+	return w.says("cyber_policy", "bio_policy", "policy_violation", "usage policy", "usage policies",
+		"content policy", "content management policy",
+		"content_filter", "content filtering", "flagged", "moderation",
+		"safety reasons", "safety system", "prohibited_content",
 		"data_inspection_failed", "content exists risk", "sensitive content", "敏感内容")
 }
 
 func (w wording) lacksModel() bool {
-	return w.says("model_not_found", "model_not_available", "model_decommissioned", "deploymentnotfound", "invalid_model", "invalid model",
+	return w.says("model_not_found", "model_not_available", "model_decommissioned", "deploymentnotfound",
+		"invalid_model", "invalid model",
 		"not a valid model", "unknown model", "model not exist", "模型不存在") ||
-		w.says("model") && !w.says("tool", "image", "parameter") && w.says("does not exist", "not found", "decommissioned", "retired", "no longer available")
+		w.says("model") && !w.says("tool", "image", "parameter") &&
+			w.says("does not exist", "not found", "decommissioned", "retired", "no longer available")
 }
 
 // blame says what a refused request should lose, where the wording tells.

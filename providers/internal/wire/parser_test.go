@@ -12,7 +12,10 @@ import (
 func parse(t *testing.T, p table.Provider, s Spec, chunks ...string) (answer, script string) {
 	var streamed string
 	parser := NewParser(&p, s, func(e providers.Event) {
-		script += map[providers.EventKind]string{providers.ThinkingStart: "[", providers.ThinkingComplete: "]", providers.TextDiscard: "|"}[e.Kind] + e.Text
+		marks := map[providers.EventKind]string{
+			providers.ThinkingStart: "[", providers.ThinkingComplete: "]", providers.TextDiscard: "|",
+		}
+		script += marks[e.Kind] + e.Text
 		switch e.Kind {
 		case providers.TextChunk:
 			streamed += e.Text
@@ -69,10 +72,12 @@ func TestParser(t *testing.T) {
 
 func TestReasoningSetApartOverrulesTheTemplate(t *testing.T) {
 	var kinds []providers.EventKind
-	p := NewParser(&table.Provider{}, Spec{Template: opensThinking}, func(e providers.Event) { kinds = append(kinds, e.Kind) })
+	note := func(e providers.Event) { kinds = append(kinds, e.Kind) }
+	p := NewParser(&table.Provider{}, Spec{Template: opensThinking}, note)
 	p.Think("hm")
 	p.Text("yes")
-	if p.End() != "yes" || len(kinds) != 4 || kinds[2] != providers.ThinkingComplete || kinds[3] != providers.TextChunk {
+	if p.End() != "yes" || len(kinds) != 4 ||
+		kinds[2] != providers.ThinkingComplete || kinds[3] != providers.TextChunk {
 		t.Errorf("the events are %v", kinds)
 	}
 }
