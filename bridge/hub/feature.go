@@ -38,7 +38,9 @@ type Parts struct {
 	// Run is a loop in the background, which returns when ctx ends.
 	Run    func(ctx context.Context)
 	Doctor func(context.Context, *doctor.Report)
-	// Close is called once Run has returned, while the store is still open.
+	// Wait returns once the work that the chats had the feature start has ended. Its context has ended by then.
+	Wait func()
+	// Close is called once every feature's Run and Wait have returned, while the store is still open.
 	Close func()
 
 	// Agent and Chats fill in what the agent and the chats' loops ask a feature for.
@@ -46,7 +48,7 @@ type Parts struct {
 	Chats func(*chat.Config)
 	// Screen may change an event before it is stored.
 	Screen func(bridge.Event) bridge.Event
-	// Committed is told of all that is stored, by anyone. It must not wait.
+	// Committed is told of all that anyone stores once every feature is open. It must not wait.
 	Committed func(record.Writes)
 	// Removed is told of a person who has lost their access, as record.UserKey names them.
 	Removed func(user string)

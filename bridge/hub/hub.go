@@ -28,6 +28,7 @@ type Hub struct {
 
 	cancel  context.CancelFunc
 	loops   sync.WaitGroup // the features'
+	opened  atomic.Bool    // Until this is set, core.parts is still growing.
 	serving atomic.Bool
 	faults  sync.Map // why a platform gave up, by its name
 }
@@ -76,6 +77,9 @@ func (h *Hub) resume() error {
 
 // wake tells whoever has work from what was just stored. Before Run, chats and lanes are left to resume.
 func (h *Hub) wake(w record.Writes) {
+	if !h.opened.Load() {
+		return
+	}
 	for _, p := range h.core.parts {
 		if p.Committed != nil {
 			p.Committed(w)

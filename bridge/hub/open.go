@@ -34,6 +34,7 @@ func Open(ctx context.Context, cfg Config) (*Hub, error) {
 		p := f.Open(core)
 		core.parts, commands = append(core.parts, p), append(commands, p.Commands...)
 	}
+	h.opened.Store(true)
 	var err, taken error
 	core.Agent, err = h.newAgent(cfg)
 	h.commands, taken = command.New(commands, core.Agent, core.Sender)
@@ -120,6 +121,11 @@ func (h *Hub) Close() {
 	h.cancel()
 	h.loops.Wait()
 	h.chats.Wait()
+	for _, p := range h.core.parts {
+		if p.Wait != nil {
+			p.Wait()
+		}
+	}
 	for _, p := range h.core.parts {
 		if p.Close != nil {
 			p.Close()

@@ -22,7 +22,7 @@ func Feature() hub.Feature {
 			},
 			Chats:   func(c *chat.Config) { c.Jobs = js },
 			Removed: js.stopAllOf, // Nobody else can reach the jobs in their private chat.
-			Close:   js.running.Wait,
+			Wait:    js.running.Wait,
 		}
 	}}
 }
