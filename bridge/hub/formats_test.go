@@ -28,7 +28,7 @@ func TestEveryFormatCarriesOn(t *testing.T) {
 	}
 	for i, dump := range dumps {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
-			database := restore(t, dump, i+1)
+			database := databaseOf(t, i+1, dump)
 			crashAtEveryWrite(t, longStride(), func(w *hubtest.World, fault hubtest.Fault) int {
 				return carryOn(w, database, fault)
 			})
@@ -36,13 +36,13 @@ func TestEveryFormatCarriesOn(t *testing.T) {
 	}
 }
 
-// restore returns the content of a database file that holds a dump, in the dump's own format.
-func restore(t *testing.T, dump string, format int) []byte {
+// databaseOf returns the content of a database file that holds the dumps, in their own format.
+func databaseOf(t *testing.T, format int, dumps ...string) []byte {
 	path := filepath.Join(t.TempDir(), store.FileName)
 	db, err := sql.Open("sqlite", path)
 	must(t, err)
 	scripts, _ := filepath.Glob("../store/migrations/*.sql")
-	for _, name := range append(scripts[:format], dump) {
+	for _, name := range append(scripts[:format], dumps...) {
 		script, err := os.ReadFile(name)
 		must(t, err)
 		_, err = db.Exec("BEGIN;" + string(script) + "COMMIT")
