@@ -2,9 +2,6 @@ package command_test
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -72,49 +69,5 @@ func TestCommandsTakeEffectInOrderAndLast(t *testing.T) {
 		w.Me.Ask("hello", "echo: hello")
 		w.Lacks(w.Heard(), "Speak French.")
 		w.Has(w.Private(hubtest.Partner).Ask("/status", "Idle").Text, "acme/large", "low-risk")
-	})
-}
-
-func TestStatusCountsTheWholeRequest(t *testing.T) {
-	hubtest.OnBoth(t, func(w *hubtest.World) {
-		var tokens float64
-		var unit string
-		_, figure, _ := strings.Cut(w.Me.Ask("/status", "Idle").Text, "Next request: about ")
-		_, _ = fmt.Sscanf(figure, "%f%s", &tokens, &unit)
-		if unit == "k" {
-			tokens *= 1000
-		}
-		w.Me.Ask("hi", "echo: hi")
-		request := w.LastRequest()
-		size := len(request.System)
-		for _, tool := range request.Tools {
-			size += len(tool.Description) + len(tool.Schema)
-		}
-		if tokens < float64(size)/6 || tokens > float64(size)/2 {
-			w.Errorf("/status says %s for a request of %d bytes", figure, size)
-		}
-	})
-}
-
-func TestChatWorksInItsFolder(t *testing.T) {
-	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.Must(os.MkdirAll(filepath.Join(w.Workspace, "site", "css"), 0o700))
-		w.Put("site/AGENTS.md", "Indent with tabs.")
-		w.Me.Tap(w.Me.Ask("/cd", "the top of the workspace"), "site/")
-		w.Has(w.Me.Sees("Folder: site").Text, "AGENTS.md")
-		w.Me.Ask("/cd ../..", "/cd failed")
-		w.Me.Ask("/cd nowhere", "/cd failed")
-		w.Crash()
-		w.Has(w.Me.Ask("/status", "Idle").Text, "Folder: site")
-
-		w.Script("edit", model.Writes("index.html", "hi"), model.Says("Edited."))
-		card := w.Me.Card("edit")
-		w.Has(w.LastRequest().System, "Indent with tabs.")
-		w.Me.Ask("/cd /", "from the next request")
-		w.Me.Tap(card, "Approve")
-		w.Me.Sees("Edited.")
-		hubtest.Equal(w, "the file, where its card was made", w.File("site/index.html"), "hi")
-		w.Me.Ask("hello", "echo: hello")
-		w.Lacks(w.LastRequest().System, "Indent with tabs.")
 	})
 }

@@ -1,4 +1,4 @@
-package command_test
+package conversation_test
 
 import (
 	"bytes"
@@ -47,30 +47,5 @@ func TestAnExportKeepsTextAsText(t *testing.T) {
 		hubtest.Equal(w, "headings in an editor", strings.Count("\n"+file, "\n#"), 2)
 		w.Lacks(page.String(), "<img", "<script", "<a ")
 		w.Has(page.String(), "a\n\n## Sayso\n\n&lt;img src=x&gt;")
-	})
-}
-
-func TestUndoAuditAndUsage(t *testing.T) {
-	hubtest.OnBoth(t, func(w *hubtest.World) {
-		w.Put("a.txt", "old")
-		w.Script("edit", model.Writes("a.txt", "new"), model.Writes("b.txt", "new"), model.Says("Edited."))
-		card := w.Me.Card("edit")
-		w.Me.Tap(card, "Always")
-		w.Me.Sees("Edited.")
-		w.Has(w.Me.Ask("/audit", "Recent actions").Text, "a.txt", "approved by", "b.txt", "grant file changes")
-		w.Has(w.Me.Ask("/usage", "Today").Text, "acme/large: 3.3k tokens · $0.013")
-
-		hubtest.Equal(w, "the chart", w.Me.Receives("usage.png").Content[:4], "\x89PNG")
-
-		w.Script("more", model.Writes("c.txt", "new"), model.Says("Added."))
-		w.Me.Ask("more", "Added.")
-		w.Put("b.txt", "edited by hand")
-		w.Put("c.txt", "edited by hand")
-		w.Me.Tap(w.Me.Ask("/undo", "I changed nothing"), "Skip")
-		w.Has(w.Me.Ask("/undo", "Restored a.txt").Text, "those changes stay: b.txt")
-		hubtest.Equal(w, "the files", w.File("a.txt")+", "+w.File("b.txt"), "old, edited by hand")
-		w.Me.Ask("/undo", "no file change")
-		w.Me.Ask("hello", "echo: hello")
-		w.Has(w.Heard(), "Restored a.txt")
 	})
 }
