@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A Platform is one chat service: it receives, renders and sends. The bridge
+// A Platform is one chat service: it receives, renders and sends. The hub
 // paces and retries, so a Platform makes one attempt at each call. Every call
 // has a time limit, or for a file a limit on making no progress. No error holds a token.
 type Platform interface {
@@ -74,7 +74,7 @@ type Pace struct {
 // may drop those, since an old cursor would have all later messages handed over, and carried out, again.
 const CursorPrefix = "cursor/"
 
-// An Inbox is the bridge as a platform sees it. It is safe for concurrent use.
+// An Inbox is the hub as a platform sees it. It is safe for concurrent use.
 type Inbox interface {
 	// Accept stores events in one transaction, and drops repeats and those that
 	// it does not admit. Only after it returns nil may their arrival be confirmed.

@@ -14,7 +14,7 @@ const (
 	pageSize     = 100
 	// maxPages are read at a time; then events that are waiting get their turn.
 	maxPages = 10
-	// backfillReach stays within the week for which the bridge knows a repeat.
+	// backfillReach stays within the week for which the hub knows a repeat.
 	backfillReach = 6 * 24 * time.Hour
 )
 

@@ -1,6 +1,6 @@
-// Package discord is the bridge's Discord platform. It hears through the
+// Package discord is the platform for Discord. It hears through the
 // gateway and speaks through the REST API; what a command does and who may use
-// it is the bridge's business.
+// it is the hub's business.
 package discord
 
 import (

@@ -171,7 +171,7 @@ func TestCursorNeverPassesAGap(t *testing.T) {
 		w.stop()
 		w.fail("GET /channels", 3, discordtest.Fault{Status: 500})
 		w.start()
-		w.got(before, live, missed, live) // the bridge drops the repeat
+		w.got(before, live, missed, live) // the hub drops the repeat
 	})
 }
 

@@ -21,7 +21,7 @@ import (
 
 const alice, mallory = "1001", "6666"
 
-// inbox admits everyone but mallory, unless she is invited. Unlike the bridge it keeps repeats, so that tests see them.
+// inbox admits everyone but mallory, unless she is invited. Unlike the hub it keeps repeats, so that tests see them.
 type inbox struct {
 	code string // set before the bot starts
 

@@ -11,7 +11,7 @@ import (
 	"github.com/sayso/sayso/providers"
 )
 
-// Models is the bridge's view of the providers.
+// Models is the hub's view of the providers.
 type Models interface {
 	agent.Models
 	// Providers lists those that are set up, and Models one's models, newest first.

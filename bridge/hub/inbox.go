@@ -13,7 +13,7 @@ import (
 	"github.com/sayso/sayso/bridge/record"
 )
 
-// An inbox is the bridge as one platform sees it.
+// An inbox is the hub as one platform sees it.
 type inbox struct {
 	*Core
 	platform string

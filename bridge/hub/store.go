@@ -1,23 +1,21 @@
 package hub
 
 import (
-	"io"
-
-	"github.com/sayso/sayso/internal/undo"
-	"github.com/sayso/sayso/tools"
-
 	"context"
+	"io"
 	"log/slog"
 	"time"
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
+	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/memory"
 )
 
-// A Store keeps the bridge's state. What belongs together is stored together, by Commit.
+// A Store keeps the hub's state. What belongs together is stored together, by Commit.
 type Store interface {
 	// Commit stores all of a change, durably, or none of it.
 	Commit(record.Change) error

@@ -1,4 +1,4 @@
-// Package record defines what the bridge stores: chats with their runs and
+// Package record defines what the hub stores: chats with their runs and
 // waits, the inbox, the outbox and alarms. Records are stored as JSON, so a
 // field keeps its name and meaning for good.
 package record

@@ -31,7 +31,7 @@ var (
 	toTeam  = bridge.Address{Platform: "telegram", Chat: "-500"}
 )
 
-// inbox plays the bridge, and is the log too.
+// inbox plays the hub, and is the log too.
 type inbox struct {
 	bridge.Inbox
 	mu     sync.Mutex

@@ -1,4 +1,4 @@
-// Package telegram is the bridge's platform for Telegram's Bot API.
+// Package telegram is the platform for Telegram's Bot API.
 //
 // telegram-bot-api carries the requests. The polling loop and the types are
 // our own, since the library's confirm updates before they are stored and

@@ -11,7 +11,7 @@ import (
 const upgradeKey = "supergroup:" // and the group's old id; the value is its new one
 
 // upgrades knows the groups that became supergroups, which changes a chat's
-// id. The bridge goes on seeing the old one, so it loses nothing of the chat.
+// id. The hub goes on seeing the old one, so it loses nothing of the chat.
 type upgrades struct {
 	mu           sync.Mutex
 	newer, older map[string]string
@@ -99,7 +99,7 @@ func (b *Bot) saveUpgrades() {
 	}
 }
 
-// messageID names a message for the bridge. A supergroup numbers its messages
+// messageID names a message for the hub. A supergroup numbers its messages
 // anew, so the name includes the chat where that is not the address's.
 func messageID(at bridge.Address, chat string, id int64) string {
 	if chat == at.Chat {

@@ -48,7 +48,7 @@ func (t *Terminal) tooSoon(line string) bool {
 
 // pick reads a line as a choice from the newest menu. Any other message leaves
 // the menus behind, so that a later "2" meant for the agent presses nothing.
-// A card on top stays, since the bridge says when that is settled.
+// A card on top stays, since the hub says when that is settled.
 func (t *Terminal) pick(line string) *bridge.Tap {
 	t.mu.Lock()
 	defer t.mu.Unlock()

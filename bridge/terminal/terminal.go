@@ -1,4 +1,4 @@
-// Package terminal is the bridge's platform for one person at a terminal, or
+// Package terminal is the platform for one person at a terminal, or
 // for a script that pipes lines in.
 package terminal
 
@@ -26,12 +26,12 @@ const (
 	maxLine      = 1 << 20   // bytes
 	maxFile      = 256 << 10 // bytes of a file that is printed
 	maxDownload  = 1 << 30   // bytes of a file that is saved
-	// idleTime is how long the bridge has to say that nothing is under way.
+	// idleTime is how long the hub has to say that nothing is under way.
 	idleTime = 100 * time.Millisecond
 )
 
 // A Terminal is a bridge.Platform and a bridge.Drafter with one private chat.
-// Its exported fields may be changed before the bridge is made.
+// Its exported fields may be changed before the hub is made.
 type Terminal struct {
 	// Name is the platform's name. Terminals with different names share no conversation.
 	Name string
@@ -64,7 +64,7 @@ var (
 	_ bridge.Drafter  = (*Terminal)(nil)
 )
 
-// New returns a Terminal. idle must return once the bridge has finished all
+// New returns a Terminal. idle must return once the hub has finished all
 // its work and sent everything.
 func New(in io.Reader, out io.Writer, idle func(ctx context.Context) error) *Terminal {
 	t := &Terminal{Name: platformName, cards: map[string]string{}, in: in, out: out, idle: idle, typed: isTerminal(in),

@@ -18,7 +18,7 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-// A session plays the bridge: it notes events, and answers only when the Terminal waits for it.
+// A session plays the hub: it notes events, and answers only when the Terminal waits for it.
 type session struct {
 	bridge.Inbox
 	*Terminal

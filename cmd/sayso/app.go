@@ -2,12 +2,6 @@ package main
 
 import (
 	"context"
-
-	"github.com/sayso/sayso/bridge/record"
-	"github.com/sayso/sayso/providers/directory"
-	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/shell"
-
 	"errors"
 	"log/slog"
 	"net"
@@ -17,8 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/cmd/sayso/settings"
+	"github.com/sayso/sayso/providers/directory"
+	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/shell"
 )
 
 // An app is the parts that the commands share, wired from the settings.
@@ -83,7 +81,7 @@ func (a *app) refuse(faults ...error) error {
 // checkModels names each model setting that cannot work. With no model set, it picks one.
 func (a *app) checkModels(ctx context.Context) error {
 	if a.Untrusted != nil {
-		return nil
+		return nil //nolint:nilerr // Loading has reported that, and such settings must reach no provider.
 	}
 	return a.models.Settle(ctx)
 }

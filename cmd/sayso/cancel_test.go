@@ -156,7 +156,7 @@ func (s *stage) inProcess() (*app, agent.Config) {
 	s.ok(err)
 	stopBridge := background(s.Context(), func(ctx context.Context) { _ = b.Run(ctx) })
 	s.Cleanup(func() { typing.Close(); stopBridge(); b.Close(); closeApp() })
-	fmt.Fprintln(typing, "/tz UTC") // this returns once the bridge runs
+	fmt.Fprintln(typing, "/tz UTC") // this returns once the hub runs
 	return a, *cfg
 }
 

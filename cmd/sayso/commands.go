@@ -1,11 +1,10 @@
 package main
 
 import (
-	"github.com/sayso/sayso/bridge/hub"
-	"github.com/sayso/sayso/internal/doctor"
-
 	"context"
 
+	"github.com/sayso/sayso/bridge/hub"
+	"github.com/sayso/sayso/internal/doctor"
 	"github.com/sayso/sayso/internal/sandbox"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/shell"

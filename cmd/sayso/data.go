@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/sayso/sayso/internal/wait"
-
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/internal/reader"
+	"github.com/sayso/sayso/internal/wait"
 )
 
 // open opens the store and starts the background work, until stop is called.

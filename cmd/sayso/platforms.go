@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/sayso/sayso/internal/doctor"
-
 	"context"
 	"net/http"
 	"slices"
@@ -12,6 +10,7 @@ import (
 	"github.com/sayso/sayso/bridge/discord"
 	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/telegram"
+	"github.com/sayso/sayso/internal/doctor"
 	"github.com/sayso/sayso/internal/setting"
 )
 

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/sayso/sayso/internal/doctor"
-
 	"bufio"
 	"cmp"
 	"context"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/cmd/sayso/settings"
+	"github.com/sayso/sayso/internal/doctor"
 	"github.com/sayso/sayso/internal/setting"
 	"github.com/sayso/sayso/providers/directory"
 )

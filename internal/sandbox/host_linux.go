@@ -74,19 +74,20 @@ func (h *host) launch(cmd *exec.Cmd, start func(*exec.Cmd) error) error {
 	// All of a user's processes count against one limit, so the program's is set lower than Sayso's.
 	var limit unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur != unix.RLIM_INFINITY {
-		most := forJobs(limit.Cur)
+		most := forPrograms(limit.Cur)
 		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most}, nil)
 	}
 	return nil
 }
 
-// forJobs is the part of a shared limit on processes that programs may use. An eighth, up to 256, is kept for Sayso.
-func forJobs[N int | uint64](limit N) N { return limit - min(limit/8, 256) }
+// forPrograms is the part of a shared limit on processes that programs may use.
+// An eighth, up to 256, is kept for Sayso.
+func forPrograms[N int | uint64](limit N) N { return limit - min(limit/8, 256) }
 
 // nearlyFull reports whether the container or service has begun to use the processes that are kept for Sayso.
 func (h *host) nearlyFull() bool {
 	for _, c := range h.ceilings {
-		if readNumber(filepath.Join(c.dir, "pids.current")) > forJobs(c.max) {
+		if readNumber(filepath.Join(c.dir, "pids.current")) > forPrograms(c.max) {
 			return true
 		}
 	}

@@ -88,11 +88,11 @@ func (s *Store) adopt(ctx context.Context, r Request, id string) (string, error)
 // rootSkill names a skill's changes from the folder that really holds the skill's own, and returns that.
 func (s *Store) rootSkill(a released.Action) string {
 	own := filepath.Dir(filepath.FromSlash(a.Changes[0].Name))
-	real := fspath.FollowLinks(filepath.Join(s.released.Skills, own))
+	resolved := fspath.FollowLinks(filepath.Join(s.released.Skills, own))
 	for i, c := range a.Changes {
-		a.Changes[i].Name = filepath.Base(real) + strings.TrimPrefix(c.Name, filepath.ToSlash(own))
+		a.Changes[i].Name = filepath.Base(resolved) + strings.TrimPrefix(c.Name, filepath.ToSlash(own))
 	}
-	return filepath.Dir(real)
+	return filepath.Dir(resolved)
 }
 
 // prepend puts some actions before the changes that a task has in the store.
@@ -194,7 +194,9 @@ func (v *vault) changesSince(
 		return nil, err
 	}
 	for name := range before {
-		now[name] = now[name]
+		if _, there := now[name]; !there {
+			now[name] = entry{} // It has been removed.
+		}
 	}
 	for name, e := range now {
 		was := before[name]

@@ -147,7 +147,7 @@ func TestACommandThatTheUpgradeCutOffTakesOneMoreTap(t *testing.T) {
 	r.sh("rm thesis; echo x > litter")
 	o := r.undo()
 	r.equal(o.Text, cannotTell+"litter and thesis.")
-	r.force(o, Back, ForceUnsure)
+	r.force(o, ForceUnsure)
 	r.equal(r.state(), before)
 }
 

@@ -173,10 +173,10 @@ func (d *desk) ask(r Request) Outcome {
 func (d *desk) undo() Outcome { d.Helper(); return d.ask(d.request(Back)) }
 func (d *desk) redo() Outcome { d.Helper(); return d.ask(d.request(Forth)) }
 
-// force taps a button below an outcome.
-func (d *desk) force(o Outcome, direction Direction, force Force) Outcome {
+// force taps a button below the outcome of an undo.
+func (d *desk) force(o Outcome, force Force) Outcome {
 	d.Helper()
-	r := d.request(direction)
+	r := d.request(Back)
 	r.Task, r.Force = o.Task, force
 	return d.ask(r)
 }

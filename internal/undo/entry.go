@@ -147,7 +147,10 @@ func (s snapshot) hides(name string) bool {
 // parents gives the folders above a name, the nearest first.
 func parents(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := path.Dir(name); dir != "." && dir != "/" && yield(dir); dir = path.Dir(dir) {
+		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if !yield(dir) {
+				return
+			}
 		}
 	}
 }

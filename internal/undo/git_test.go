@@ -171,7 +171,7 @@ func TestGitIsLeftSoundWhereGoingBackWouldBreakIt(t *testing.T) {
 			d.sh(c.since)
 			const refs = "git fsck --no-dangling --no-progress; git for-each-ref"
 			want := d.sh(refs)
-			if o := d.force(d.undo(), Back, ForceChanged); !strings.HasSuffix(o.Text, c.want) || o.Changed {
+			if o := d.force(d.undo(), ForceChanged); !strings.HasSuffix(o.Text, c.want) || o.Changed {
 				t.Errorf("%+v", o)
 			}
 			d.equal(d.sh(refs), want)
@@ -243,6 +243,6 @@ func TestARepositoryThatNeedsBothButtonsGetsThere(t *testing.T) {
 	d.run("git commit -qm task")
 	done()
 	d.sh("git tag -f t")
-	d.force(d.force(d.undo(), Back, ForceChanged), Back, ForceUnsure)
+	d.force(d.force(d.undo(), ForceChanged), ForceUnsure)
 	d.equal(d.sh("git log --oneline; git tag"), before)
 }

@@ -205,7 +205,7 @@ func TestAnUndoOnAFullDiskCanStillBeReversed(t *testing.T) {
 	d.command(func() { d.fill(tree{"thesis": "task", "big": huge("b")}) })
 	d.write("thesis", "my chapter")
 	d.store.spare = func(string) int64 { return 0 }
-	d.equal(d.force(d.undo(), Back, ForceChanged).Text, "Restored thesis.\nNot covered, so left in place: big.")
+	d.equal(d.force(d.undo(), ForceChanged).Text, "Restored thesis.\nNot covered, so left in place: big.")
 	d.check(d.store.eachVault(t.Context(), (*vault).releaseRoom))
 	d.redo()
 	d.equal(d.read("thesis"), "my chapter")

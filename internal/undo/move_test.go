@@ -60,7 +60,7 @@ func TestOtherPeoplesChangesStay(t *testing.T) {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 
-	d.equal(d.force(o, Back, ForceChanged).Text, "Restored gone and since.")
+	d.equal(d.force(o, ForceChanged).Text, "Restored gone and since.")
 	d.equal(d.read("since")+d.read("gone"), "old 1old 3")
 	d.redo()
 	d.equal(d.read("since")+d.read("gone")+d.read("plain"), "personpersontask")
@@ -123,7 +123,7 @@ func TestAnUndoDestroysNothingThatMayHoldWhatIsLost(t *testing.T) {
 	o := d.undo()
 	d.equal(o.Text, "Removed what was new: empty and notes.\nNo copy was kept, so node_modules/ cannot be restored.\n"+
 		"These are new but stay, as they may be all that is left of something: saved.tar.")
-	d.equal(d.force(o, Back, ForceUnsure).Text,
+	d.equal(d.force(o, ForceUnsure).Text,
 		"Removed what was new: saved.tar.\nNo copy was kept, so node_modules/ cannot be restored.")
 
 	d.next()
@@ -209,7 +209,7 @@ func TestAScheduledRunIsPassedOverAndCanBeTakenBackByName(t *testing.T) {
 	d.nothingToUndo()
 	id, err := d.store.Unasked(t.Context(), d.request(Back))
 	d.check(err)
-	d.equal(d.force(Outcome{Task: id}, Back, NoForce).Text, "Restored log.")
+	d.equal(d.force(Outcome{Task: id}, NoForce).Text, "Restored log.")
 }
 
 func TestATaskThatChangedTwoFoldersGoesBackInBoth(t *testing.T) {

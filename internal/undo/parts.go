@@ -49,7 +49,10 @@ type intake struct {
 // sums gives the sums of an entry's parts.
 func (e entry) sums() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest := e.Parts; len(rest) >= sha256.Size && yield(rest[:sha256.Size]); rest = rest[sha256.Size:] {
+		for rest := e.Parts; len(rest) >= sha256.Size; rest = rest[sha256.Size:] {
+			if !yield(rest[:sha256.Size]) {
+				return
+			}
 		}
 	}
 }

@@ -209,7 +209,7 @@ func (h *history) outside(do func()) {
 }
 
 func (h *history) startTask(chat int) {
-	h.tasks[chat] = Task{ID: fmt.Sprint("task ", h.content()), Chat: fmt.Sprint(chat), Asked: true}
+	h.tasks[chat] = Task{ID: "task " + string(h.content()), Chat: fmt.Sprint(chat), Asked: true}
 	if !slices.ContainsFunc(h.running[:], func(r *Recording) bool { return r != nil }) {
 		maps.Copy(h.owed, h.contents())
 	}

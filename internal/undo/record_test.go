@@ -118,7 +118,7 @@ func TestChangesBesideAJobTakeOneMoreTap(t *testing.T) {
 	})
 	o := d.undo()
 	d.equal(o.Text, "Removed what was new: after, before and edited.\n"+cannotTell+"meanwhile and result.")
-	d.equal(d.force(o, Back, ForceUnsure).Text, "Removed what was new: meanwhile and result.")
+	d.equal(d.force(o, ForceUnsure).Text, "Removed what was new: meanwhile and result.")
 	d.redo()
 	d.equal(d.read("before")+d.read("result"), "taskjob")
 }
@@ -189,7 +189,7 @@ func TestWithoutAStoreNothingIsRecorded(t *testing.T) {
 	d := newDesk(t, nil)
 	d.store = Open("", Released{})
 	r := d.store.Begin(t.Context(), d.dir, d.task, program())
-	if !errors.Is(r.Failure, ErrNoStore) || r.End(t.Context()) != nil || d.store.Prune(t.Context()) != nil {
+	if !errors.Is(r.Failure, errNoStore) || r.End(t.Context()) != nil || d.store.Prune(t.Context()) != nil {
 		t.Errorf("got %v", r.Failure)
 	}
 	d.nothingToUndo()

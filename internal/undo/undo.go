@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// ErrNoStore says that there is no folder to keep anything in.
-var ErrNoStore = errors.New("there is no disk to keep copies on")
+// errNoStore says that there is no folder to keep anything in.
+var errNoStore = errors.New("there is no disk to keep copies on")
 
 // limits bound what is kept for one folder.
 type limits struct {

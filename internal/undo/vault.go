@@ -75,7 +75,7 @@ func (s *Store) knows(folder string) bool {
 func (s *Store) open(ctx context.Context, folder string) (*vault, error) {
 	switch {
 	case s.dir == "":
-		return nil, ErrNoStore
+		return nil, errNoStore
 	case !filepath.IsAbs(folder):
 		return nil, errors.New("there is no workspace")
 	}

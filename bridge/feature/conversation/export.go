@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/secret"

@@ -5,10 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
 )

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge/record"
 )
 

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"

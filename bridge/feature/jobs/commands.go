@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/bridge/record"
-
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
+	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
 )
 

@@ -11,9 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sayso/sayso/bridge/hub"
-
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/secret"

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/plot"

@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/agent"
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/access"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/access"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/bridge/record"

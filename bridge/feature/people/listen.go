@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/internal/intake"
 )
 

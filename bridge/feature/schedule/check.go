@@ -49,7 +49,7 @@ func (s *scheduler) Checked(task record.Scheduled, interrupted bool) (n chat.Not
 		if turn.Report != "" {
 			n = report("✅ " + card.Prose("Back to normal. The check passes again for the watch “"+what+"”"))
 		}
-		turn = Turn{Outcome: "all was well"}
+		turn = pastTurn{Outcome: "all was well"}
 	}
 	n.Values = s.noteTurn(task.Alarm, turn)
 	return n, false

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/human"
-
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // remind sets a reminder that it has surely understood, and leaves any other to the model.

@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"github.com/sayso/sayso/bridge/hub"
-
 	"context"
 	"slices"
 	"sync/atomic"
@@ -11,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/store"
 )

@@ -12,14 +12,13 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/sayso/sayso/bridge/hub"
-	"github.com/sayso/sayso/internal/human"
-
 	"golang.org/x/time/rate"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/internal/pool"
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/tools"
 )
 

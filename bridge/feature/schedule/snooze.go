@@ -11,9 +11,8 @@ import (
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/chat"
 	"github.com/sayso/sayso/bridge/internal/command"
-	"github.com/sayso/sayso/internal/human"
-
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/human"
 )
 
 const (

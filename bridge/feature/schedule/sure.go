@@ -74,10 +74,10 @@ func anyOf(patterns ...string) *regexp.Regexp {
 
 // readReminder reads a time and then a reminder's text. Unless it has surely
 // understood all that bears on the time, it returns errUnclear.
-func readReminder(text string, now time.Time) (When, error) {
+func readReminder(text string, now time.Time) (readTime, error) {
 	when, err := parseWhen(text, now)
 	if when.hourGuessed || looseTimes.MatchString(when.words) || mayBearOnTime(when.Rest) {
-		return When{}, errUnclear
+		return readTime{}, errUnclear
 	}
 	return when, err
 }

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/internal/human"
-
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/internal/human"
 )
 
 const (
@@ -22,8 +21,8 @@ const (
 // errUnclear means that a text does not surely start with a time.
 var errUnclear = errors.New("the time is unclear; write it like " + whenForms)
 
-// A When is a time that was read from the start of a text.
-type When struct {
+// A readTime is a time that was read from the start of a text.
+type readTime struct {
 	Due  time.Time
 	Rest string // of the text
 
@@ -35,7 +34,7 @@ type When struct {
 }
 
 // Set makes an alarm due at this time.
-func (w When) Set(a *record.Alarm) {
+func (w readTime) Set(a *record.Alarm) {
 	a.Due, a.Words = w.Due, w.words
 	if w.byClock && a.Zone == "" {
 		a.Floating, a.Written = true, time.Now()
@@ -43,7 +42,7 @@ func (w When) Set(a *record.Alarm) {
 }
 
 // parseWhen reads a time from the start of text, by the clocks of now's zone.
-func parseWhen(text string, now time.Time) (when When, err error) {
+func parseWhen(text string, now time.Time) (when readTime, err error) {
 	text = strings.TrimSpace(text)
 	in := words(text)
 	in.skip("me")
@@ -51,9 +50,9 @@ func parseWhen(text string, now time.Time) (when When, err error) {
 	if span, ok := in.span(); ok {
 		when.Due = now.Add(span)
 	} else if relative { // "in 1:30" is no time of day
-		return When{}, errUnclear
+		return readTime{}, errUnclear
 	} else if when, err = in.moment(now); err != nil {
-		return When{}, err
+		return readTime{}, err
 	}
 	when.words = strings.TrimSpace(strings.TrimSuffix(text, string(in)))
 	in.skip("to")
@@ -142,10 +141,10 @@ func parseSpan(text string, below time.Duration) (total, last time.Duration) {
 }
 
 // moment reads a day, a time of day, or both in either order.
-func (w *words) moment(now time.Time) (When, error) {
+func (w *words) moment(now time.Time) (readTime, error) {
 	clock, timed := w.clock()
 	if next, _ := w.peek(1); timed && slices.Contains([]string{"sun", "sat", "wed", "mon"}, next) {
-		return When{}, errUnclear // "9:00 sun cream" is not for Sunday
+		return readTime{}, errUnclear // "9:00 sun cream" is not for Sunday
 	}
 	day, again, dated := w.day(now)
 	if !timed {
@@ -155,7 +154,7 @@ func (w *words) moment(now time.Time) (When, error) {
 	after.skip("at")
 	switch {
 	case !timed && (!dated || after != "" && after[0] >= '0' && after[0] <= '9'): // "tomorrow at 7" is not for 9:00
-		return When{}, errUnclear
+		return readTime{}, errUnclear
 	case !timed:
 		clock = defaultHour * time.Hour
 	}
@@ -163,7 +162,7 @@ func (w *words) moment(now time.Time) (When, error) {
 	if !due.After(now) {
 		due = onClocks(again.Add(clock), now.Location())
 	}
-	return When{Due: due, byClock: true, hourGuessed: !timed}, nil
+	return readTime{Due: due, byClock: true, hourGuessed: !timed}, nil
 }
 
 // day returns the midnight, as a wall time, of the day that is named (else of

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/undo"
 )

@@ -83,7 +83,7 @@ func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 func buildTool(w *hubtest.World) tools.Tool {
 	execute := func(ctx context.Context, _ bool) (tools.Result, error) {
 		w.Put("out.txt", "built")
-		return tools.Result{}, wait.Sleep(ctx, time.Minute)
+		return tools.Result{Text: "Built."}, wait.Sleep(ctx, time.Minute)
 	}
 	return tools.Define(tools.Spec{Name: "build", Tier: approval.HighRisk},
 		func(context.Context, tools.Env, struct{}) (tools.Proposal, error) {

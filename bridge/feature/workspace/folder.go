@@ -5,9 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/files"

@@ -11,12 +11,11 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
-	"github.com/sayso/sayso/tools"
-	"github.com/sayso/sayso/tools/files"
-
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/unpack"
+	"github.com/sayso/sayso/tools"
+	"github.com/sayso/sayso/tools/files"
 )
 
 func (f feature) sendTool() tools.Tool {

@@ -1,11 +1,9 @@
 // Package growth holds the benchmarks that show what grows with a chat's age
-// and with the number of chats. They run the bridge, the agent and a store on
+// and with the number of chats. They run the hub, the agent and a store on
 // disk, between a platform and a model that answer at once.
 package growth
 
 import (
-	"github.com/sayso/sayso/bridge/hub"
-
 	"context"
 	"fmt"
 	"runtime"
@@ -19,6 +17,7 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/hub/hubtest"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/store"

@@ -2,14 +2,12 @@ package hubtest
 
 import (
 	"errors"
-
-	"github.com/sayso/sayso/bridge/hub"
-
 	"net/http"
 	"time"
 
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/tools"
 )
 

@@ -14,8 +14,6 @@
 package hubtest
 
 import (
-	"github.com/sayso/sayso/bridge/hub"
-
 	"context"
 	"os"
 	"path/filepath"
@@ -26,6 +24,7 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/bridge/discord/discordtest"
+	"github.com/sayso/sayso/bridge/hub"
 	"github.com/sayso/sayso/bridge/hub/hubtest/model"
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/bridge/telegram/telegramtest"

@@ -1,13 +1,12 @@
 package chat
 
 import (
-	"github.com/sayso/sayso/bridge/internal/card"
-
 	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 )

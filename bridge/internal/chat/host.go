@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"bytes"
 	"context"
 	"io"
@@ -14,6 +12,7 @@ import (
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"

@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +9,7 @@ import (
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
 )

@@ -123,9 +123,9 @@ func TestAPauseKeepsAnActorWithoutMakingItBusy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newStage(t, func() (time.Duration, bool) { return time.Minute, false })
 		s.wake("a")
-		time.Sleep(time.Minute - 1)
+		time.Sleep(time.Minute - time.Nanosecond)
 		s.expect(idle, "new a", "tell a", "step a")
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		s.expect(idle, "step a")
 	})
 }

@@ -17,13 +17,13 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-// Patience is how long an upload may make no progress. It also covers the time
+// patience is how long an upload may make no progress. It also covers the time
 // after the last read, in which the network's buffers drain and the platform answers.
-const Patience = 2 * time.Minute
+const patience = 2 * time.Minute
 
 const sniffed = 512 // bytes that http.DetectContentType looks at
 
-var errStalled = errors.New("the upload made no progress for " + Patience.String())
+var errStalled = errors.New("the upload made no progress for " + patience.String())
 
 // A File is open for one attempt to send it.
 type File struct {
@@ -37,7 +37,7 @@ type File struct {
 }
 
 // Open opens f and returns the context for its request, which ends if the file
-// is not read for Patience. A file that is gone or over limit is refused for good.
+// is not read for patience. A file that is gone or over limit is refused for good.
 func Open(ctx context.Context, f tools.File, limit int64) (context.Context, *File, error) {
 	source, size, err := f.Open()
 	if errors.Is(err, fs.ErrNotExist) {
@@ -56,7 +56,7 @@ func Open(ctx context.Context, f tools.File, limit int64) (context.Context, *Fil
 	return ctx, &File{
 		Name: f.Name, MediaType: http.DetectContentType(start), Size: size,
 		content: content, source: source, cancel: cancel,
-		stall: time.AfterFunc(Patience, func() { cancel(errStalled) }),
+		stall: time.AfterFunc(patience, func() { cancel(errStalled) }),
 	}, nil
 }
 
@@ -66,7 +66,7 @@ func (f *File) Reader() io.Reader { return progress{f} }
 type progress struct{ file *File }
 
 func (p progress) Read(b []byte) (int, error) {
-	p.file.stall.Reset(Patience)
+	p.file.stall.Reset(patience)
 	return p.file.content.Read(b)
 }
 

@@ -19,12 +19,12 @@ func TestOnlyAStallEndsAnUpload(t *testing.T) {
 		}
 		defer file.Close()
 		for range file.Size {
-			time.Sleep(Patience - time.Second)
+			time.Sleep(patience - time.Second)
 			if _, err := file.Reader().Read(make([]byte, 1)); err != nil || ctx.Err() != nil {
 				t.Fatalf("an upload that moves ended: %v, %v", err, ctx.Err())
 			}
 		}
-		time.Sleep(Patience + time.Second)
+		time.Sleep(patience + time.Second)
 		if !errors.Is(context.Cause(ctx), errStalled) {
 			t.Errorf("after a stall: %v", context.Cause(ctx))
 		}

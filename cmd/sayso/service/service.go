@@ -29,8 +29,8 @@ const (
 	commandTime = time.Minute
 )
 
-// ErrNotInstalled says that there is no service to ask about or to remove.
-var ErrNotInstalled = errors.New("the service is not installed; `sayso service install` does that")
+// errNotInstalled says that there is no service to ask about or to remove.
+var errNotInstalled = errors.New("the service is not installed; `sayso service install` does that")
 
 // A Launch is how the service starts `sayso serve`.
 type Launch struct {
@@ -56,7 +56,7 @@ type Manager struct {
 	running             string // what the status says of a service that runs
 }
 
-// For returns the manager of an operating system. ConfigDir is the user's configuration folder.
+// For returns the manager of an operating system. configDir is the user's configuration folder.
 func For(goos, home, configDir string) (m *Manager, err error) {
 	switch {
 	case home == "":
@@ -82,7 +82,7 @@ func (m *Manager) Install(ctx context.Context, launch Launch) error {
 		return errors.New(
 			"a path holds a line break or another control character, which a service cannot use; rename it")
 	}
-	if err := m.checkOurs(); err != nil && !errors.Is(err, ErrNotInstalled) {
+	if err := m.checkOurs(); err != nil && !errors.Is(err, errNotInstalled) {
 		return err
 	}
 	if _, err := m.call(ctx, m.probe); err != nil {
@@ -122,7 +122,7 @@ func (m *Manager) Uninstall(ctx context.Context) error {
 // Running reports whether the installed service runs right now.
 func (m *Manager) Running(ctx context.Context) (bool, error) {
 	if _, err := os.Stat(m.File); err != nil {
-		return false, ErrNotInstalled
+		return false, errNotInstalled
 	}
 	out, err := m.call(ctx, m.status) // it fails for a service that does not run
 	return err == nil && strings.Contains(out, m.running), nil
@@ -132,7 +132,7 @@ func (m *Manager) checkOurs() error {
 	text, err := os.ReadFile(m.File)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return ErrNotInstalled
+		return errNotInstalled
 	case err == nil && !bytes.Contains(text, []byte(mark)):
 		return fmt.Errorf("%s was not written by Sayso, so it is left alone; remove it first", m.File)
 	}

@@ -41,7 +41,7 @@ func TestLifeOfAService(t *testing.T) {
 		if running, err := m.Running(t.Context()); !running || errors.Join(err, m.Uninstall(t.Context())) != nil {
 			t.Errorf("%s: running is %v, %v", goos, running, err)
 		}
-		if _, err := m.Running(t.Context()); !errors.Is(err, ErrNotInstalled) {
+		if _, err := m.Running(t.Context()); !errors.Is(err, errNotInstalled) {
 			t.Errorf("%s: after its removal: %v", goos, err)
 		}
 		if slices.ContainsFunc(want, func(call string) bool { return !strings.Contains(calls(), call) }) {

@@ -39,7 +39,7 @@ func TestAFeaturesSettingsCountLikeTheOthers(t *testing.T) {
 	}
 	for environ, want := range map[string]string{
 		"SAYSO_WEATHER_DAYS=0": "SAYSO_WEATHER_DAYS takes a whole number",
-		"SAYSO_WEATHER_DYAS=1": "did you mean SAYSO_WEATHER_DAYS?",
+		"SAYSO_WEATHER_DAYZ=1": "did you mean SAYSO_WEATHER_DAYS?",
 		"SAYSO_PLACES=~/none":  "does not exist",
 		"SAYSO_RECIPES=~/kitchen/recipes SAYSO_WORKSPACE=~/kitchen": "contains the recipes folder",
 	} {

@@ -2,8 +2,6 @@
 package settings
 
 import (
-	"github.com/sayso/sayso/internal/secret"
-
 	"cmp"
 	"errors"
 	"log/slog"
@@ -18,6 +16,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/setting"
 )
 

@@ -1,11 +1,6 @@
 package settings
 
 import (
-	"github.com/sayso/sayso/bridge/feature/connect"
-	"github.com/sayso/sayso/bridge/feature/models"
-	"github.com/sayso/sayso/bridge/feature/skills"
-	"github.com/sayso/sayso/bridge/feature/web"
-
 	"errors"
 	"log/slog"
 	"net/http"
@@ -22,6 +17,10 @@ import (
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/discord"
+	"github.com/sayso/sayso/bridge/feature/connect"
+	"github.com/sayso/sayso/bridge/feature/models"
+	"github.com/sayso/sayso/bridge/feature/skills"
+	"github.com/sayso/sayso/bridge/feature/web"
 	"github.com/sayso/sayso/bridge/telegram"
 	"github.com/sayso/sayso/internal/setting"
 )

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// ErrExpired says that a command's checkpoints have been pruned.
-var ErrExpired = errors.New("what they changed is no longer on record")
+// errExpired says that a command's checkpoints have been pruned.
+var errExpired = errors.New("what they changed is no longer on record")
 
 // The kinds and roles in a checkpoint's listing.
 const (
@@ -50,7 +50,7 @@ func (v vault) read(sum string) []byte {
 func (v vault) tree(into map[string]listed, dir, sum string) error {
 	listing := v.read(sum)
 	if listing == nil {
-		return ErrExpired
+		return errExpired
 	}
 	for line := range strings.Lines(string(listing)) {
 		var l listed

@@ -45,9 +45,9 @@ func (m *Provider) Heard() string { return Prompt(m.LastRequest()) }
 
 // Prompt is all the text of a request.
 func Prompt(req providers.Request) string {
-	text := req.System
+	texts := []string{req.System}
 	for _, m := range req.Messages {
-		text += "\n" + m.Text
+		texts = append(texts, m.Text)
 	}
-	return text
+	return strings.Join(texts, "\n")
 }
