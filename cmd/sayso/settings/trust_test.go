@@ -28,7 +28,7 @@ func TestAnUntrustedFileStopsOnlyIfItSetsASetting(t *testing.T) {
 	environ := []string{"HOME=" + t.TempDir(), "SAYSO_DATA_DIR=" + data, "SAYSO_SECRETS=GH_TOKEN@a.test",
 		"GH_TOKEN=0123456789"}
 	platforms := declaredBy(telegram.Connector(), discord.Connector())
-	for _, name := range strings.Fields(`SAYSO_SANDBOX SAYSO_NOT_YET TELEGRAM_ALLOWED_USERS TELEGRAM_ALLOWD_USERS
+	for name := range strings.FieldsSeq(`SAYSO_SANDBOX SAYSO_NOT_YET TELEGRAM_ALLOWED_USERS TELEGRAM_ALLOWD_USERS
 		OPENAI_BASE_URL GOOGLE_GENERATIVE_AI_API_KEY ANTHROPIC_AUTH_TOKEN OLLAMA_HOST OPENAI_API SEARXNG_URL
 		https_proxy NO_PROXY XDG_DATA_HOME GH_TOKEN IN_MCP OTHER_FORM BARE THIRD MCP_API_KEY LAB_KEY`) {
 		for _, value := range []string{"HUSH", `"HUSH`, "${UNSET}"} {
