@@ -28,7 +28,7 @@ func (a *Agent) Abandon(assignment Assignment, how Abandonment) (Step, error) {
 	}
 	var unread mail
 	for _, text := range how.Unread {
-		unread.inputs = append(unread.inputs, Input{Text: text})
+		unread.inputs = append(unread.inputs, Input{Text: text, Authors: journal.Authors{Said: text}})
 	}
 	step, err := endingStep(conv, how.Ending, unread)
 	if err != nil {

@@ -4,6 +4,8 @@
 package agent
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"context"
 	"errors"
 	"fmt"
@@ -71,8 +73,8 @@ type Config struct {
 	Fees map[string]float64
 	// Volatile says that the store lives in memory, so that aged results are dropped.
 	Volatile bool
-	// Mentions reports whether a URL stands in a text as a whole.
-	Mentions func(text, url string) bool
+	// Hosts are those that the operator has set up, and so are known places.
+	Hosts place.Hosts
 }
 
 // An Agent runs conversations, any number at once.

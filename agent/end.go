@@ -24,7 +24,7 @@ func endingStep(conv *conversation, end Ending, unread mail) (Step, error) {
 			text = "Not run: nobody answered in time, so it counts as denied."
 		}
 		step.Entries = append(step.Entries, journal.Entry{Kind: journal.Finished, Call: call.ID, Text: text,
-			Result: &journal.Result{Tool: call.Name, Size: len(text), Failed: true}})
+			Result: &journal.Result{Plain: true, Tool: call.Name, Size: len(text), Failed: true}})
 	}
 	unread.addTo(&step, conv)
 	step.Entries = append(step.Entries, journal.Entry{Kind: journal.Ended, Outcome: end.Outcome, Text: end.Why})

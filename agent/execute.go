@@ -48,8 +48,10 @@ func (x executor) readTogether(ctx context.Context, first *toolCall, rest []jour
 		if call.Name == owntools.Spawn {
 			break
 		}
-		next := x.gate.examine(ctx, call, s)
-		if !next.harmless() {
+		next := x.gate.examine(ctx, call, s, batch...)
+		// A link that comes twice is read once, and then has its saved result.
+		repeats := func(c *toolCall) bool { return c.record.Followed != nil && c.Arguments == next.Arguments }
+		if !next.harmless() || slices.ContainsFunc(batch, repeats) {
 			break
 		}
 		batch = append(batch, next)
@@ -98,7 +100,7 @@ func (x executor) mutate(ctx context.Context, c *toolCall) error {
 	if err == nil {
 		started := journal.Entry{Kind: journal.Started, Call: c.ID, Text: c.headline}
 		err = x.conv.commit(ctx, Step{Entries: []journal.Entry{started},
-			Audit: &Action{c.headline, c.verdict}, Notices: x.undoer.warnInChat(c, recording)})
+			Audit: []Action{{c.headline, c.verdict}}, Notices: x.undoer.warnInChat(c, recording)})
 	}
 	if err != nil {
 		_ = recording.Cancel(lingering)
@@ -125,7 +127,7 @@ func (x executor) execute(ctx context.Context, c *toolCall) error {
 	x.conv.observe(event)
 	err := func() (err error) {
 		defer recoverTool(x.conv.logger, c.Name, &err)
-		c.result, err = c.proposal.Execute(ctx, c.trusted)
+		c.result, err = c.proposal.Execute(ctx, c.ruling.Reach)
 		return err
 	}()
 	event.Type = ToolEnd

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"github.com/sayso/sayso/approval"
+
 	"context"
 	"encoding/json"
 	"time"
@@ -39,7 +41,7 @@ func before(tool tools.Tool, step func(context.Context) error) tools.Tool {
 	tool.Propose = func(ctx context.Context, env tools.Env, arguments json.RawMessage) (tools.Proposal, error) {
 		proposal, err := propose(ctx, env, arguments)
 		execute := proposal.Execute
-		proposal.Execute = func(ctx context.Context, approved bool) (tools.Result, error) {
+		proposal.Execute = func(ctx context.Context, approved approval.Reach) (tools.Result, error) {
 			if err := step(ctx); err != nil {
 				return tools.Result{}, err
 			}

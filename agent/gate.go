@@ -1,6 +1,10 @@
 package agent
 
 import (
+	"slices"
+
+	"github.com/sayso/sayso/approval/place"
+
 	"cmp"
 	"context"
 	"errors"
@@ -19,63 +23,106 @@ type gate struct {
 	conv       *conversation
 	assignment Assignment
 	toolbox    *toolbox
+	sources    sources
 	undoer     *undoer
 	// confinement is as in Config.
 	confinement func() error
 }
 
-// examine takes a call as far as it can go without acting. Earlier holds
-// the effects of the calls before it, while a shared card is put together.
-func (g gate) examine(ctx context.Context, open journal.Open, s Settings, earlier ...tools.Effect) *toolCall {
+// examine takes a call as far as it can go without acting. Ahead is
+// the calls before it that are to share its card, or to run beside it.
+func (g gate) examine(ctx context.Context, open journal.Open, s Settings, ahead ...*toolCall) *toolCall {
 	c := &toolCall{Open: open}
 	if c.resolveFromJournal(); c.done {
 		return c
 	}
-	if err := g.toolbox.propose(ctx, c, s, earlier); err != nil {
+	read := g.sources.sum()
+	c.rules = s.Gate
+	c.rules.Exposed, c.rules.RunExposed = read.Exposed, read.RunExposed
+	c.rules.Task = c.rules.Task && g.confinement() == nil
+	allowed := func(r approval.Request) bool {
+		r.Reach.Places = g.withOrigins(r.Reach.Places, read, c.rules)
+		return c.rules.Judge(r).Rule != approval.NoRule
+	}
+	if err := g.toolbox.propose(ctx, c, s, ahead, allowed); err != nil {
 		g.handleError(c, err)
 		return c
 	}
-	c.proposal.Contained = c.proposal.Contained && g.confinement() == nil
-	g.judge(c, s.Gate)
+	c.proposal.Reach.Places = g.withOrigins(c.proposal.Reach.Places, read, c.rules)
+	c.sent = read.Files
+	if g.follow(c, g.sources.trailOf(read, ahead)); !c.done {
+		g.judge(c)
+	}
 	return c
 }
 
-// judge decides whether the proposal may run, and whether with the wider rights of an approved call.
-func (g gate) judge(c *toolCall, rules approval.Gate) {
+func (g gate) withOrigins(places []place.Place, read journal.Sources, rules approval.Gate) []place.Place {
+	places = slices.Clone(places)
+	for i, p := range places {
+		places[i].Origin = g.sources.origin(p, read, rules)
+	}
+	return places
+}
+
+// follow deals with a call that only reads a link. One that was given needs no card, within a
+// limit, and a repeat gets the saved result. The user's own link is read afresh each time.
+func (g gate) follow(c *toolCall, t trail) {
+	link, ok := c.proposal.Reach.Link()
+	if !ok {
+		return
+	}
+	if c.record.Link = true; link.Origin.Known() && link.Origin != place.HostNamed {
+		return
+	}
+	c.record.Followed = []string{link.Key()}
+	repeated := slices.Contains(t.followed, link.Key())
+	if !c.rules.Exposed || c.rules.Policy == approval.HighRisk || !repeated && !g.sources.gives(link) {
+		return
+	}
+	if repeated && c.Approved == "" {
+		if text, saved := g.sources.savedResult(c); saved {
+			c.done, c.result, c.record.Followed = true, tools.Result{Text: text, Outside: true}, nil
+			return
+		}
+	}
+	if c.pastLimit = !t.admits(link); !c.pastLimit {
+		c.proposal.Reach.Places[0].Origin = place.Given
+	}
+}
+
+// judge decides whether the proposal may run, and with how much of its reach.
+func (g gate) judge(c *toolCall) {
 	p := c.proposal
-	by, allowed := rules.Allows(p.Request)
-	onlyAllowance := rules.OnlyTask(p.Request)
-	_, c.byPolicy = approval.Gate{Policy: rules.Policy}.Allows(p.Request)
-	c.taskAllowed = rules.Task
+	c.ruling = c.rules.Judge(p.Request)
 	switch {
 	case c.Approved == p.Fingerprint():
 		c.verdict = "approved by " + c.ApprovedBy
 		// The button that allows the task promises no network, and that holds for the call on its own card too.
-		c.trusted = !c.Proposal.Request.Contained || !onlyAllowance
-	case allowed && p.Question == nil:
-		c.verdict = "allowed by " + by
-		// A call that runs only because it was judged harmless is confined as if the judgement could be wrong.
-		judgedHarmless := c.byPolicy && p.Tier != approval.HighRisk
-		c.trusted = !judgedHarmless && !onlyAllowance
+		if !c.Proposal.Task || c.ruling.Rule != approval.ByAllowance {
+			c.ruling.Reach, c.ruling.Trusted = p.Approved(), true
+		}
+	case c.ruling.Rule != approval.NoRule && p.Question == nil:
+		c.verdict = "allowed by " + c.ruling.By
 	default:
 		g.refer(c)
-		return
 	}
-	c.mayWrite = c.trusted || p.Tier == approval.HighRisk
 }
 
 // refer gives a call that needs a person its card, or a denial where nobody can be asked.
 func (g gate) refer(c *toolCall) {
 	switch p := c.proposal; {
 	case g.assignment.Guest:
-		c.fail("This call is denied: it needs approval, which guests cannot ask for.")
+		c.refuse("This call is denied: it needs approval, which guests cannot ask for.")
 	case g.assignment.Unattended:
-		c.fail("This call is denied: it needs a person, and nobody is here to ask. " +
-			"Tell the user what you could not do.")
-		c.denied, c.result.Notice = true, "Denied, as nobody can approve it here: "+c.headline
+		var mend string
+		if settings := c.rules.Mend(p.Request); settings != "" && p.Question == nil {
+			mend = g.conv.secrets.Hide("\n" + settings + " would allow it.")
+		}
+		c.refuse("This call is denied: it needs a person, and nobody is here to ask. " +
+			"Tell the user what you could not do." + mend)
+		c.denied, c.result.Notice = true, "Denied, as nobody can approve it here: "+c.headline+mend
 	default:
-		c.card = &journal.Proposal{Request: p.Request, Question: p.Question, Fingerprint: p.Fingerprint(),
-			Renewed: c.Approved != ""}
+		c.card = g.cardFor(c)
 	}
 }
 
@@ -93,19 +140,19 @@ func (g gate) handleError(c *toolCall, err error) {
 // gather adds the file changes that follow first to its card. Each is proposed
 // as if those before it had been made, so that its fingerprint fits when its turn comes.
 func (g gate) gather(ctx context.Context, first *toolCall, rest []journal.Open, s Settings) []*toolCall {
-	calls, earlier := []*toolCall{first}, first.proposal.Effects
-	if len(earlier) == 0 || first.card.Renewed {
+	calls := []*toolCall{first}
+	if len(first.proposal.Effects) == 0 || first.card.Renewed {
 		return calls
 	}
 	for _, open := range rest[:min(len(rest), maxCardCalls-1)] {
 		if open.Proposal != nil {
 			break
 		}
-		c := g.examine(ctx, open, s, earlier...)
+		c := g.examine(ctx, open, s, calls...)
 		if c.card == nil || len(c.proposal.Effects) == 0 {
 			break
 		}
-		calls, earlier = append(calls, c), append(earlier, c.proposal.Effects...)
+		calls = append(calls, c)
 	}
 	return calls
 }

@@ -38,6 +38,15 @@ func hideStep(s secret.Set, step *Step) {
 	for i := range step.Entries {
 		e := &step.Entries[i]
 		e.Text = s.Hide(e.Text)
+		if a := e.Authors; a != nil {
+			hideEach(s, &a.Said, &a.Links)
+		}
+		if d := e.Decision; d != nil {
+			hideEach(s, &d.Said)
+		}
+		if r := e.Result; r != nil {
+			r.Followed = hideAll(s, r.Followed)
+		}
 		if p := e.Proposal; p != nil {
 			p.Request, p.Question = hideCard(s, p.Request), hideQuestion(s, p.Question)
 			p.Uncovered = s.Hide(p.Uncovered)
@@ -51,6 +60,10 @@ func hideStep(s secret.Set, step *Step) {
 
 func hideCard(s secret.Set, r approval.Request) approval.Request {
 	hideEach(s, &r.Action, &r.Target, &r.Detail, &r.Why)
+	r.Command, r.Reach.Places = nil, slices.Clone(r.Reach.Places)
+	for i := range r.Reach.Places {
+		hideEach(s, &r.Reach.Places[i].Name)
+	}
 	return r
 }
 

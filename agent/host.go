@@ -52,7 +52,7 @@ const Silence = "NOTHING_TO_REPORT"
 type Host interface {
 	// Settings is asked at each step, so that a change takes effect at the next.
 	Settings(ctx context.Context) (Settings, error)
-	// Inputs returns the messages that should join the run. The same ones
+	// Receive returns the messages that should join the run. The same ones
 	// return until a Step has consumed them.
 	Receive(ctx context.Context) []Input
 	// Commit stores a step, and all that follows from it, in one transaction.
@@ -87,8 +87,9 @@ type Input struct {
 	Refs   []int64
 	Text   string
 	Images []providers.Image
-	// Outside says that it carries what others wrote.
+	// Outside says that it carries what others wrote. Authors says which parts of it are whose.
 	Outside bool
+	Authors journal.Authors
 	// Time is when it was sent. The zero time is now.
 	Time time.Time
 }
@@ -107,7 +108,7 @@ type Step struct {
 	Notices    []string // plain text for the chat
 	Remembered []string // as in tools.Result
 	Files      []tools.File
-	Audit      *Action
+	Audit      []Action
 	// Denied lists the headlines of calls that were refused because nobody could be asked.
 	Denied []string
 	// Spawned lists the sub-agents that the run now waits for. The host runs

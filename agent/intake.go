@@ -59,6 +59,9 @@ func (m mail) addTo(step *Step, conv *conversation) {
 	for _, in := range m.inputs {
 		e := journal.Entry{Seq: conv.log.Last + 1 + len(step.Entries), Kind: journal.User, Text: in.Text,
 			Outside: in.Outside, Sent: localTime(cmp.Or(in.Time, time.Now()), m.zone)}
+		if a := in.Authors; in.Outside || a.Said != in.Text || a.Sender != "" || len(a.Files) > 0 {
+			e.Authors = &a
+		}
 		if !conv.attach(&e, in.Images) {
 			step.Notices = append(step.Notices, "A picture could not be saved. Please send it again.")
 		}

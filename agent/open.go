@@ -78,10 +78,10 @@ func (a *Agent) assemble(assignment Assignment, host Host, conv *conversation, t
 
 	// These carry out the calls in a reply.
 	box := &toolbox{conv: conv, assignment: assignment, tools: t.tools, host: host, models: models, caller: caller,
-		sources:   sources{conv: conv, parent: from.parent, mentions: cfg.Mentions},
 		readPaths: cfg.ReadPaths, volatile: cfg.Volatile}
 	undoer := &undoer{store: cfg.Undo, assignment: assignment, logger: cfg.Log}
-	gate := gate{conv: conv, assignment: assignment, toolbox: box, undoer: undoer, confinement: cfg.Confinement}
+	gate := gate{conv: conv, assignment: assignment, toolbox: box, undoer: undoer, confinement: cfg.Confinement,
+		sources: sources{conv: conv, parent: from.parent, hosts: cfg.Hosts}}
 	results := results{conv: conv, tools: t.tools, volatile: cfg.Volatile}
 
 	return &run{

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"context"
 	"fmt"
 	"slices"
@@ -33,6 +35,10 @@ func (r results) record(ctx context.Context, calls ...*toolCall) error {
 		unlocked = slices.Concat(unlocked, c.record.Unlocked)
 		step.Entries = append(step.Entries, r.keep(c, r.conv.log.Last+1+len(step.Entries)))
 		step.show(c.result)
+		// Any other call that needed a rule has been audited as it started.
+		if link, ok := c.ruling.Reach.Link(); ok && link.Origin == place.Given && !c.record.Mutated {
+			step.Audit = append(step.Audit, Action{c.headline, c.verdict})
+		}
 		if c.denied {
 			step.Denied = append(step.Denied, c.headline)
 		}
@@ -91,6 +97,10 @@ func (r results) keep(c *toolCall, seq int) journal.Entry {
 	}
 	text = window.Part(text, tools.MaxResult, "")
 	record.Tool, record.Size = c.Name, len(text)
+	if record.Plain = record.Plain && !c.result.Outside; !record.Plain {
+		record.About, record.Server = c.headline, c.proposal.Reach.Server
+		record.Gives = c.result.AsWritten || c.result.Digest != "" && slices.Contains(c.sent, c.result.Digest)
+	}
 	record.Keep, record.Pictured = c.result.Keep, len(e.Images) > 0
 	e.Text = text
 	if !window.Offloads(&record) {

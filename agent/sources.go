@@ -1,52 +1,80 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"iter"
+	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 )
 
-// sources knows who wrote what a run has read. A sub-agent counts as having read all that its parent has.
+// sources knows who wrote what a run has read, and so who named each place that a call would reach.
+// It goes by the journal alone. A sub-agent counts as having read all that its parent has.
 type sources struct {
 	conv   *conversation
 	parent *conversation // nil unless conv is a sub-agent's
-	// mentions is as in Config.
-	mentions func(text, url string) bool
+	hosts  place.Hosts   // that the operator has set up
 }
 
-// hasOutside reports whether the run has read what others wrote.
-func (s sources) hasOutside() bool {
-	return s.conv.memo().Outside || s.parent != nil && s.parent.memo().Outside
+// conversations lists the run's own last.
+func (s sources) conversations() []*conversation {
+	if s.parent == nil {
+		return []*conversation{s.conv}
+	}
+	return []*conversation{s.parent, s.conv}
 }
 
-// quoted reports whether a person or a page wrote url, rather than a model.
-func (s sources) quoted(url string) bool {
-	return s.quotedIn(s.conv, url) || s.parent != nil && s.quotedIn(s.parent, url)
+// sum is the sources of the run's conversation, with its parent's.
+func (s sources) sum() (all journal.Sources) {
+	for _, conv := range s.conversations() {
+		one := conv.log.Sources(conv.log.Last)
+		all.Exposed, all.RunExposed = all.Exposed || one.Exposed, all.RunExposed || one.RunExposed
+		all.Said, all.Approved = append(all.Said, one.Said...), append(all.Approved, one.Approved...)
+		all.Files, all.Followed = append(all.Files, one.Files...), append(all.Followed, one.Followed...)
+	}
+	return all
 }
 
-// quotedIn searches one conversation. A sub-agent's brief and answer are
-// a model's words, and so is a result's echo of its arguments.
-func (s sources) quotedIn(conv *conversation, url string) bool {
-	// Mentions lets the scheme, the fragment and a final slash differ, so an echo may lack them too.
-	core, _, _ := strings.Cut(url, "#")
-	core = strings.TrimSuffix(strings.TrimPrefix(core, "https://"), "/")
-	// This holds the ids of the calls whose results may repeat a model's words.
-	echoes := map[string]bool{}
-	for _, e := range conv.log.Entries {
-		byUser := e.Kind == journal.User && !conv.child
-		byPage := e.Kind == journal.Finished && e.Outside && !echoes[e.Call]
-		switch {
-		case e.Kind == journal.Assistant:
-			for _, call := range e.Reply.Calls {
-				echoes[call.ID] = call.Name == owntools.Spawn || call.Name == owntools.Retrieve ||
-					strings.Contains(decoded(call.Arguments), core)
+// origin says who named a place, short of the links that were given.
+func (s sources) origin(p place.Place, read journal.Sources, rules approval.Gate) place.Origin {
+	switch {
+	case p.Origin == place.SetUp || s.hosts.Match(p.URL()):
+		return place.SetUp
+	case slices.ContainsFunc(read.Said, p.In):
+		return place.Named
+	case p.Kind == place.URL && slices.ContainsFunc(read.Said, place.Place{Kind: place.Host, Name: p.Host()}.In):
+		return place.HostNamed
+	case slices.Contains(read.Approved, p.Key()) || rules.Knows(p):
+		return place.Approved
+	}
+	return place.Unknown
+}
+
+// gives reports whether a link stands whole in something that others wrote, and that the model cannot have shaped.
+func (s sources) gives(link place.Place) bool {
+	// Each server that the model has itself sent the link's host could be handing it back.
+	told := map[string]bool{}
+	for _, conv := range s.conversations() {
+		for e, arguments := range withArguments(conv.log) {
+			if e.Kind == journal.User && link.In(e.Authorship().Links) {
+				return true
 			}
-		case byUser, byPage:
-			if s.mentions(window.Text(e, conv.blob), url) {
+			r := e.Result
+			if e.Kind != journal.Finished {
+				continue
+			}
+			// Following a link is the one way of naming a host in which the model has written nothing.
+			namesHost := !r.Link && strings.Contains(arguments, link.Host())
+			told[r.Server] = told[r.Server] || namesHost && r.Server != ""
+			if r.Gives && !told[r.Server] && !echoes(arguments, link) && link.In(window.Text(e, conv.blob)) {
 				return true
 			}
 		}
@@ -54,9 +82,64 @@ func (s sources) quotedIn(conv *conversation, url string) bool {
 	return false
 }
 
-// decoded gives arguments without JSON's escapes.
+// echoes reports whether arguments hold a link, however it is escaped. A fragment is never sent, but is shown again.
+func echoes(arguments string, link place.Place) bool {
+	_, core, hasScheme := strings.Cut(strings.ToLower(link.Key()), "://")
+	if !hasScheme {
+		core = strings.ToLower(link.Key())
+	}
+	// A page may link to the start of its own address, so an echo must end where the link does.
+	ended := regexp.MustCompile(regexp.QuoteMeta(core) + `/?($|[^\w/.?=&%~+-])`)
+	return ended.MatchString(arguments) || ended.MatchString(percentEscape.ReplaceAllStringFunc(arguments, unescape))
+}
+
+var percentEscape = regexp.MustCompile(`%[0-9a-f]{2}`)
+
+func unescape(escape string) string {
+	plain, _ := url.PathUnescape(escape)
+	return strings.ToLower(plain)
+}
+
+// found says, for a card, where a place was first seen. It is "" if the model may have made it up.
+func (s sources) found(p place.Place) string {
+	name := strings.ToLower(cmp.Or(p.Host(), p.Name))
+	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), name) }
+	for _, conv := range s.conversations() {
+		for e, arguments := range withArguments(conv.log) {
+			switch {
+			case e.Kind == journal.User && e.Outside && holds(e.Text) && !holds(e.Authorship().Said):
+				return "what others wrote in a message"
+			case e.Kind != journal.Finished || e.Result.Plain || p.Kind == place.Recipient && holds(arguments):
+			case holds(window.Text(e, conv.blob)):
+				return "the result of “" + cmp.Or(e.Result.About, e.Result.Tool) + "”"
+			}
+		}
+	}
+	return ""
+}
+
+// withArguments yields a log's entries, each with the arguments of its call in lower case and without JSON's escapes.
+func withArguments(log journal.Log) iter.Seq2[journal.Entry, string] {
+	return func(yield func(journal.Entry, string) bool) {
+		arguments := map[string]string{}
+		for _, e := range log.Entries {
+			if e.Kind == journal.Assistant {
+				for _, call := range e.Reply.Calls {
+					arguments[call.ID] = strings.ToLower(decoded(call.Arguments))
+				}
+			}
+			if !yield(e, arguments[e.Call]) {
+				return
+			}
+		}
+	}
+}
+
+// decoded gives arguments in one spelling, whatever their order and escapes.
 func decoded(arguments string) string {
 	var value any
-	_ = json.Unmarshal([]byte(arguments), &value)
+	if json.Unmarshal([]byte(arguments), &value) != nil {
+		return arguments
+	}
 	return fmt.Sprint(value)
 }

@@ -111,6 +111,9 @@ func (d delegator) collect(ctx context.Context, c *toolCall, s Settings) (SubAge
 	if err != nil {
 		return child, err
 	}
+	// The parent has read whatever its sub-agent has, whether that answers or fails.
+	read := log.Sources(log.Last)
+	c.record.Plain, c.record.Followed = !read.Exposed, read.Followed
 	switch end := log.Newest(); {
 	case log.Last == 0: // It has yet to start.
 		if err := d.checkSpawn(ctx, args, s); err != nil {
@@ -143,10 +146,8 @@ func (d delegator) checkSpawn(ctx context.Context, args owntools.SpawnArgs, s Se
 
 // checkModel keeps the model from handing the conversation to a provider that merely has its key set.
 func (d delegator) checkModel(ctx context.Context, name, chatModel string) error {
-	asked := func(e journal.Entry) bool {
-		return e.Kind == journal.User && !e.Outside && strings.Contains(e.Text, name)
-	}
-	if d.models.includes(name) || slices.ContainsFunc(d.conv.log.Entries, asked) {
+	names := func(said string) bool { return strings.Contains(said, name) }
+	if d.models.includes(name) || slices.ContainsFunc(d.conv.log.Sources(d.conv.log.Last).Said, names) {
 		return nil
 	}
 	chosen, err := d.models.open(ctx, name, fewAttempts)

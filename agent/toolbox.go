@@ -29,7 +29,6 @@ type toolbox struct {
 	assignment Assignment
 	tools      tools.Registry
 	host       attendant
-	sources    sources
 	// These serve a tool that has a command judged.
 	models *lineup
 	caller caller
@@ -41,10 +40,13 @@ type toolbox struct {
 }
 
 // propose gives a call its proposal, with all filled in that its tool may leave out.
-func (b *toolbox) propose(ctx context.Context, c *toolCall, s Settings, earlier []tools.Effect) (err error) {
+func (b *toolbox) propose(
+	ctx context.Context, c *toolCall, s Settings,
+	ahead []*toolCall, allowed func(approval.Request) bool,
+) (err error) {
 	defer recoverTool(b.conv.logger, c.Name, &err)
 	tool, err := b.tools.Find(ctx, c.Name)
-	if err != nil {
+	if c.record.Plain = tool.Plain || tool.Name == ""; err != nil {
 		return err
 	}
 	if tool.Deferred {
@@ -52,15 +54,24 @@ func (b *toolbox) propose(ctx context.Context, c *toolCall, s Settings, earlier 
 	}
 	b.ensureWorkspace()
 	arguments := coerce.Arguments(tool.Schema, json.RawMessage(cmp.Or(c.Arguments, "{}")))
-	if c.proposal, err = tool.Propose(ctx, b.env(c, s, earlier), arguments); err != nil {
+	env := b.env(c, s, ahead)
+	env.Allowed = allowed
+	if c.proposal, err = tool.Propose(ctx, env, arguments); err != nil {
 		return err
 	}
 	p := &c.proposal
 	if p.Execute == nil {
-		p.Execute = func(ctx context.Context, _ bool) (tools.Result, error) { return b.executeOwn(ctx, c, arguments) }
+		p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
+			return b.executeOwn(ctx, c, arguments)
+		}
 	}
 	p.Tool = tool.Name
 	p.Tier = cmp.Or(p.Tier, tool.Tier, approval.HighRisk)
+	if p.Reach.Changes == "" { // A tool that does not say what it changes is taken to do the worst that its tier can.
+		if p.Reach.Changes = approval.Service; p.Tier == approval.ReadOnly {
+			p.Reach.Changes = approval.Nothing
+		}
+	}
 	p.Action = cmp.Or(p.Action, tool.Name)
 	c.headline = hideCard(b.conv.secrets, p.Request).Headline()
 	return nil
@@ -73,13 +84,17 @@ func (b *toolbox) ensureWorkspace() {
 	}
 }
 
-func (b *toolbox) env(c *toolCall, s Settings, earlier []tools.Effect) tools.Env {
+func (b *toolbox) env(c *toolCall, s Settings, ahead []*toolCall) tools.Env {
 	a := &b.assignment
+	var earlier []tools.Effect
+	for _, other := range ahead {
+		earlier = append(earlier, other.proposal.Effects...)
+	}
 	env := tools.Env{
-		Chat: a.Chat, User: a.User, Guest: a.Guest, Member: a.Member, Workspace: a.Workspace,
-		Folder: s.Folder, Zone: s.Zone, Task: s.Gate.Task, Secrets: b.conv.secrets, Earlier: earlier,
-		Outside: b.sources.hasOutside(), Quoted: b.sources.quoted, Classify: b.classify, HasTool: b.tools.Has,
-		Allowed: func(req approval.Request) bool { _, ok := s.Gate.Allows(req); return ok },
+		Chat: a.Chat, Run: a.Run, User: a.User, Guest: a.Guest, Member: a.Member, Private: a.Private,
+		Workspace: a.Workspace, Folder: s.Folder, Zone: s.Zone, Secrets: b.conv.secrets, Earlier: earlier,
+		Task: c.rules.Task, Exposed: c.rules.Exposed, RunExposed: c.rules.RunExposed,
+		Classify: b.classify, HasTool: b.tools.Has,
 		Progress: func(line string) {
 			b.conv.observe(Event{Type: ToolProgress, Tool: c.Name, Call: c.ID, Text: line})
 		},

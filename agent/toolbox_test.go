@@ -43,7 +43,7 @@ func (w *world) tools() []tools.Tool {
 		return tools.Define(spec, func(ctx context.Context, env tools.Env, a args) (p tools.Proposal, _ error) {
 			result := tools.Result{Text: a.Text + filler(max(a.Size-len(a.Text), 0))}
 			p.Target, p.Needs = a.Text, []approval.Grant{{Scope: approval.ToolScope, Name: spec.Name}}
-			p.Execute = func(ctx context.Context, approved bool) (tools.Result, error) {
+			p.Execute = func(ctx context.Context, approved approval.Reach) (tools.Result, error) {
 				w.act("%s %s%s", spec.Name, a.Text, map[bool]string{true: "+"}[approved])
 				switch a.Then {
 				case "stop":
@@ -101,7 +101,7 @@ func (w *world) tools() []tools.Tool {
 				execute := p.Execute
 				p.Contained, p.Changes = true, undo.Scope{Anything: true,
 					Named: []undo.Named{{Path: a.Text, Use: undo.Written}}}
-				p.Execute = func(ctx context.Context, approved bool) (tools.Result, error) {
+				p.Execute = func(ctx context.Context, approved approval.Reach) (tools.Result, error) {
 					w.write(a.Text, "x")
 					return execute(ctx, approved)
 				}

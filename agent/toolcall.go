@@ -16,13 +16,16 @@ type toolCall struct {
 	// headline names the call on one line and without secrets, for progress and for the audit.
 	headline string
 
-	card        *journal.Proposal
-	verdict     string // who or what allowed it
-	trusted     bool   // It runs with the rights of an approved call, as in tools.Proposal.Execute.
-	byPolicy    bool   // The policy alone allows it.
-	taskAllowed bool   // A person has allowed the whole task.
-	// mayWrite says that what it changes is to be recorded first, and unrecordable why that failed.
-	mayWrite     bool
+	// rules are those of the chat as the call was examined, and sent is as in journal.Sources.Files.
+	rules approval.Gate
+	sent  []string
+	// ruling says with what the call runs, and verdict who or what allowed it.
+	ruling  approval.Ruling
+	verdict string
+	card    *journal.Proposal
+	// pastLimit says that the call follows a link that was given, but one too many.
+	pastLimit bool
+	// unrecordable is why what it changes could not be recorded first.
 	unrecordable error
 
 	done   bool // It has its result.
@@ -35,21 +38,30 @@ func (c *toolCall) fail(text string) {
 	c.done, c.result, c.record.Failed = true, tools.Result{Text: text}, true
 }
 
+// refuse fails a call with words of Sayso's or the user's own, as its tool has not run.
+func (c *toolCall) refuse(text string) {
+	c.fail(text)
+	c.record.Plain, c.record.Followed = true, nil
+}
+
+// mayWrite reports whether the call runs with the right to change anything.
+func (c *toolCall) mayWrite() bool { return c.ruling.Trusted || c.ruling.Rule == approval.ByAllowance }
+
 // harmless reports whether the call may run beside others, and again after a
 // crash. A call that a person approved may not, even if the classifier now finds it read-only.
 func (c *toolCall) harmless() bool {
-	return c.done || c.card == nil && !c.trusted && c.proposal.Tier == approval.ReadOnly
+	return c.done || c.card == nil && !c.ruling.Trusted && c.proposal.Tier == approval.ReadOnly
 }
 
 // resolveFromJournal gives the call its result if that follows from the record: a crash, an answer or a denial.
 func (c *toolCall) resolveFromJournal() {
 	switch d := c.Decided; {
 	case c.Started != "":
-		c.fail(interrupted)
+		c.refuse(interrupted)
 		c.result.Notice = "⚠️ A restart interrupted this, so its outcome is unknown. I did not repeat it.\n" +
 			c.Started
 	case d != nil && c.Proposal.Question != nil:
-		c.done, c.result.Text = true, "The user answered: "+d.Text
+		c.done, c.record.Plain, c.result.Text = true, true, "The user answered: "+d.Text
 	case d != nil && !d.Decision.Approved:
 		text, rest := "The user denied this call", "."
 		if c.Proposal.SignIn != nil {
@@ -58,6 +70,6 @@ func (c *toolCall) resolveFromJournal() {
 		if d.Text != "" {
 			rest = ", and wrote: " + d.Text
 		}
-		c.fail(text + rest)
+		c.refuse(text + rest)
 	}
 }

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"github.com/sayso/sayso/approval"
+
 	"context"
 	"log/slog"
 	"strings"
@@ -20,12 +22,12 @@ type undoer struct {
 
 // begin records what the call may change, if it runs with the right to change anything.
 func (u *undoer) begin(ctx context.Context, c *toolCall) undo.Recording {
-	if !c.mayWrite {
+	if !c.mayWrite() {
 		return undo.Recording{}
 	}
 	var task undo.Task
 	if a := &u.assignment; !a.Unattended { // Where nobody can tap, nobody can send /undo either.
-		task = undo.Task{ID: a.Run, Chat: a.Chat, Asked: !a.Quiet || c.Approved != "" || c.taskAllowed}
+		task = undo.Task{ID: a.Run, Chat: a.Chat, Asked: !a.Quiet || c.Approved != "" || c.rules.Task}
 	}
 	return u.store.Begin(ctx, u.assignment.Workspace, task, c.proposal.Changes)
 }
@@ -36,11 +38,11 @@ func needsWarning(c *toolCall, r undo.Recording) bool {
 	told := c.Approved != "" && c.Proposal.Uncovered != ""
 	switch {
 	case r.Failure != nil:
-		return !c.trusted
-	case r.Warning.Text == "" || told || c.byPolicy:
+		return !c.ruling.Trusted
+	case r.Warning.Text == "" || told || c.ruling.Rule == approval.ByPolicy:
 		return false
 	}
-	return !c.trusted || r.Warning.Grave
+	return !c.ruling.Trusted || r.Warning.Grave
 }
 
 // warnInChat gives the notices that say what a card would have said, if the call had none.
@@ -77,22 +79,22 @@ func (u *undoer) warnOnCard(ctx context.Context, calls []*toolCall) {
 			outlook, err = u.store.Foresee(ctx, u.assignment.Workspace, c.proposal.Changes)
 		}
 		if c.card.Uncovered = outlook.Call.Text; outlook.Call.Grave {
-			c.card.Request.Needs = nil // No grant would spare this card.
+			c.card.Always = nil // No grant would spare this card.
 		}
 		if err != nil {
-			c.card.Uncovered, c.card.Request.Contained = "/undo cannot take this back: "+err.Error()+".", false
+			c.card.Uncovered, c.card.Task = "/undo cannot take this back: "+err.Error()+".", false
 		} else if c.proposal.Changes.Anything {
 			whole = &outlook
 		}
 	}
 	first := calls[0]
-	if !first.card.Request.Contained || first.taskAllowed {
+	if !first.card.Task || first.rules.Task {
 		return
 	}
 	if whole == nil {
 		outlook, err := u.store.Foresee(ctx, u.assignment.Workspace, undo.Scope{Anything: true})
 		for _, c := range calls {
-			c.card.Request.Contained = c.card.Request.Contained && err == nil
+			c.card.Task = c.card.Task && err == nil
 		}
 		whole = &outlook
 	}

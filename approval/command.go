@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"slices"
 	"strings"
 
@@ -26,9 +28,16 @@ const (
 // A Command is a shell command as the gate sees it.
 type Command struct {
 	Verdict Verdict
-	// Needs holds the key of each program that runs. It is empty if keys cannot
-	// say what runs. Grants tells which of them a card may offer.
-	Needs []Grant
+	// Keys holds the key of each program that runs. It is empty if keys cannot say what runs.
+	Keys []Grant
+	// Exact is the grant for this command alone. The caller sets it, and without it no grant covers the command.
+	Exact Grant
+	// Hosts is the URLs and hosts that its text names.
+	Hosts []place.Place
+	// Destroys says that it takes away something which /undo cannot bring back, so that no key covers it.
+	// Harms is the paths that it removes or overwrites. The caller sets Destroys if one is outside the workspace.
+	Destroys bool
+	Harms    []string
 	// Reaches says that a program in it is known to need more than the workspace, such as the network.
 	Reaches bool
 	// Named is the paths that it plainly names and may harm, from the folder that it starts in.
@@ -40,18 +49,18 @@ type Command struct {
 // ParseCommand judges a command written for bash or a POSIX shell.
 func ParseCommand(text string) Command {
 	if len(text) > longestCommand {
-		return Command{Verdict: Writes}
+		return Command{Verdict: Writes, Hosts: urlsIn(text)}
 	}
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(text), "")
 	// The parser skips some control characters that a shell takes as part of a word.
 	if err != nil || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }) {
-		return Command{Verdict: Unknown}
+		return Command{Verdict: Unknown, Hosts: urlsIn(text)}
 	}
 	s := survey{Command: Command{Verdict: Reads}}
 	syntax.Walk(file, s.visit)
 	// Shells and the parser disagree on where a continued line may split a token.
 	if s.ungrantable || strings.Count(text, "\\\n") != strings.Count(text, " \\\n") {
-		s.Needs = nil
+		s.Keys, s.Hosts = nil, place.Add(s.Hosts, urlsIn(text)...)
 	}
 	return s.Command
 }
@@ -114,9 +123,12 @@ func (s *survey) addCall(expr *syntax.CallExpr) {
 	}
 	s.note(verdict, ok)
 	s.calls = append(s.calls, call{key: key, program: program, args: args, reads: verdict == Reads})
-	s.noteOperands(s.calls[len(s.calls)-1])
-	if need := (Grant{CommandScope, key}); ok && !slices.Contains(s.Needs, need) {
-		s.Needs = append(s.Needs, need)
+	last := s.calls[len(s.calls)-1]
+	s.noteOperands(last)
+	s.noteHarm(last)
+	s.Hosts = place.Add(s.Hosts, last.hosts()...)
+	if key := last.grant(); ok && !slices.Contains(s.Keys, key) {
+		s.Keys = append(s.Keys, key)
 	}
 }
 

@@ -5,100 +5,171 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/approval/place"
 )
 
-// A Request is one call as a person would be asked about it.
-type Request struct {
-	Tool string `json:"tool"`
-	Tier Tier   `json:"tier"`
-	// Action and Target make the card's first line, such as "Edit" and "notes.txt".
-	Action string `json:"action"`
-	Target string `json:"target,omitempty"`
-	// Detail is all that will happen, as plain text. Syntax names its
-	// language for highlighting: "diff", "sh", "json" or none.
-	Detail string `json:"detail,omitempty"`
-	Syntax string `json:"syntax,omitempty"`
-	// Needs lists the grants that together cover the call. Without any, the
-	// card has no Always button.
-	Needs []Grant `json:"needs,omitempty"`
-	// Broader lists grants that together also cover the call, but are too wide for a card to offer.
-	Broader []Grant `json:"-"`
-	// Personal marks a call that no policy or grant can allow.
-	Personal bool `json:"personal,omitempty"`
-	// Why is the model's own line on what the call is for. Nothing checks that it is true.
-	Why string `json:"why,omitempty"`
-	// Note is Sayso's own remark for the card, such as when a schedule will next
-	// run. It may go out of date, so it is no part of the fingerprint.
-	Note string `json:"note,omitempty"`
-	// Contained says that the call can be kept to the workspace, with no network
-	// and no secret, so that a task's allowance covers it.
-	Contained bool `json:"contained,omitempty"`
-	// Secret says that the call is given a named secret, which a standing grant for its whole tool does not cover.
-	Secret bool `json:"secret,omitempty"`
-}
-
-// A Gate holds everything that can allow a call in a person's place.
+// A Gate holds everything that can allow a call in a person's place, and what the conversation has read.
 type Gate struct {
 	Policy Tier
 	// Standing is the operator's list of tool names and command keys.
 	Standing []string
 	Grants   []Grant
-	// Task is an allowance for one run, which covers every Contained request.
+	// Task is an allowance for one run, which covers whatever keeps to the workspace.
 	Task bool
+
+	// Exposed says that the conversation holds words that neither its user nor the operator wrote.
+	// RunExposed says that this very run has read some.
+	Exposed, RunExposed bool
 }
 
-// Allows reports whether r may run without asking, and names what allows it.
-// The policy is asked first, then the grants, then the task's allowance.
-func (g Gate) Allows(r Request) (by string, ok bool) {
+// A Rule is what lets a call through.
+type Rule int
+
+// The rules, in the order in which they are tried.
+const (
+	NoRule Rule = iota
+	ByPolicy
+	ByGrant
+	ByAllowance
+)
+
+// A Ruling is the gate's word on a call.
+type Ruling struct {
+	Rule Rule
+	// By names the rule, for the audit.
+	By string
+	// Reach is what the call is executed with.
+	Reach Reach
+	// Trusted says that the call has all the rights that a tap would give it.
+	Trusted bool
+}
+
+// Judge decides whether r may run without asking. Each of its places must have its Origin.
+func (g Gate) Judge(r Request) Ruling {
+	if r.Reach.Changes == Instructions {
+		return Ruling{}
+	}
+	if r.Tier.within(g.Policy) && (g.Policy == HighRisk || !g.Exposed || g.isSafeUnasked(r.Reach)) {
+		ruling := Ruling{Rule: ByPolicy, By: "policy " + string(g.Policy), Reach: r.Approved(), Trusted: true}
+		if r.Tier == ReadOnly || r.Tier == LowRisk {
+			// A call that runs only because it was judged harmless is confined as if the judgement could be wrong.
+			if ruling.Trusted = false; r.Reach.Sandboxed {
+				ruling.Reach = Reach{Changes: Nothing, Sandboxed: true}
+			}
+		}
+		if g.Policy != HighRisk && !r.Reach.Sandboxed {
+			ruling.By += g.atPlaces(r.Reach)
+		}
+		return ruling
+	}
+	if by, ok := g.granted(r); ok {
+		return Ruling{Rule: ByGrant, By: by + g.atPlaces(r.Reach), Reach: r.Approved(), Trusted: true}
+	}
+	if g.Task && r.Reach.Changes == Workspace {
+		return Ruling{Rule: ByAllowance, By: "the task's allowance",
+			Reach: Reach{Changes: Workspace, Sandboxed: r.Reach.Sandboxed}}
+	}
+	return Ruling{}
+}
+
+// isSafeUnasked reports whether a fooled model could do no harm with a call that its tier lets run.
+func (g Gate) isSafeUnasked(r Reach) bool {
 	switch {
-	case r.Personal:
+	case r.Sandboxed: // It will have no network, and change nothing.
+		return true
+	case r.Changes == Belongings:
+		return !g.RunExposed
+	case r.Changes == Service:
+		return false
+	}
+	return all(r.Places, func(p place.Place) bool {
+		asItStood := p.Origin == place.Named || p.Origin == place.Approved || p.Origin == place.Given
+		return p.Origin == place.SetUp || asItStood && !r.Sends
+	})
+}
+
+// granted reports whether grants cover both what r does and where it goes, and names them.
+func (g Gate) granted(r Request) (by string, ok bool) {
+	if r.Reach.Changes == Belongings && g.RunExposed {
 		return "", false
-	case r.Tier.within(g.Policy):
-		return "policy " + string(g.Policy), true
-	case slices.Contains(g.Standing, r.Tool) && !r.Secret:
+	}
+	// A whole tool is too wide a thing to lend a secret to.
+	whole := Grant{Scope: ToolScope, Name: r.Tool}
+	if slices.Contains(g.Standing, r.Tool) && len(r.Reach.Secrets) == 0 && g.reaches(r, whole, true) {
 		return "SAYSO_AUTO_APPROVE " + r.Tool, true
 	}
-	for _, needs := range [][]Grant{r.Needs, r.Broader} {
-		if by, ok := g.covers(r.Tool, needs); ok {
-			return by, true
+	for _, keys := range r.keys() {
+		var sources []string
+		for _, key := range keys {
+			switch {
+			case g.holds(key) && g.reaches(r, key, false):
+				sources = append(sources, "grant "+key.subject())
+			case key.Scope == CommandScope && slices.Contains(g.Standing, key.Name) && g.reaches(r, key, true):
+				sources = append(sources, "SAYSO_AUTO_APPROVE "+key.Name)
+			}
 		}
-	}
-	if g.Task && r.Contained {
-		return "the task's allowance", true
+		if len(keys) > 0 && len(sources) == len(keys) {
+			return strings.Join(sources, ", "), true
+		}
 	}
 	return "", false
 }
 
-// OnlyTask reports whether r is allowed by the task's allowance and by nothing
-// else. Such a call does not count as approved, so it stays in the workspace.
-func (g Gate) OnlyTask(r Request) bool {
-	_, with := g.Allows(r)
-	g.Task = false
-	_, without := g.Allows(r)
-	return with && !without
+// holds reports whether the chat has a grant for a key, and whether that still counts.
+func (g Gate) holds(key Grant) bool {
+	return slices.ContainsFunc(g.Grants, func(held Grant) bool {
+		return held.Key() == key && (!held.Unaddressed || !g.Exposed)
+	})
 }
 
-// covers reports whether each of the needs has been granted, and by what.
-func (g Gate) covers(tool string, needs []Grant) (by string, ok bool) {
-	var sources []string
-	for _, need := range needs {
-		switch {
-		case slices.Contains(g.Grants, need), need.Scope == FilesScope && slices.Contains(g.Grants, AllFiles()):
-			sources = append(sources, "grant "+need.subject())
-		case need == AllFiles() && slices.Contains(g.Grants, Grant{FilesScope, tool}):
-			sources = append(sources, "grant "+tool)
-		case need.Scope == CommandScope && slices.Contains(g.Standing, need.Name):
-			sources = append(sources, "SAYSO_AUTO_APPROVE "+need.Name)
-		default:
-			return "", false
+// reaches reports whether the grant for a key goes as far as r does. Standing says that it is the operator's.
+func (g Gate) reaches(r Request, key Grant, standing bool) bool {
+	switch {
+	case key.Scope == HostScope, key.Scope == exactScope: // The key itself says where the call goes.
+		return true
+	case !g.Exposed && (standing || key.Scope != CommandScope):
+		return true
+	case r.Reach.Changes == Service && !r.Reach.isAddressed():
+		return false
+	}
+	_, isLink := r.Reach.Link()
+	return all(r.Reach.Places, func(p place.Place) bool {
+		switch p.Origin {
+		case place.Named, place.HostNamed, place.SetUp:
+			return true
+		case place.Approved, place.Given:
+			if r.Reach.Changes == Nothing && (p.Origin.Known() || isLink) {
+				return true
+			}
+		case place.Unknown:
+		}
+		return slices.Contains(g.Grants, key.at(p))
+	})
+}
+
+// Knows reports whether a place was on the card of one of the chat's grants.
+func (g Gate) Knows(p place.Place) bool {
+	return slices.ContainsFunc(g.Grants, func(held Grant) bool { return held.At == p.Key() })
+}
+
+// atPlaces says why a call's places were no obstacle, where that was in question.
+func (g Gate) atPlaces(r Reach) string {
+	if !g.Exposed || len(r.Places) == 0 {
+		return ""
+	}
+	var reasons []string
+	for _, p := range r.Places {
+		reason := cmp.Or(map[place.Origin]string{
+			place.Named: "an address in your words", place.HostNamed: "a host in your words",
+			place.SetUp: "a host that was set up", place.Given: "a link as it was given",
+		}[p.Origin], "an address from an earlier card")
+		if !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
 		}
 	}
-	return strings.Join(sources, ", "), len(sources) > 0
+	return ", at " + strings.Join(reasons, " and ")
 }
 
-// Headline names the call on one line: its action, and its target or else its detail.
-func (r Request) Headline() string {
-	const most = 120 // characters
-	return clip.Line(strings.ToValidUTF8(r.Action+" "+cmp.Or(r.Target, r.Detail), "\uFFFD"), most)
+func all[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !holds(item) })
 }

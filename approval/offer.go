@@ -3,75 +3,87 @@ package approval
 import (
 	"slices"
 	"strings"
+
+	"github.com/sayso/sayso/approval/place"
 )
 
-// A call is one program's part in a command.
-type call struct {
-	key     string
-	program string
-	args    arguments
-	reads   bool // it is a plain reader
+// MaxPlaces is how many places a card lists. One with more has no Always.
+const MaxPlaces = 8
+
+// keys lists the sets of grants that each cover what r does. A card offers the first, as the others are too wide.
+func (r Request) keys() [][]Grant {
+	reach, tool := r.Reach, Grant{Scope: ToolScope, Name: r.Tool}
+	switch {
+	case r.Command != nil:
+		return r.Command.keys(reach)
+	case reach.Changes == Workspace:
+		return [][]Grant{{AllFiles()}, {{Scope: FilesScope, Name: r.Tool}}}
+	case reach.Changes == Nothing && reach.Server != "" && reach.Server != r.Tool:
+		return [][]Grant{{{Scope: ReadingScope, Name: reach.Server}}, {tool}}
+	case reach.Server != "":
+		return [][]Grant{{tool}}
+	case reach.Changes == Nothing && len(reach.Places) == 1 && reach.Places[0].URL() != nil && len(reach.Secrets) == 0:
+		// A host's grant is for reading in public, so it covers neither a change nor a secret.
+		return [][]Grant{{{Scope: HostScope, Name: place.Hostname(reach.Places[0].URL())}}}
+	}
+	return nil
 }
 
-// Grants returns what a card may offer for the command, and the wider set that
-// covers it too, as in a Request. Exact is the grant for this command alone.
-//
-// All of a granted command runs with approval, its plain readers included, and
-// these could then open files that they cannot open unasked. So a reader earns
-// no key, and is covered by the keys of other programs only if it opens no file.
-func (c Command) Grants(exact Grant) (needs, broader []Grant) {
-	if c.Needs == nil || !slices.ContainsFunc(c.calls, func(k call) bool { return !k.reads }) {
-		return []Grant{exact}, nil
+// Always returns what that button would grant on r's card: each key, and each key at each place.
+// It returns nothing if there is nothing new to grant.
+func (g Gate) Always(r Request) (grants []Grant) {
+	keys := r.keys()
+	if len(keys) == 0 || r.Reach.Changes == Instructions || len(r.Reach.Places) > MaxPlaces {
+		return nil
 	}
-	for _, k := range c.calls {
-		// cd earns a key, because it decides where the other programs act.
-		if need := (Grant{CommandScope, k.key}); (!k.reads || k.program == "cd") && !slices.Contains(needs, need) {
-			needs = append(needs, need)
+	for _, key := range keys[0] {
+		key.Unaddressed = r.Reach.Changes == Service && !r.Reach.isAddressed()
+		grants = append(grants, key)
+		if key.Unaddressed || key.Scope == HostScope || key.Scope == exactScope {
+			continue
+		}
+		for _, p := range r.Reach.Places {
+			if at := key.at(p); !slices.Contains(grants, at) {
+				grants = append(grants, at)
+			}
 		}
 	}
-	opens := slices.ContainsFunc(c.calls, call.readsFiles)
-	leaves := slices.ContainsFunc(c.calls, func(k call) bool { return (k.program == "cd" || k.readsFiles()) && k.leavesWorkspace() })
-	if opens || slices.ContainsFunc(c.calls, func(k call) bool { return sends(k.key) }) {
-		needs = []Grant{exact}
+	if all(grants, func(grant Grant) bool { return slices.Contains(g.Grants, grant) }) {
+		return nil
 	}
-	// A key for every program, as stored or set by the operator, holds while the readers stay in the workspace.
-	if !opens || !leaves {
-		broader = c.Needs
-	}
-	return needs, broader
+	return grants
 }
 
-// readsFiles reports whether the call is a plain reader that may open a file.
-func (k call) readsFiles() bool { return k.reads && !k.opensNothing() }
-
-// opensNothing reports whether a plain reader uses only its arguments and its input.
-func (k call) opensNothing() bool {
-	if slices.ContainsFunc(k.args, func(w word) bool { return !w.fixed }) {
-		return false
+// Mend names the settings that would let r run where nobody can tap. It is "" if none would.
+func (g Gate) Mend(r Request) string {
+	var hosts []string
+	setUp := r
+	setUp.Reach.Places = slices.Clone(r.Reach.Places)
+	for i, p := range r.Reach.Places {
+		if p.Host() != "" && p.Origin != place.SetUp {
+			hosts, setUp.Reach.Places[i].Origin = append(hosts, p.Host()), place.SetUp
+		}
 	}
-	operands := k.args.operands()
+	names := []string{r.Tool}
+	if r.Command != nil && len(r.Command.Keys) > 0 && !r.Command.Destroys {
+		names = nil
+		for _, key := range r.Command.Keys {
+			names = append(names, key.Name)
+		}
+	}
+	lenient := g
+	lenient.Standing = slices.Concat(g.Standing, names)
+	allowHosts := "SAYSO_WEB_ALLOWED_HOSTS=" + strings.Join(slices.Compact(hosts), ",")
+	autoApprove := "SAYSO_AUTO_APPROVE=" + strings.Join(names, ",")
 	switch {
-	case among(k.program, "cd echo pwd true false tr seq"):
-		return true
-	case slices.ContainsFunc(k.args, func(w word) bool { return w.text == "--" || strings.HasPrefix(w.text, "--") && len(w.text) > 2 }):
-		return false // a long option can name a file, and what follows "--" is one
-	case among(k.program, "head tail"): // In "tail -n 3", the one operand is a count.
-		return len(operands) == 0 || len(operands) == 1 && len(k.args) == 2 && among(k.args[0].text, "-n -c")
-	case among(k.program, "cat wc sort uniq nl"):
-		return len(operands) == 0
-	case among(k.program, "grep egrep fgrep"):
-		return len(operands) == 1 && !k.args.option("-r -R -d -e -f")
+	case r.Reach.Changes == Instructions:
+		return ""
+	case g.Judge(setUp).Rule != NoRule:
+		return allowHosts
+	case lenient.Judge(r).Rule != NoRule:
+		return autoApprove
+	case lenient.Judge(setUp).Rule != NoRule:
+		return autoApprove + " with " + allowHosts
 	}
-	return false
-}
-
-// leavesWorkspace reports whether an argument is spelt like a path outside the workspace.
-func (k call) leavesWorkspace() bool {
-	if k.program == "cd" && len(k.args.operands()) == 0 {
-		return true
-	}
-	return slices.ContainsFunc(k.args, func(w word) bool {
-		return strings.HasPrefix(w.text, "/") || strings.HasPrefix(w.text, "~") || slices.Contains(strings.Split(w.text, "/"), "..") ||
-			strings.HasPrefix(w.text, "-") && strings.Contains(w.text, "/")
-	})
+	return "SAYSO_APPROVAL_POLICY=high-risk"
 }

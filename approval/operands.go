@@ -16,6 +16,9 @@ func (s *survey) noteOperands(c call) {
 	case name == "cd" && len(operands) == 1 && operands[0].fixed:
 		s.folder = s.resolve(operands[0].text)
 		return
+	case name == "cd":
+		s.folder = "/~" // It goes home, or somewhere that cannot be told.
+		return
 	case c.reads, among(name, "mkdir touch chmod chown chgrp rmdir mkfifo"):
 		return
 	}

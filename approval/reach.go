@@ -1,68 +1,75 @@
 package approval
 
 import (
-	"path"
-	"strings"
+	"slices"
+
+	"github.com/sayso/sayso/approval/place"
 )
 
-// senders can send anything to any host that their arguments name. A grant for
-// one would let a page talk the model into posting the workspace to a stranger.
-const senders = `
-	curl wget http https httpie xh aria2c yt-dlp lynx w3m grpcurl websocat
-	ssh scp sftp rsync rclone ftp lftp telnet nc ncat netcat socat mail mailx sendmail mutt
-	ping dig nslookup host whois traceroute mtr nmap`
+// An Extent is what a call may change.
+type Extent string
 
-// outsiders work on a service, or on the machine beyond the workspace.
-const outsiders = `
-	gh glab aws gcloud az kubectl helm docker podman apt apt-get dnf yum apk brew uvx pipx
-	sudo doas su mount umount reboot shutdown systemctl pkill killall ps top pgrep lsof ss netstat`
+// The extents. A tool that names none changes Nothing if its tier is read-only, and a Service otherwise.
+const (
+	Nothing Extent = "nothing"
+	// Chat is an addition that only its own chat will see, such as a reminder.
+	Chat Extent = "chat"
+	// Belongings are what Sayso keeps for a person: a note is saved, or something of theirs is dropped.
+	Belongings Extent = "belongings"
+	// Workspace needs no network and no secret, so a task's allowance covers it.
+	Workspace Extent = "workspace"
+	// Machine is all that an approved command gets: the workspace, the home, the opened paths and the network.
+	Machine Extent = "machine"
+	// Service is something outside, which /undo cannot take back.
+	Service Extent = "service"
+	// Instructions are what the agent will do later, unasked. Only a tap allows a change to them.
+	Instructions Extent = "instructions"
+)
 
-// reaches reports whether a call is known to need the network, /proc or the home folder.
-// It only spares a run that would fail: whatever it misses, the kernel refuses.
-func reaches(program string, args arguments) bool {
-	name := path.Base(program)
-	if among(name, senders) || among(name, outsiders) {
-		return true
-	}
-	operands := args.operands()
-	if name == "git" {
-		operands = skipGitOptions(args)
-	}
-	if len(operands) == 0 {
-		return name == "df" || name == "yarn" && len(args) == 0 // df finds the disks in /proc
-	}
-	sub, rest := operands[0].text, operands[1:]
-	then := func(list string) bool { return len(rest) > 0 && among(rest[0].text, list) }
-	switch strings.TrimRight(name, "0123456789.") {
-	case "git":
-		return among(sub, "clone fetch pull push ls-remote") || among(sub, "submodule remote") && then("update")
-	case "go":
-		return among(sub, "get install") || sub == "mod" && then("download")
-	case "npm", "pnpm", "yarn", "bun":
-		return among(sub, "install i ci add update upgrade outdated audit view publish dlx create")
-	case "python":
-		return args.option("-m") && sub == "pip" && reaches(sub, rest)
-	case "uv":
-		return sub == "pip" && reaches(sub, rest) || among(sub, "add sync lock publish")
-	case "pip", "poetry", "cargo", "gem", "bundle", "composer":
-		return among(sub, "install download add require update fetch publish")
-	}
-	return false
+// A Reach is all that a call may touch. The card is worded from it, the gate decides on it, and the call is
+// executed with as much of it as was allowed.
+type Reach struct {
+	Changes Extent `json:"changes,omitempty"`
+	// Server names the MCP server or the custom tool that is given the call.
+	Server string        `json:"server,omitempty"`
+	Places []place.Place `json:"places,omitempty"`
+	// Sends says that a call which only reads carries more of the model's words than its one address.
+	Sends   bool     `json:"sends,omitempty"`
+	Secrets []string `json:"secrets,omitempty"`
+	// Sandboxed says that the kernel keeps the call to the reach that it is executed with.
+	Sandboxed bool `json:"sandboxed,omitempty"`
 }
 
-// skipGitOptions returns the arguments from git's subcommand on.
-func skipGitOptions(args arguments) arguments {
-	for len(args) > 0 && strings.HasPrefix(args[0].text, "-") {
-		if among(args[0].text, "-C -c") && len(args) > 1 {
-			args = args[1:]
-		}
-		args = args[1:]
+// Link returns the address that the call follows, if reading that is all it does.
+func (r Reach) Link() (place.Place, bool) {
+	if r.Changes != Nothing || r.Sends || len(r.Places) != 1 || r.Places[0].Kind != place.URL {
+		return place.Place{}, false
 	}
-	return args
+	return r.Places[0], true
 }
 
-// sends reports whether a command key is too wide to offer, because its arguments choose a host.
-func sends(key string) bool {
-	program, _, _ := strings.Cut(key, " ")
-	return among(strings.ToLower(program), senders) || key == "openssl s_client" || key == "gh api" || key == "glab api"
+// Approved is the reach of a call that a tap or a grant has allowed.
+func (r Request) Approved() Reach {
+	if r.Reach.Sandboxed || r.Command != nil {
+		r.Reach.Changes = Machine
+	}
+	return r.Reach
+}
+
+// ServerReach is the reach of a call to an MCP server or a custom tool, as far as its JSON arguments tell.
+func ServerReach(server string, onlyReads bool, arguments []byte) Reach {
+	found := place.InArguments(arguments, onlyReads)
+	r := Reach{Changes: Service, Server: server, Places: found.Places}
+	if onlyReads {
+		mentioned := func(p place.Place) bool { return p.Mentioned }
+		r.Changes, r.Sends = Nothing, found.Texts > 1 || slices.ContainsFunc(r.Places, mentioned)
+	}
+	return r
+}
+
+// isAddressed reports whether the call names where it goes. A place in its content does not
+// say that, or a known address in any spare field would make a grant hold.
+func (r Reach) isAddressed() bool {
+	const shortest = 3 // An id such as 7 stands in the user's words by chance.
+	return slices.ContainsFunc(r.Places, func(p place.Place) bool { return !p.Mentioned && len(p.Name) >= shortest })
 }

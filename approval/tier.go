@@ -1,5 +1,5 @@
-// Package approval decides what may run without asking: risk tiers, the
-// policy, remembered grants, and the judging of shell commands.
+// Package approval decides what may run without asking: risk tiers, the policy,
+// what a call may reach, remembered grants, and the judging of shell commands.
 package approval
 
 import (

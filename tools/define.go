@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"github.com/sayso/sayso/approval"
+
 	"bytes"
 	"cmp"
 	"context"
@@ -38,7 +40,8 @@ func Define[A any](spec Spec, propose func(context.Context, Env, A) (Proposal, e
 // Simple makes a tool with nothing to resolve before it runs. Target names what a call is about.
 func Simple[A any](spec Spec, action string, target func(A) string, run func(context.Context, Env, A) (Result, error)) Tool {
 	return Define(spec, func(_ context.Context, env Env, args A) (Proposal, error) {
-		p := Proposal{Execute: func(ctx context.Context, _ bool) (Result, error) { return run(ctx, env, args) }}
+		var p Proposal
+		p.Execute = func(ctx context.Context, _ approval.Reach) (Result, error) { return run(ctx, env, args) }
 		p.Action = action
 		if target != nil {
 			p.Target = target(args)
@@ -132,4 +135,15 @@ func jsonName(t reflect.Type) string {
 		return "an object"
 	}
 	return "an integer"
+}
+
+// Changing returns the tool with what its calls change filled in.
+func (t Tool) Changing(what approval.Extent) Tool {
+	propose := t.Propose
+	t.Propose = func(ctx context.Context, env Env, arguments json.RawMessage) (Proposal, error) {
+		p, err := propose(ctx, env, arguments)
+		p.Reach.Changes = what
+		return p, err
+	}
+	return t
 }

@@ -41,6 +41,9 @@ type Spec struct {
 	Audience Audience
 	// Members extends a tool for Owners or PrivateChats to those whom an owner has invited.
 	Members bool
+	// Plain says that no result or error of the tool holds words that others wrote,
+	// unless it is marked Outside. Any other tool's result exposes its conversation.
+	Plain bool
 }
 
 // A Tool is something that the model can call. An error from either phase
@@ -54,6 +57,7 @@ type Tool struct {
 // Env is where, and for whom, a call runs.
 type Env struct {
 	Chat string // the chat's key, which outlives /new
+	Run  string // the id of the run, which its sub-agents share
 	User string // who asked, as platform:id
 	// Workspace is an absolute path, or "" where a read-only disk leaves none.
 	Workspace string
@@ -65,6 +69,7 @@ type Env struct {
 	Zone      string // the chat's time zone by IANA name; "" is the host's
 	Guest     bool
 	Member    bool // someone whom an owner invited, and whose files have a limit
+	Private   bool // nobody else reads along
 	// Task says that the run has been allowed to change its workspace without further cards.
 	Task bool
 	// Secrets are to be hidden in any text before it is shortened, since part of one would not be recognised.
@@ -77,10 +82,8 @@ type Env struct {
 	Ask func(context.Context, Question) (answer string, err error)
 	// Earlier holds the effects of the calls before this one on the same card, in order.
 	Earlier []Effect
-	// Outside says that the conversation has read content that others wrote.
-	Outside bool
-	// Quoted reports whether a URL stands verbatim in a user's message or in outside content.
-	Quoted func(url string) bool
+	// Exposed and RunExposed are as in approval.Gate.
+	Exposed, RunExposed bool
 	// HasTool, if not nil, reports whether the run has a tool. One that it lacks must not be offered in another guise.
 	HasTool func(name string) bool
 	// Allowed reports whether a request would pass the gate without a card.
@@ -91,8 +94,8 @@ type Env struct {
 
 // A Job is work that goes on after its call has returned.
 type Job struct {
-	// Command is what people are shown of it.
-	Command string
+	// Command is what people are shown of it, and Origin is the run that started it.
+	Command, Origin string
 	// Run does the work until it is done or ctx ends, and writes its output to out.
 	// Status says how it ended, such as "exit status 1"; an error, that it could not run.
 	Run func(ctx context.Context, out io.Writer) (status string, err error)
@@ -101,7 +104,7 @@ type Job struct {
 // A Proposal is a call that is ready to run. It holds no open resource: it may
 // be dropped unexecuted, and a call that waited for a tap is proposed anew.
 type Proposal struct {
-	// Request is what a card shows. The caller fills in Tool, and Tier if it is empty.
+	// Request is what a card shows. The caller fills in Tool, and Tier and Reach.Changes if they are empty.
 	approval.Request
 	// Seen identifies whatever the call depends on that the card does not show
 	// in full, such as a hash of the file that it will replace.
@@ -112,10 +115,9 @@ type Proposal struct {
 	Effects []Effect
 	// Question, if set, is put to the user, whose answer is the result. Execute is not called.
 	Question *Question
-	// Execute acts, and returns promptly once ctx ends. Approved is true when a
-	// tap, a grant or the high-risk policy allowed the call, and false when it
-	// runs only because it was judged to be below high-risk, or by a task's allowance.
-	Execute func(ctx context.Context, approved bool) (Result, error)
+	// Execute acts within the reach that was allowed, and returns promptly once ctx ends.
+	// That is less than it asked for only if the request's reach is Sandboxed.
+	Execute func(ctx context.Context, allowed approval.Reach) (Result, error)
 }
 
 // An Effect is what a proposed call will do to one path of the workspace.
@@ -159,6 +161,10 @@ type Result struct {
 	Images []Image
 	// Outside marks Text as written by others: it reaches the model as data.
 	Outside bool
+	// AsWritten says that the model cannot have shaped Text, so that its links may be followed without a card.
+	// Digest is that of the file that Text was read from. Its links count so too, if a person sent that very file.
+	AsWritten bool
+	Digest    string
 	// Keep exempts Text from offloading and compaction.
 	Keep bool
 	// Notice is plain text that the chat is shown.

@@ -34,6 +34,10 @@ type Entry struct {
 	Text string `json:"text,omitempty"`
 	// Outside marks a message or result that holds what others wrote.
 	Outside bool `json:"outside,omitempty"`
+	// Authors is set on a User entry that is more than its sender's own words, or that shares its conversation.
+	Authors *Authors `json:"authors,omitempty"`
+	// Trouble is what an Advice is about.
+	Trouble string `json:"trouble,omitempty"`
 	// Call is the id of the call that the entry is about, in the newest reply before it.
 	Call string `json:"call,omitempty"`
 	// Time is when a User or Assistant entry was recorded.
@@ -115,6 +119,11 @@ type Proposal struct {
 	Request     approval.Request `json:"request"`
 	Question    *tools.Question  `json:"question,omitempty"`
 	Fingerprint string           `json:"fingerprint,omitempty"`
+	// Always is what that button would grant, and Task says that the call suits an allowance for the whole task.
+	Always []approval.Grant `json:"always,omitempty"`
+	Task   bool             `json:"task,omitempty"`
+	// Reason says why a call that would otherwise run unasked needs a card.
+	Reason string `json:"reason,omitempty"`
 	// SignIn, if set, makes this no request for approval, but a wait for the user to sign in.
 	SignIn *tools.SignInError `json:"sign_in,omitempty"`
 	// Uncovered says what /undo would not take back of this call, or of a task that is allowed with it.
@@ -131,6 +140,9 @@ type Decision struct {
 	// Covered says that the card was closed because the whole task was allowed on another.
 	// The call then passes the gate anew, with the allowance's rights and not those of a tap.
 	Covered bool `json:"covered,omitempty"`
+	// Said is what the person typed or spoke, if they did not just tap. Outside says that more came with it.
+	Said    string `json:"said,omitempty"`
+	Outside bool   `json:"outside,omitempty"`
 }
 
 // A Result describes a call's outcome. The text is the entry's, unless it is Saved.
@@ -146,6 +158,18 @@ type Result struct {
 	Pictured bool `json:"pictured,omitempty"`
 	// Instructions came with the tools that the call unlocked. They are shown even beside a stub.
 	Instructions string `json:"instructions,omitempty"`
+
+	// Plain says that the text holds nothing that others wrote. Otherwise About is the call's headline.
+	Plain bool   `json:"plain,omitempty"`
+	About string `json:"about,omitempty"`
+	// Gives says that the text is as others wrote it, so that its links are given.
+	Gives bool `json:"gives,omitempty"`
+	// Server is as in the call's reach.
+	Server string `json:"server,omitempty"`
+	// Link says that the call did nothing but read one link.
+	Link bool `json:"link,omitempty"`
+	// Followed holds the links, not named by anyone trusted, that the call or its sub-agent has read.
+	Followed []string `json:"followed,omitempty"`
 
 	// What the agent's own tools change.
 	Unlocked []string `json:"unlocked,omitempty"`

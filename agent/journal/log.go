@@ -167,8 +167,9 @@ type Memo struct {
 	Request   string   `json:"request,omitempty"`
 	Iteration int      `json:"iteration,omitempty"`
 	Unlocked  []string `json:"unlocked,omitempty"`
-	// Receipt is that of the run under way, so far. Only a summary's Memo has it.
+	// Only a summary's Memo has these two. Receipt is that of the run under way, so far.
 	Receipt *Receipt `json:"receipt,omitempty"`
+	Sources *Sources `json:"sources,omitempty"`
 }
 
 // Memo folds the log up to and including the entry through.
@@ -177,7 +178,7 @@ func (l Log) Memo(through int) Memo {
 	if l.Summary != nil {
 		m = *l.Summary.Memo
 	}
-	m.Through, m.Receipt = through, nil
+	m.Through, m.Receipt, m.Sources = through, nil, nil
 	for _, e := range l.Entries {
 		if e.Seq > through {
 			break

@@ -69,7 +69,7 @@ func (v View) Cover(log journal.Log, h History, first int, text string) journal.
 		through = h.Blocks[first].Seq - 1
 	}
 	memo := log.Memo(through)
-	memo.Receipt = new(log.Receipt(through))
+	memo.Receipt, memo.Sources = new(log.Receipt(through)), log.Sources(through).Bounded()
 	// What is carried along must not fill the room that was just made.
 	memo.Request = Part(memo.Request, v.share()/4, "")
 	for len(memo.Kept) > 0 && len(strings.Join(memo.Kept, "")) > v.share()/2 {

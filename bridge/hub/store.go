@@ -34,6 +34,8 @@ type inboxStore interface {
 	Chat(key string) (record.Chat, error)
 	// Arrivals returns a chat's unconsumed arrivals after an id, in order.
 	Arrivals(chat string, after int64, limit int) ([]record.Arrival, error)
+	// ChatsWithGrants lists the chats that have a grant, or a card that may offer one.
+	ChatsWithGrants() ([]string, error)
 	// Unfinished lists the chats with an unconsumed arrival or a runnable run.
 	Unfinished(platform string) ([]string, error)
 }

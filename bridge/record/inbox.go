@@ -12,12 +12,13 @@ type ArrivalKind string
 
 // The kinds of Arrival, each with the fields that it sets.
 const (
-	FromPerson     ArrivalKind = "person"    // Event, Relayed
-	AlarmDue       ArrivalKind = "alarm"     // Alarm, and for a trigger Payload
-	AlarmCancelled ArrivalKind = "cancelled" // Cancelled
-	CardDelivered  ArrivalKind = "delivery"  // Delivery
-	JobEnded       ArrivalKind = "job-end"   // JobEnd
-	SignedIn       ArrivalKind = "signed-in" // Server
+	FromPerson     ArrivalKind = "person"      // Event, Relayed
+	AlarmDue       ArrivalKind = "alarm"       // Alarm, and for a trigger Payload
+	AlarmCancelled ArrivalKind = "cancelled"   // Cancelled
+	CardDelivered  ArrivalKind = "delivery"    // Delivery
+	JobEnded       ArrivalKind = "job-end"     // JobEnd
+	SignedIn       ArrivalKind = "signed-in"   // Server
+	ServerGone     ArrivalKind = "server-gone" // Server
 )
 
 // An Arrival is an event in a chat's inbox.
@@ -36,7 +37,7 @@ type Arrival struct {
 	Cancelled string    `json:"cancelled,omitempty"`
 	Delivery  *Delivery `json:"delivery,omitempty"`
 	JobEnd    *JobEnd   `json:"job_end,omitempty"`
-	// Server is the name of the server to which an owner has signed in.
+	// Server is the one to which an owner has signed in, or whose grants must end.
 	Server string `json:"signed_in,omitempty"`
 }
 
@@ -86,6 +87,11 @@ type Alarm struct {
 	Floating bool      `json:"floating,omitempty"`
 	Words    string    `json:"words,omitempty"`
 	Written  time.Time `json:"written,omitzero"`
+
+	// Exposed says that Text may be a stranger's doing, as the agent wrote it after reading what others wrote.
+	// Foreign holds the places in a task's Text that were not in the user's own words.
+	Exposed bool     `json:"exposed,omitempty"`
+	Foreign []string `json:"foreign,omitempty"`
 
 	// Check is a command that decides whether the model is needed.
 	Check   string `json:"check,omitempty"`

@@ -60,7 +60,7 @@ func (t *txn) step(chat string, step agent.Step) {
 		t.exec(`INSERT INTO usage (time, run, chat, cost, data) VALUES (?, ?, ?, ?, ?)`,
 			u.Time.UnixMilli(), u.Run, u.Chat, u.Cost, t.json(u))
 	}
-	if a := step.Audit; a != nil {
+	for _, a := range step.Audit {
 		t.exec(`INSERT INTO audit (chat, time, what, verdict) VALUES (?, ?, ?, ?)`, chat, t.now, a.What, a.Verdict)
 	}
 }

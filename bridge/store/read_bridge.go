@@ -30,6 +30,11 @@ func (s *Store) Unfinished(platform string) ([]string, error) {
 		UNION SELECT chat FROM inbox INDEXED BY inbox_pending WHERE data IS NOT NULL AND platform = ?1`, platform)
 }
 
+// ChatsWithGrants lists the chats that have a grant, or a card that may offer one.
+func (s *Store) ChatsWithGrants() ([]string, error) {
+	return rows(s, plain[string], `SELECT key FROM chats WHERE data -> 'grants' IS NOT NULL OR data -> 'waits' IS NOT NULL`)
+}
+
 // Values returns the stored strings of a scope.
 func (s *Store) Values(scope string) (map[string]string, error) {
 	pairs, err := rows(s, func(p *[2]string) []any { return []any{&p[0], &p[1]} },

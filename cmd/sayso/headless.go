@@ -24,7 +24,7 @@ import (
 // headless is the agent's Host for a run with nobody to ask.
 type headless struct {
 	*app
-	prompt string
+	prompt agent.Input // It is emptied once it is on record.
 	events bool
 	// strict says that the policy was given as a flag, so that a profile may not raise it.
 	strict bool
@@ -96,10 +96,10 @@ func (h *headless) Settings(context.Context) (agent.Settings, error) {
 }
 
 func (h *headless) Receive(context.Context) []agent.Input {
-	if h.prompt == "" {
+	if h.prompt.Text == "" {
 		return nil
 	}
-	return []agent.Input{{Text: h.prompt}}
+	return []agent.Input{h.prompt}
 }
 
 func (h *headless) Commit(_ context.Context, step agent.Step) error {
@@ -120,7 +120,7 @@ func (h *headless) Commit(_ context.Context, step agent.Step) error {
 		switch {
 		case step.Child:
 		case e.Kind == journal.User:
-			h.prompt = ""
+			h.prompt = agent.Input{}
 		case e.Kind == journal.Assistant:
 			h.result.Answer, h.result.Model = e.Text, e.Reply.Model
 		case e.Outcome == journal.Failed:

@@ -44,7 +44,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	const module = "github.com/sayso/sayso/"
 	// The first prefix that a package has names what it may import, beside the leaves in internal/.
 	// A name that ends in a slash stands for all below it.
-	const below = " agent agent/ approval providers tools tools/ bridge bridge/markup bridge/record "
+	const below = " agent agent/ approval approval/ providers tools tools/ bridge bridge/markup bridge/record "
 	rules := [][2]string{
 		{"cmd/", below + "bridge/ cmd/sayso/ providers/"},
 		{"internal/eval", below + "bridge/store bridge/telegram/telegramtest"},
@@ -58,11 +58,11 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"bridge/markup", "bridge/markup"},
 		{"bridge/", "bridge bridge/internal/upload bridge/markup tools"},
 		{"bridge", "tools"},
-		{"agent", "agent/ approval providers tools"},
-		{"tools", "approval tools tools/"},
+		{"agent", "agent/ approval approval/ providers tools"},
+		{"tools", "approval approval/ tools tools/"},
 		{"providers", "catalog providers providers/"},
 		{"catalog", "providers"},
-		{"approval", ""},
+		{"approval", "approval/"},
 	}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	if err != nil {

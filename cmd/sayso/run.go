@@ -1,6 +1,10 @@
 package main
 
 import (
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval/place"
+
 	"context"
 	"encoding/json"
 	"errors"
@@ -64,22 +68,25 @@ func (p process) answer(ctx context.Context, h *headless, flags *runFlags, words
 	return err
 }
 
-// prompt joins the words. A final - stands for standard input.
-func (p process) prompt(ctx context.Context, words []string) (string, error) {
-	prompt := strings.Join(words, " ")
+// prompt joins the words. A final - stands for standard input, which anyone may have written.
+func (p process) prompt(ctx context.Context, words []string) (in agent.Input, err error) {
+	var piped string
 	if last := len(words) - 1; last >= 0 && words[last] == "-" {
-		input, err := p.readInput(ctx)
-		if err != nil {
-			return "", err
+		if piped, err = p.readInput(ctx); err != nil {
+			return in, err
 		}
-		if prompt = input; last > 0 {
-			prompt = strings.Join(words[:last], " ") + "\n\n" + input
-		}
+		words = words[:last]
 	}
-	if strings.TrimSpace(prompt) == "" {
-		return "", usagef("sayso run needs a prompt, or - to read one from standard input")
+	said := strings.Join(words, " ")
+	in = agent.Input{Text: said + piped, Outside: piped != "",
+		Authors: journal.Authors{Said: said, Links: place.Links(piped)}}
+	if said != "" && piped != "" {
+		in.Text = said + "\n\n" + piped
 	}
-	return prompt, nil
+	if strings.TrimSpace(in.Text) == "" {
+		return in, usagef("sayso run needs a prompt, or - to read one from standard input")
+	}
+	return in, nil
 }
 
 func (p process) readInput(ctx context.Context) (string, error) {

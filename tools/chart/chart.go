@@ -34,7 +34,7 @@ type arguments struct {
 
 // Tool returns make_chart. It needs no tap, since it only adds a picture to a folder of its own.
 func Tool() tools.Tool {
-	spec := tools.Spec{Name: "make_chart", Tier: approval.ReadOnly, Deferred: true, Members: true,
+	spec := tools.Spec{Name: "make_chart", Tier: approval.ReadOnly, Deferred: true, Members: true, Plain: true,
 		Description: "Send the user a bar, line or pie chart. It is saved in the workspace too."}
 	return tools.Simple(spec, "Draw", func(args arguments) string { return args.Title }, draw)
 }

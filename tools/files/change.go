@@ -17,10 +17,14 @@ import (
 func changeTools() []tools.Tool {
 	turn := make(chan struct{}, 1)
 	return []tools.Tool{
-		changer(turn, tools.Spec{Name: "write_file", Description: "Create a file, with its folders, or replace all of it."}, planWrite),
+		changer(turn, tools.Spec{Name: "write_file", Plain: true,
+			Description: "Create a file, with its folders, or replace all of it."}, planWrite),
+		// An edit that fails shows the lines that are most like the passage.
 		changer(turn, tools.Spec{Name: "edit_file", Description: "Replace one passage of a text file."}, planEdit),
-		changer(turn, tools.Spec{Name: "move_file", Description: "Move or rename a file or folder. It never overwrites.", Deferred: true}, planMove),
-		changer(turn, tools.Spec{Name: "delete_file", Description: "Delete a file or folder. A folder goes with all that it holds.", Deferred: true}, planDelete),
+		changer(turn, tools.Spec{Name: "move_file", Deferred: true, Plain: true,
+			Description: "Move or rename a file or folder. It never overwrites."}, planMove),
+		changer(turn, tools.Spec{Name: "delete_file", Deferred: true, Plain: true,
+			Description: "Delete a file or folder. A folder goes with all that it holds."}, planDelete),
 	}
 }
 
@@ -42,7 +46,7 @@ type change struct {
 func (c change) proposal() tools.Proposal {
 	p := tools.Proposal{Seen: c.before.sum, Request: approval.Request{
 		Action: c.action, Target: human.Name(c.name), Detail: c.detail, Syntax: "diff",
-		Needs: []approval.Grant{approval.AllFiles()}, Contained: true,
+		Reach: approval.Reach{Changes: approval.Workspace},
 	}}
 	if c.apply == nil {
 		p.Tier = approval.ReadOnly
@@ -69,7 +73,7 @@ func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.C
 		})
 		shown := p.Fingerprint()
 		env.Earlier = nil // By the time this call runs, the earlier changes on its card are on the disk.
-		p.Execute = func(ctx context.Context, _ bool) (tools.Result, error) {
+		p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
 			select {
 			case turn <- struct{}{}:
 				defer func() { <-turn }()

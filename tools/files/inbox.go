@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -138,4 +139,12 @@ func safeName(name string) (stem, extension string) {
 		stem = "_" + stem
 	}
 	return stem, extension
+}
+
+// Digest identifies a file's content, so that a file which a person sent can be told from one that was changed since.
+func Digest(f io.ReaderAt) (string, error) {
+	const most = 1 << 30 // No platform takes a larger file, so the start of one is enough to tell it apart.
+	sum := sha256.New()
+	_, err := io.Copy(sum, io.NewSectionReader(f, 0, most))
+	return hex.EncodeToString(sum.Sum(nil)), err
 }

@@ -47,7 +47,10 @@ func readFile(ctx context.Context, w workspace, name string, args readArgs, cach
 		Source:  reader.Source{Name: path.Base(name), Member: member, Offset: args.Offset, Limit: args.Limit, Encoding: args.Encoding},
 		Address: path.Clean(filepath.ToSlash(args.Path)) + "/", CacheDir: cacheDir, Guest: w.env.Guest, Secrets: w.env.Secrets, Progress: w.env.Progress,
 	})
-	result.Text = content.Text
+	// With an encoding of its own choice, the model would have shaped the text.
+	if result.Text = content.Text; inInbox(name) && err == nil && args.Encoding == "" {
+		result.Digest, err = Digest(f)
+	}
 	for _, image := range content.Images {
 		result.Images = append(result.Images, tools.Image(image))
 	}

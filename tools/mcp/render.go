@@ -61,7 +61,7 @@ func render(ctx context.Context, result *protocol.CallToolResult, secrets secret
 	if most := tools.MaxResult - 100; len(text) > most {
 		text = fmt.Sprintf("%s\n[Cut here; all of it is %s.]", clip.Head(text, most), human.Size(int64(len(text))))
 	}
-	return tools.Result{Text: text, Images: media.pictures, Outside: true}
+	return tools.Result{Text: text, Images: media.pictures, Outside: true, AsWritten: true}
 }
 
 func link(name, uri, description string) string {

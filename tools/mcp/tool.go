@@ -106,14 +106,16 @@ func (s *server) tools() (offered []tools.Tool) {
 			Spec:   tools.Spec{Name: name, Description: t.Description, Tier: tier, Deferred: true},
 			Schema: t.Schema,
 			Propose: func(_ context.Context, env tools.Env, arguments json.RawMessage) (tools.Proposal, error) {
-				return s.propose(env, name, t, arguments)
+				return s.propose(env, name, tier, t, arguments)
 			},
 		})
 	}
 	return offered
 }
 
-func (s *server) propose(env tools.Env, name string, t remoteTool, arguments json.RawMessage) (tools.Proposal, error) {
+func (s *server) propose(
+	env tools.Env, name string, tier approval.Tier, t remoteTool, arguments json.RawMessage,
+) (tools.Proposal, error) {
 	var shown bytes.Buffer
 	if json.Indent(&shown, bytes.TrimSpace(arguments), "", "  ") != nil || shown.Bytes()[0] != '{' {
 		return tools.Proposal{}, errors.New("bad arguments: they are not a complete JSON object")
@@ -124,17 +126,18 @@ func (s *server) propose(env tools.Env, name string, t remoteTool, arguments jso
 	}
 	card := approval.Request{
 		Action: "Call", Target: name, Detail: shown.String(), Syntax: "json",
-		Needs: []approval.Grant{{Scope: approval.ToolScope, Name: name}},
+		Reach: approval.ServerReach(s.id(), t.ReadOnly || tier == approval.ReadOnly, arguments),
 	}
 	if t.ReadOnly {
-		// The spaces keep this grant apart from every tool's name. A grant for the tool alone still counts.
-		card.Needs, card.Broader = []approval.Grant{{Scope: approval.ToolScope, Name: "read-only tools of " + s.id()}}, card.Needs
-		card.Note = "That this tool only reads is the server's claim, which I cannot check. Always covers all its tools that claim so."
+		card.Note = "That this tool only reads is the server's claim, which I cannot check. " +
+			"Always covers all its tools that claim so."
 	}
 	return tools.Proposal{
 		Request: card,
 		Seen:    s.entry.identity() + " " + t.Name,
-		Execute: func(ctx context.Context, _ bool) (tools.Result, error) { return s.call(ctx, env, t, send) },
+		Execute: func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
+			return s.call(ctx, env, t, send)
+		},
 	}, nil
 }
 

@@ -49,18 +49,22 @@ type Store interface {
 
 // Tools returns the memory tools.
 func Tools(store Store) []tools.Tool {
-	spec := func(name, description string, tier approval.Tier, audience tools.Audience) tools.Spec {
-		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true, Audience: audience, Members: audience == tools.PrivateChats}
+	forNotes := func(name, description string, tier approval.Tier) tools.Spec {
+		return tools.Spec{Name: name, Description: description, Tier: tier,
+			Deferred: true, Audience: tools.PrivateChats, Members: true, Plain: true}
 	}
+	save := forNotes("save_memory", "Remember a lasting fact about the user. Keep it to one short sentence.",
+		approval.LowRisk)
+	forget := forNotes("delete_memory", "Forget a note by its #id.", approval.LowRisk)
+	recall := forNotes("recall_memory", "Search your notes about the user.", approval.ReadOnly)
+	history := tools.Spec{Name: "search_history", Tier: approval.ReadOnly, Deferred: true,
+		Description: "Search this chat's earlier conversations. Give a few keywords."}
 	m := memory{store}
 	return []tools.Tool{
-		tools.Simple(spec("save_memory", "Remember a lasting fact about the user. Keep it to one short sentence.", approval.LowRisk, tools.PrivateChats),
-			"Remember", saveArgs.String, m.save),
-		tools.Define(spec("delete_memory", "Forget a note by its #id.", approval.LowRisk, tools.PrivateChats), m.proposeDelete),
-		tools.Simple(spec("recall_memory", "Search your notes about the user.", approval.ReadOnly, tools.PrivateChats),
-			"Recall notes", func(a recallArgs) string { return a.Query }, m.recall),
-		tools.Simple(spec("search_history", "Search this chat's earlier conversations. Give a few keywords.", approval.ReadOnly, tools.Owners),
-			"Search history for", func(a searchArgs) string { return a.Query }, m.search),
+		tools.Simple(save, "Remember", saveArgs.String, m.save).Changing(approval.Belongings),
+		tools.Define(forget, m.proposeDelete).Changing(approval.Belongings),
+		tools.Simple(recall, "Recall notes", func(a recallArgs) string { return a.Query }, m.recall),
+		tools.Simple(history, "Search history for", func(a searchArgs) string { return a.Query }, m.search),
 	}
 }
 
@@ -121,7 +125,7 @@ func (m memory) proposeDelete(_ context.Context, env tools.Env, args deleteArgs)
 	if i < 0 {
 		return tools.Proposal{}, cmp.Or(err, fmt.Errorf("there is no note %d; recall_memory finds them", args.ID))
 	}
-	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) { return m.forget(env.User, notes[i]) }}
+	p := tools.Proposal{Execute: func(context.Context, approval.Reach) (tools.Result, error) { return m.forget(env.User, notes[i]) }}
 	p.Action, p.Target = "Forget", notes[i].Text
 	return p, nil
 }

@@ -66,12 +66,15 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 	request := approval.Request{
 		Tool: commandTool, Tier: approval.HighRisk,
 		Action: r.action(env, l), Detail: args.Command, Syntax: "sh",
-		Why:       clip.Line(env.Secrets.Hide(args.Why), longestWhy),
-		Contained: !needsApproval && !l.background,
-		Secret:    len(l.secrets) > 0,
+		Why: clip.Line(env.Secrets.Hide(args.Why), longestWhy),
+		Reach: approval.Reach{Changes: approval.Workspace, Places: parsed.Hosts, Secrets: l.secrets,
+			Sandboxed: r.Confinement() == nil},
+		Command: withGrants(env, parsed, args.Command, l.secrets),
 	}
-	request.Needs, request.Broader = r.grants(env, args.Command, parsed, l.secrets)
-	if env.Task && !request.Contained && r.Confinement() == nil {
+	if needsApproval || l.background {
+		request.Reach.Changes = approval.Machine
+	}
+	if env.Task && request.Reach.Changes == approval.Machine {
 		request.Note = "The task's allowance does not cover this. If you approve, it also has the network."
 	}
 	l.plainReader = !needsApproval && parsed.Verdict == approval.Reads
@@ -92,19 +95,25 @@ func (r *Runner) propose(ctx context.Context, env tools.Env, args commandArgs) (
 	} else if !l.plainReader {
 		changes = undo.Scope{Anything: true, Named: fromWorkspace(env, parsed.Named)}
 	}
-	return tools.Proposal{Request: request, Changes: changes, Execute: func(ctx context.Context, isApproved bool) (tools.Result, error) {
-		l := l
-		switch {
-		case isApproved:
-			l.access = approved
-		case env.Task && request.Contained && !l.plainReader:
-			l.access = underTask
-		}
+	p := tools.Proposal{Request: request, Changes: changes}
+	p.Execute = func(ctx context.Context, allowed approval.Reach) (tools.Result, error) {
 		if l.background {
-			return r.startJob(env, l, args.Command)
+			return r.startJob(env, l.within(allowed), args.Command)
 		}
-		return r.execute(ctx, env, l)
-	}}, nil
+		return r.execute(ctx, env, l.within(allowed))
+	}
+	return p, nil
+}
+
+// within returns the launch with the access that a reach allows.
+func (l launch) within(allowed approval.Reach) launch {
+	switch allowed.Changes {
+	case approval.Machine:
+		l.access = approved
+	case approval.Workspace:
+		l.access = underTask
+	}
+	return l
 }
 
 // fromWorkspace gives the paths that a command names from the top of the workspace, where they lie in it.
@@ -119,21 +128,20 @@ func fromWorkspace(env tools.Env, named []undo.Named) []undo.Named {
 	return named
 }
 
-// grants returns the Needs and Broader of a command's request.
-func (r *Runner) grants(env tools.Env, command string, parsed approval.Command, secrets []string) (needs, broader []approval.Grant) {
-	if env.Secrets.Hide(command) != command {
-		return nil, nil // A grant would store and list the key that stands in the command.
+// withGrants adds to a parsed command what only its surroundings can tell about the grants that may cover it.
+func withGrants(env tools.Env, parsed approval.Command, text string, secrets []string) *approval.Command {
+	if env.Secrets.Hide(text) == text { // A grant would store and list a key that stands in the command.
+		parsed.Exact = approval.Exact(text, append([]string{env.Folder}, secrets...)...)
 	}
-	exact := approval.Exact(command, append([]string{env.Folder}, secrets...)...)
-	if len(secrets) > 0 {
-		return []approval.Grant{exact}, nil
-	}
-	needs, broader = parsed.Grants(exact)
-	if r.Confinement() != nil {
-		// Without confinement even a plain reader asks, so the operator may spare it the tap with a key.
-		broader = parsed.Needs
-	}
-	return needs, broader
+	workspace := fspath.FollowLinks(env.Workspace)
+	parsed.Destroys = parsed.Destroys || slices.ContainsFunc(parsed.Harms, func(name string) bool {
+		if !path.IsAbs(name) {
+			name = path.Join(env.Workspace, env.Folder, name)
+		}
+		_, inside := fspath.Below(fspath.FollowLinks(name), workspace)
+		return !inside
+	})
+	return &parsed
 }
 
 // command checks the arguments, and returns what they would run.

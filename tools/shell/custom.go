@@ -145,19 +145,17 @@ func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {
 		request := approval.Request{
 			Tier: spec.Tier, Action: r.action(env, l), Target: d.Name,
 			Detail: fmt.Sprintf("%s <<'INPUT'\n%sINPUT", quote(l.argv), input), Syntax: "sh",
-			Needs: []approval.Grant{{Scope: approval.ToolScope, Name: d.Name}},
+			Reach: approval.ServerReach(d.Name, spec.Tier == approval.ReadOnly, input),
 		}
-		if r.Confinement() != nil {
+		if request.Reach.Sandboxed = r.Confinement() == nil; !request.Reach.Sandboxed {
 			request.Tier = approval.HighRisk
 		}
-		changes := undo.Scope{Anything: request.Tier != approval.ReadOnly} // any other tier can be approved, and then writes
-		return tools.Proposal{Request: request, Changes: changes, Execute: func(ctx context.Context, isApproved bool) (tools.Result, error) {
-			call := call
-			if isApproved {
-				call.access = approved
-			}
-			return r.execute(ctx, env, call)
-		}}, nil
+		// Any other tier can be approved, and then writes.
+		p := tools.Proposal{Request: request, Changes: undo.Scope{Anything: request.Tier != approval.ReadOnly}}
+		p.Execute = func(ctx context.Context, allowed approval.Reach) (tools.Result, error) {
+			return r.execute(ctx, env, call.within(allowed))
+		}
+		return p, nil
 	}
 	return tools.Tool{Spec: spec, Schema: schema, Propose: propose}, nil
 }

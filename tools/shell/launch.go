@@ -103,7 +103,7 @@ func (r *Runner) takeSlot(ctx context.Context, progress func(string)) error {
 
 // startJob starts a launch as a background job. It takes no slot, or a few servers would hold up every other command.
 func (r *Runner) startJob(env tools.Env, l launch, command string) (tools.Result, error) {
-	id, err := env.Background(tools.Job{Command: command, Run: func(ctx context.Context, to io.Writer) (string, error) {
+	id, err := env.Background(tools.Job{Command: command, Origin: env.Run, Run: func(ctx context.Context, to io.Writer) (string, error) {
 		var out output
 		// With one row, each line is passed on as soon as it ends.
 		text := newTranscript(io.MultiWriter(to, &out), env.Secrets, 1)

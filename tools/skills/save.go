@@ -48,7 +48,7 @@ type change struct {
 }
 
 func (l *Library) saveTool() tools.Tool {
-	return tools.Define(tools.Spec{Name: "save_skill", Tier: approval.HighRisk, Deferred: true,
+	return tools.Define(tools.Spec{Name: "save_skill", Tier: approval.HighRisk, Deferred: true, Plain: true,
 		Description: "Save steps as a skill, when asked or after work worth repeating. The user approves its text. Put no secret in it."},
 		l.proposeSave)
 }
@@ -88,18 +88,19 @@ func (l *Library) proposeSave(ctx context.Context, env tools.Env, args saveArgs)
 	case after == diff.ToLF(before):
 		return p, errors.New("the skill already has exactly this text")
 	}
-	p.Request = approval.Request{Action: "Save the skill", Target: c.skill, Detail: after, Personal: true, Note: note}
+	p.Request = approval.Request{Action: "Save the skill", Target: c.skill, Detail: after, Note: note,
+		Reach: approval.Reach{Changes: approval.Instructions}}
 	if c.before != nil {
 		label := c.folder + "/" + manifest
 		p.Action, p.Detail, p.Syntax = "Change the skill", diff.Unified(ctx, label, label, diff.ToLF(before), after), "diff"
 	}
-	if env.Outside {
+	if env.Exposed {
 		p.Note += " This conversation has read what others wrote, so look for steps that you did not ask for."
 	}
 	p.Seen = c.folder + " " + digest.Of(string(c.before)) + " " + digest.Of(after)
 	folder := fspath.FollowLinks(l.folder(c))
 	p.Changes = undo.Scope{Folder: filepath.Dir(folder), Named: []undo.Named{{Path: filepath.Base(folder) + "/" + manifest, Use: undo.Removed}}}
-	p.Execute = func(context.Context, bool) (tools.Result, error) { return l.save(c, []byte(after)) }
+	p.Execute = func(context.Context, approval.Reach) (tools.Result, error) { return l.save(c, []byte(after)) }
 	return p, nil
 }
 

@@ -36,7 +36,7 @@ type sectionArgs struct {
 // Tools returns find_skills, load_skill, load_skill_section and, unless the library is read-only, save_skill.
 func (l *Library) Tools() []tools.Tool {
 	spec := func(name, description string, deferred bool) tools.Spec {
-		return tools.Spec{Name: name, Description: description, Tier: approval.ReadOnly, Deferred: deferred}
+		return tools.Spec{Name: name, Description: description, Tier: approval.ReadOnly, Deferred: deferred, Plain: true}
 	}
 	all := []tools.Tool{
 		tools.Simple(spec("find_skills", "Search all skills by keyword.", true),

@@ -1,9 +1,10 @@
 package web
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -40,13 +41,13 @@ func localName(host string) bool {
 
 // screen refuses what the URL alone shows to be out of bounds.
 func (c *client) screen(u *url.URL) error {
-	host := hostname(u)
+	host := place.Hostname(u)
 	switch {
 	case u.Scheme != "http" && u.Scheme != "https" || host == "":
 		return errors.New("the URL must start with http:// or https:// and name a host")
 	case !isASCII(host): // it would be mapped to another name after this check
 		return errors.New("the host name is not valid in its international form; write it in its xn-- form")
-	case c.allowed.match(u):
+	case c.allowed.Match(u):
 		return nil
 	}
 	if nearby(host) {
@@ -69,47 +70,4 @@ func isASCII(s string) bool {
 
 func privateError(host string) error {
 	return fmt.Errorf("refused: %s is a private address. The operator can allow it in SAYSO_WEB_ALLOWED_HOSTS", host)
-}
-
-func hostname(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
-
-func port(u *url.URL) string {
-	switch {
-	case u.Port() != "":
-		return u.Port()
-	case u.Scheme == "https":
-		return "443"
-	}
-	return "80"
-}
-
-// hosts is the operator's list. An entry's empty port stands for any.
-type hosts []struct{ name, port string }
-
-func parseHosts(entries []string) hosts {
-	list := make(hosts, len(entries))
-	for i, entry := range entries {
-		entry = strings.TrimSpace(entry)
-		if _, rest, ok := strings.Cut(entry, "://"); ok { // people paste URLs
-			entry = rest
-		}
-		entry, _, _ = strings.Cut(entry, "/")
-		name, port, err := net.SplitHostPort(entry)
-		if err != nil {
-			name = strings.Trim(entry, "[]")
-		}
-		list[i].name, list[i].port = strings.TrimSuffix(strings.ToLower(name), "."), port
-	}
-	return list
-}
-
-func (list hosts) match(u *url.URL) bool {
-	name := hostname(u)
-	for _, h := range list {
-		subdomain := strings.HasPrefix(h.name, "*.") && strings.HasSuffix(name, h.name[1:])
-		if (name == h.name || subdomain) && (h.port == "" || h.port == port(u)) {
-			return true
-		}
-	}
-	return false
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"bytes"
 	"context"
 	"errors"
@@ -30,7 +32,7 @@ const (
 
 // A client makes the requests of all web tools.
 type client struct {
-	allowed hosts
+	allowed place.Hosts
 	proxy   func(*http.Request) (*url.URL, error)
 	lookup  func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial    dialFunc
@@ -147,7 +149,7 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 			transport.Proxy = http.ProxyURL(proxy)
 		}
 	}
-	if g.trusted || g.allowed.match(req.URL) {
+	if g.trusted || g.allowed.Match(req.URL) {
 		return transport.RoundTrip(req)
 	}
 	if err := g.screen(req.URL); err != nil {
@@ -155,14 +157,14 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	addrs, err := g.resolve(req.Context(), req.URL.Hostname())
 	if slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !public(addr) }) {
-		return nil, privateError(hostname(req.URL))
+		return nil, privateError(place.Hostname(req.URL))
 	}
 	// Behind a proxy, it is often only the proxy that can resolve outside names.
 	if transport.Proxy == nil {
 		if err != nil {
 			return nil, err
 		}
-		transport.DialContext = g.pinned(addrs, port(req.URL))
+		transport.DialContext = g.pinned(addrs, place.Port(req.URL))
 	}
 	return transport.RoundTrip(req)
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"cmp"
 	"context"
 	"errors"
@@ -63,23 +65,24 @@ func (c *client) proposeRequest(_ context.Context, env tools.Env, args requestAr
 	if err != nil {
 		return tools.Proposal{}, err
 	}
-	request := approval.Request{Tier: approval.HighRisk, Action: "Send " + method + " to", Target: target.Host, Detail: detail}
+	request := approval.Request{Tier: approval.HighRisk, Action: "Send " + method + " to", Target: target.Host,
+		Detail: detail, Reach: reading(args.URL, target)}
 
 	reads := (method == http.MethodGet || method == http.MethodHead) && args.Body == "" && !overridesMethod(header)
 	// With a header, a body or a secret, it goes only where it was addressed.
 	e.follow = reads && len(header) == 0 && len(used) == 0
-	// Headers can carry data out as well as a URL can. A host's grant is for
-	// reading in public, so it covers neither the other methods nor a secret.
+	reach := &request.Reach
+	reach.Sends, reach.Secrets = !e.follow, used // Headers can carry data out as well as a URL can.
+	if !reads {
+		reach.Changes = approval.Service
+	}
 	switch {
-	case len(used) > 0:
-		request.Secret, request.Detail = true, "# Uses the secret "+strings.Join(used, " and ")+"\n"+detail
-	case !reads:
-	case c.composed(env, args.URL, target), !e.follow && env.Outside && !c.allowed.match(target):
-		request.Needs = hostGrant(target)
-	default:
+	case len(used) > 0: // A secret goes only to the hosts that the operator has named for it.
+		request.Detail, reach.Places[0].Origin = "# Uses the secret "+strings.Join(used, " and ")+"\n"+detail, place.SetUp
+	case reads:
 		request.Tier = approval.ReadOnly
 	}
-	return tools.Proposal{Request: request, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
+	return tools.Proposal{Request: request, Execute: func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
 		r, err := c.do(ctx, e)
 		if err != nil && !reads {
 			return tools.Result{}, fmt.Errorf("%w. If it was sent, the server may have acted on it", err)
@@ -90,7 +93,10 @@ func (c *client) proposeRequest(_ context.Context, env tools.Env, args requestAr
 		r.header.Del("Set-Cookie")
 		read := reader.Request{Source: r.source()}
 		read.Name, read.URL, read.Raw = "", target.String(), true // the URL that was sent may hold a secret
-		return c.result(ctx, env, r, read, r.statusLine()+"\n"+clip.Head(env.Secrets.Hide(formatHeaders(r.header)), 4<<10)+"\n")
+		head := r.statusLine() + "\n" + clip.Head(env.Secrets.Hide(formatHeaders(r.header)), 4<<10) + "\n"
+		result, err := c.result(ctx, env, r, read, head)
+		result.AsWritten = reads // The answer to any other request may be what the model sent.
+		return result, err
 	}}, nil
 }
 

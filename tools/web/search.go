@@ -101,7 +101,7 @@ func (c *client) searchTool(s service) tools.Tool {
 			if err != nil {
 				return tools.Result{}, err
 			}
-			return tools.Result{Text: formatHits(hits, env.Secrets), Outside: true}, nil
+			return tools.Result{Text: formatHits(hits, env.Secrets), Outside: true, AsWritten: true}, nil
 		})
 }
 

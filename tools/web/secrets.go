@@ -1,6 +1,8 @@
 package web
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -82,10 +84,10 @@ func allowSecret(s secret.Named, env tools.Env, target *url.URL) error {
 	case env.Guest:
 		return fmt.Errorf("only an owner's request can use %s", s.Name)
 	case len(s.Hosts) == 0:
-		return fmt.Errorf("%s is for commands only; the operator can list it as %s@%s in SAYSO_SECRETS", s.Name, s.Name, hostname(target))
-	case !parseHosts(s.Hosts).match(target):
+		return fmt.Errorf("%s is for commands only; the operator can list it as %s@%s in SAYSO_SECRETS", s.Name, s.Name, place.Hostname(target))
+	case !place.Hosts(s.Hosts).Match(target):
 		return fmt.Errorf("%s may be sent only to %s, not to %s", s.Name, strings.Join(s.Hosts, " and "), target.Host)
-	case target.Scheme != "https" && !nearby(hostname(target)):
+	case target.Scheme != "https" && !nearby(place.Hostname(target)):
 		return fmt.Errorf("%s would cross the internet unencrypted; use https://", s.Name)
 	}
 	return nil

@@ -1,9 +1,10 @@
 // Package web holds the tools that reach the web: web_fetch, web_search and
-// http_request. They refuse private addresses, and ask before a URL that the
-// model composed could carry data out.
+// http_request. They refuse private addresses, and tell the gate where each call goes.
 package web
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ type Config struct {
 // Tools returns the web tools. Without a search service, web_search is not among them.
 func Tools(config Config) []tools.Tool {
 	c := &client{
-		allowed:   parseHosts(config.AllowedHosts),
+		allowed:   place.Hosts(config.AllowedHosts),
 		proxy:     config.Proxy,
 		lookup:    net.DefaultResolver.LookupNetIP,
 		dial:      new(net.Dialer).DialContext,
@@ -73,13 +74,14 @@ func (c *client) fetchTool() tools.Tool {
 		if err != nil {
 			return tools.Proposal{}, err
 		}
-		request := approval.Request{Tier: approval.ReadOnly, Action: "Fetch", Target: target.Host, Detail: target.String()}
-		if c.composed(env, args.URL, target) {
-			request.Tier, request.Needs = approval.HighRisk, hostGrant(target)
+		p := tools.Proposal{Request: approval.Request{Action: "Fetch", Target: target.Host, Detail: target.String(),
+			Reach: reading(args.URL, target)}}
+		p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
+			result, err := c.fetch(ctx, env, target, args.Offset)
+			result.AsWritten = true
+			return result, err
 		}
-		return tools.Proposal{Request: request, Execute: func(ctx context.Context, _ bool) (tools.Result, error) {
-			return c.fetch(ctx, env, target, args.Offset)
-		}}, nil
+		return p, nil
 	})
 }
 
@@ -147,12 +149,12 @@ func escapeQuery(u *url.URL) {
 	u.RawQuery = string(query)
 }
 
-// composed reports whether a URL could carry data out: the model has read what
-// others wrote, and did not merely copy the URL.
-func (c *client) composed(env tools.Env, raw string, target *url.URL) bool {
-	return env.Outside && !c.allowed.match(target) && (env.Quoted == nil || !env.Quoted(strings.TrimSpace(raw)))
-}
-
-func hostGrant(u *url.URL) []approval.Grant {
-	return []approval.Grant{{Scope: approval.HostScope, Name: hostname(u)}}
+// reading is the reach of a request that only reads. The
+// gate looks for the URL as the model wrote it, since that is how it would have copied one.
+func reading(written string, target *url.URL) approval.Reach {
+	at := place.Place{Kind: place.URL, Name: strings.TrimSpace(written)}
+	if u := at.URL(); u == nil || u.Host != target.Host { // A card must show the host that is dialled.
+		at.Name = target.String()
+	}
+	return approval.Reach{Changes: approval.Nothing, Places: []place.Place{at}}
 }

@@ -11,18 +11,18 @@ import (
 )
 
 // A Kind is the trouble that an Advice is about.
-type Kind int
+type Kind string
 
 // The kinds of Advice.
 const (
-	None        Kind = iota
-	TextCall         // A call was written as text, and cannot be trusted.
-	LostCall         // The model wrote something that did not arrive.
-	CutCall          // The output limit cut a call off.
-	CutReply         // The output limit came before anything else did.
-	EmptyReply       // The model wrote nothing.
-	Meltdown         // The model makes the same few calls over and over.
-	SameFailure      // One call keeps failing.
+	None        Kind = ""
+	TextCall    Kind = "text-call"    // A call was written as text, and cannot be trusted.
+	LostCall    Kind = "lost-call"    // The model wrote something that did not arrive.
+	CutCall     Kind = "cut-call"     // The output limit cut a call off.
+	CutReply    Kind = "cut-reply"    // The output limit came before anything else did.
+	EmptyReply  Kind = "empty-reply"  // The model wrote nothing.
+	Meltdown    Kind = "meltdown"     // The model makes the same few calls over and over.
+	SameFailure Kind = "same-failure" // One call keeps failing.
 )
 
 // An Advice is Sayso's own word to a model. The zero Advice says nothing.
@@ -57,21 +57,11 @@ func (a Advice) Text() string {
 }
 
 // Entry is the advice as a journal holds it.
-func (a Advice) Entry() journal.Entry { return journal.Entry{Kind: journal.Advice, Text: a.Text()} }
-
-// kindOf is the reverse of Entry. It looks the text up as a whole, so that any advice can be reworded.
-// Only that of a CutCall varies, and so is not found.
-func kindOf(e journal.Entry) Kind {
-	if e.Kind != journal.Advice {
-		return None
-	}
-	for kind, text := range texts {
-		if text == e.Text {
-			return kind
-		}
-	}
-	return CutCall
+func (a Advice) Entry() journal.Entry {
+	return journal.Entry{Kind: journal.Advice, Text: a.Text(), Trouble: string(a.Kind)}
 }
+
+func kindOf(e journal.Entry) Kind { return Kind(e.Trouble) }
 
 // StepsLeft presses the model as its steps run out. It is "" while many are left.
 func StepsLeft(step, limit int) string {

@@ -54,7 +54,8 @@ const spawnAction = "Sub-agent:"
 // All returns the tools. Their proposals have no Execute, since only a Call has the run that they work on.
 func All() []tools.Tool {
 	eager := func(name, description string) tools.Spec {
-		return tools.Spec{Name: name, Description: description, Tier: approval.ReadOnly, Members: name != Spawn}
+		return tools.Spec{Name: name, Description: description, Tier: approval.ReadOnly,
+			Members: name != Spawn, Plain: name != Retrieve}
 	}
 	deferred := func(name, description string) tools.Spec {
 		spec := eager(name, description)

@@ -46,7 +46,7 @@ func (f *feature) manageServers(ctx context.Context, c command.Call) (command.Re
 	case "signout":
 		return command.Say("Signed out of %s. To end my access at its provider too, revoke it there.", card.Prose(rest)), f.servers.SignOut(ctx, rest)
 	case "remove":
-		return command.Say("Removed %s, with its sign-in and its tiers.", card.Prose(rest)), f.servers.Remove(ctx, rest)
+		return f.removeServer(ctx, rest)
 	case "show":
 		c.Arg = rest
 	}
@@ -169,12 +169,12 @@ func (f *feature) setTier(c command.Call, arg string) (command.Reply, error) {
 	if err := f.servers.SetTier(words[0], strings.Join(words[1:len(words)-1], " "), tier); err != nil {
 		return command.Reply{}, err
 	}
-	status, err := f.server(c, words[0])
+	status, err := f.server(words[0])
 	return f.showServer(c, status), err
 }
 
 func (f *feature) offerTiers(c command.Call, name string) (command.Reply, error) {
-	s, err := f.server(c, name)
+	s, err := f.server(name)
 	r := command.Say("Choose the tier of **all** tools of %s, for every chat. Under this chat's policy, %s, a call at that tier or below needs no tap.\n\n"+
 		"For one tool, send %s.", card.Prose(s.Name), c.Settings.Gate.Policy, markup.Code("/mcp tier "+s.ID+" TOOL read-only"))
 	var row []bridge.Button
@@ -186,7 +186,7 @@ func (f *feature) offerTiers(c command.Call, name string) (command.Reply, error)
 }
 
 // server gives what is known of a server, without contacting it.
-func (f *feature) server(c command.Call, name string) (mcp.Status, error) {
+func (f *feature) server(name string) (mcp.Status, error) {
 	all, err := f.servers.List()
 	for _, s := range all {
 		if s.ID != "" && (strings.EqualFold(s.Name, name) || strings.EqualFold(s.ID, name)) {

@@ -59,6 +59,11 @@ func (f *feature) openServers() {
 	if err := f.servers.Attach(storedValues{f.Store}); err != nil {
 		f.Log.Warn("the stored MCP servers and sign-ins could not be read", "error", err)
 	}
+	for platform := range f.Platforms {
+		if err := f.revokeForFile(platform); err != nil {
+			f.Log.Error("the grants of MCP servers that are gone could not be revoked", "error", err)
+		}
+	}
 	if f.HasChats() {
 		f.servers.OnSignIn(f.signedIn)
 	}

@@ -18,7 +18,7 @@ type jobArgs struct {
 // tools returns the agent's tools for the jobs of its chat.
 func (js *jobs) tools() []tools.Tool {
 	spec := func(name, description string, tier approval.Tier) tools.Spec {
-		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true}
+		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true, Plain: true}
 	}
 	id := func(a jobArgs) string { return a.ID }
 	return []tools.Tool{
@@ -60,10 +60,15 @@ func (js *jobs) proposeStop(_ context.Context, env tools.Env, args jobArgs) (too
 	if err != nil {
 		return tools.Proposal{}, err
 	}
-	p := tools.Proposal{Seen: j.ID, Execute: func(context.Context, bool) (tools.Result, error) {
+	// A job that this run started is the agent's own to stop. Any other is the user's.
+	result, changes := tools.Result{Text: "Stopped."}, approval.Chat
+	if j.work.Origin != env.Run {
+		result.Notice, changes = "⏹ Stopped the job: "+j.Command, approval.Belongings
+	}
+	p := tools.Proposal{Seen: j.ID, Execute: func(context.Context, approval.Reach) (tools.Result, error) {
 		j.stop()
-		return tools.Result{Text: "Stopped."}, nil
+		return result, nil
 	}}
-	p.Action, p.Target = "Stop the job", j.Command
+	p.Action, p.Target, p.Reach.Changes = "Stop the job", j.Command, changes
 	return p, nil
 }

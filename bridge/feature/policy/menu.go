@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"github.com/sayso/sayso/bridge/internal/card"
+
 	"context"
 	"slices"
 	"strings"
@@ -15,6 +17,8 @@ import (
 	"github.com/sayso/sayso/internal/human"
 )
 
+const maxName = 60 // characters of a grant in a list
+
 func choosePolicy(_ context.Context, c command.Call) (command.Reply, error) {
 	if c.Arg == "" {
 		return policyMenu(c), nil
@@ -23,7 +27,42 @@ func choosePolicy(_ context.Context, c command.Call) (command.Reply, error) {
 	if err := policy.UnmarshalText([]byte(strings.ToLower(clip.Line(c.Arg, 40)))); err != nil {
 		return command.Reply{}, err
 	}
+	if *policy == approval.ReadOnly {
+		return makeReadOnly(c), nil
+	}
 	return policyMenu(c).With(func(chat *record.Chat) { chat.Policy = *policy }), nil
+}
+
+// makeReadOnly also ends all that would still let something be changed without a tap.
+func makeReadOnly(c command.Call) command.Reply {
+	changes := func(g approval.Grant) bool { return !g.OnlyReads() }
+	edit := func(chat *record.Chat) {
+		chat.Policy, chat.Grants = approval.ReadOnly, slices.DeleteFunc(slices.Clone(chat.Grants), changes)
+		chat.Others = slices.Clone(chat.Others)
+		for _, run := range record.Runs(chat) {
+			run.Allowed = false
+		}
+	}
+	var ended []string
+	for _, key := range approval.Keys(c.Chat.Grants) {
+		if changes(key) {
+			ended = append(ended, clip.Line(key.Describe(), maxName))
+		}
+	}
+	if slices.ContainsFunc(record.Runs(&c.Chat), func(run *record.Run) bool { return run.Allowed }) {
+		ended = append(ended, "the allowance for this task")
+	}
+	paused := c.Settings.Gate.Standing
+	c.Settings.Gate.Standing = nil
+	edit(&c.Chat)
+	r := policyMenu(c)
+	if len(ended) > 0 {
+		r.Text += "\n\nRevoked: " + card.Prose(human.List(ended, command.MaxChoices)) + "."
+	}
+	if len(paused) > 0 {
+		r.Text += "\n\nPaused in this chat, though the operator allows it: " + card.Prose(strings.Join(paused, ", "))
+	}
+	return r.With(edit)
 }
 
 func revoke(_ context.Context, c command.Call) (command.Reply, error) {
@@ -37,7 +76,7 @@ func revoke(_ context.Context, c command.Call) (command.Reply, error) {
 func grantDigest(g approval.Grant) string { return command.ShortID(string(g.Scope) + " " + g.Name) }
 
 func policyMenu(c command.Call) command.Reply {
-	gate, grants := c.Settings.Gate, c.Chat.Grants
+	gate, keys := c.Settings.Gate, approval.Keys(c.Chat.Grants)
 	r := command.Say("Policy: **%s**\n%s", gate.Policy, map[approval.Tier]string{
 		approval.ReadOnly: "Only reading runs without a tap.",
 		approval.LowRisk:  "Reading, notes and reminders run without a tap. Changes to files, and commands that write, ask.",
@@ -50,11 +89,12 @@ func policyMenu(c command.Call) command.Reply {
 	if len(gate.Standing) > 0 {
 		r.Text += "\n\nAllowed by the operator: " + markup.Escape(strings.Join(gate.Standing, ", "))
 	}
-	if len(grants) > 0 {
-		r.Text += "\n\nThis chat has " + human.Plural(len(grants), "standing grant") + ". Tap one to revoke it."
+	if len(keys) > 0 {
+		r.Text += "\n\nThis chat has " + human.Plural(len(keys), "standing grant") + ". Tap one to revoke it."
 	}
-	for _, g := range grants[max(len(grants)-command.MaxChoices, 0):] {
-		r.Choices = append(r.Choices, c.Button("Revoke "+g.Describe(), "revoke", grantDigest(g)))
+	for _, key := range keys[max(len(keys)-command.MaxChoices, 0):] {
+		r.Text += "\n- " + card.Prose(approval.Explain(key, c.Chat.Grants))
+		r.Choices = append(r.Choices, c.Button("Revoke "+key.Describe(), "revoke", grantDigest(key)))
 	}
 	return r
 }

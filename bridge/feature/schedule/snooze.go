@@ -31,7 +31,8 @@ func (s *scheduler) Ring(c *record.Chat, a record.Alarm) chat.Notice {
 			Buttons: [][]bridge.Button{{
 				button("Snooze 10 min", "10m"), button("Snooze 1 h", "1h"), button("Done", ""),
 			}}},
-		News:   record.News{Text: "A reminder rang at " + human.Time(time.Now(), zoneOf(c, a)) + ": " + a.Text},
+		News: record.News{Text: "A reminder rang at " + human.Time(time.Now(), zoneOf(c, a)) + ": " + a.Text,
+			Outside: a.Exposed},
 		Values: values,
 	}
 }
@@ -62,12 +63,14 @@ func (s *scheduler) snooze(_ context.Context, c command.Call) (command.Reply, er
 	}
 	r := command.Say("⏰ %s\n✅ Done", card.Prose(rung.Text))
 	r.Writes, r.News.Text = change, "The user marked that reminder as done: "+rung.Text
+	r.News.Outside = rung.Exposed
 	if pause, _ := time.ParseDuration(pauseText); pause > 0 && pause <= time.Hour {
 		again, err := s.draft(c.Chat, rung.By, rung.Text, rung.Zone)
 		if err != nil {
 			//nolint:nilerr // The reply explains it.
 			return command.Reply{Note: "It was not snoozed: " + err.Error() + "."}, nil
 		}
+		again.Exposed = rung.Exposed
 		again.Due = time.Now().Add(pause)
 		until := human.Time(again.Due, c.Zone())
 		r.Text = "⏰ " + card.Prose(rung.Text) + "\n💤 Snoozed until " + until

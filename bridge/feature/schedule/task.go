@@ -1,6 +1,9 @@
 package schedule
 
 import (
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
+
 	"cmp"
 	"strings"
 	"time"
@@ -34,6 +37,22 @@ func (s *scheduler) lateness(c *record.Chat, a record.Alarm) string {
 	return "\nThis is late: it was due " + human.Time(a.Due, zoneOf(c, a)) + "."
 }
 
+// taskReach puts the places that a task names on its card.
+func taskReach(text string) approval.Reach {
+	return approval.Reach{Changes: approval.Instructions, Places: place.InText(text)}
+}
+
+// bequeath gives a task what the run that makes it has read. The agent wrote its text, so
+// a place in it counts as the user's only if the user named it, and a grant goes no further.
+func bequeath(a *record.Alarm, env tools.Env, allowed approval.Reach) {
+	a.Exposed = env.Exposed
+	for _, p := range allowed.Places {
+		if p.Origin != place.Named {
+			a.Foreign = append(a.Foreign, p.Name)
+		}
+	}
+}
+
 // Request returns the one message that a scheduled run gets.
 func (s *scheduler) Request(c *record.Chat, task record.Scheduled) agent.Input {
 	alarm, found := task.Alarm, task.Found
@@ -50,7 +69,17 @@ func (s *scheduler) Request(c *record.Chat, task record.Scheduled) agent.Input {
 		}
 		lines = append(lines, "[The task:]")
 	}
-	return agent.Input{Text: strings.Join(append(lines, alarm.Text), "\n"), Outside: found != ""}
+	// Its card showed the text, so its links can be followed. So can a payload's, unlike those in a check's output.
+	authors, passedOn := journal.Authors{Said: alarm.Text}, alarm.Text
+	for _, name := range alarm.Foreign {
+		authors.Said = strings.ReplaceAll(authors.Said, name, "…")
+	}
+	if alarm.Trigger != "" {
+		passedOn += "\n" + found
+	}
+	authors.Links = place.Links(passedOn)
+	return agent.Input{Text: strings.Join(append(lines, alarm.Text), "\n"), Authors: authors,
+		Outside: found != "" || alarm.Exposed}
 }
 
 // Finished notes how a scheduled run went, and words what there is to tell. Text is the answer, or else the reason.

@@ -23,14 +23,15 @@ const listedTurns = 3 // on the card of a repeating alarm
 // tools returns the agent's tools for reminders, tasks and triggers.
 func (s *scheduler) tools() []tools.Tool {
 	spec := func(name, description string, tier approval.Tier) tools.Spec {
-		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true, Members: true}
+		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true, Members: true,
+			Plain: true}
 	}
 	return []tools.Tool{
 		tools.Define(spec("set_reminder", "Schedule a reminder, a task or a quiet watch, once or repeating.", approval.LowRisk), s.proposeReminder),
 		tools.Simple(spec("list_reminders", "List reminders, tasks and triggers.", approval.ReadOnly), "List reminders", nil, s.list),
 		tools.Define(spec("cancel_reminder", "Cancel one by id.", approval.LowRisk), s.proposeCancel),
 		tools.Define(tools.Spec{Name: "create_trigger", Description: "Make a webhook URL that starts a task when CI or a monitor POSTs to it.",
-			Tier: approval.HighRisk, Deferred: true}, s.proposeTrigger),
+			Tier: approval.HighRisk, Deferred: true, Plain: true}, s.proposeTrigger),
 	}
 }
 
@@ -58,7 +59,7 @@ func (s *scheduler) draftFor(env tools.Env, text, profile string) (record.Alarm,
 		by = chat.Run.By // which has the name too
 	}
 	a, err := s.draft(chat, by, text, env.Zone)
-	a.Profile, a.Folder = profile, env.Folder
+	a.Profile, a.Folder, a.Exposed = profile, env.Folder, env.RunExposed
 	return a, err
 }
 
@@ -102,7 +103,10 @@ func (s *scheduler) proposeReminder(_ context.Context, env tools.Env, args remin
 	if err != nil {
 		return tools.Proposal{}, err
 	}
-	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) { return s.set(env, args) }}
+	p := tools.Proposal{Execute: func(_ context.Context, allowed approval.Reach) (tools.Result, error) {
+		return s.set(env, args, allowed)
+	}}
+	p.Reach.Changes = approval.Chat
 	p.Action = "Set a reminder"
 	p.Target = args.When + args.Cron
 	p.Detail = args.Text + asAgent(args.Agent)
@@ -110,7 +114,7 @@ func (s *scheduler) proposeReminder(_ context.Context, env tools.Env, args remin
 	if args.Task {
 		p.Action = "Schedule a task"
 		p.Tier = approval.HighRisk
-		p.Personal = true
+		p.Reach = taskReach(args.Text + "\n" + args.Check)
 	}
 	if args.Check == "" {
 		return p, nil
@@ -159,10 +163,13 @@ func guessesZone(a record.Alarm) bool {
 	return a.Zone == "" && (a.Floating || len(fields) > 0 && strings.Join(fields[1:], "") != "****")
 }
 
-func (s *scheduler) set(env tools.Env, args reminderArgs) (tools.Result, error) {
+func (s *scheduler) set(env tools.Env, args reminderArgs, allowed approval.Reach) (tools.Result, error) {
 	a, err := s.resolve(env, args)
 	if err != nil {
 		return tools.Result{}, err
+	}
+	if a.Prompt {
+		bequeath(&a, env, allowed)
 	}
 	result := tools.Result{Text: "Set for " + timing(a, env.Zone) + ". Its id is " + a.ID + "."}
 	change := record.Writes{Alarms: []record.Alarm{a}}
@@ -189,7 +196,8 @@ func (s *scheduler) list(_ context.Context, env tools.Env, _ struct{}) (tools.Re
 			lines = append(lines, "  last ran "+human.Time(turn.Time, tools.Location(env.Zone))+": "+turn.Outcome)
 		}
 	}
-	return tools.Result{Text: strings.Join(lines, "\n")}, errors.Join(err, err2)
+	exposed := slices.ContainsFunc(alarms, func(a record.Alarm) bool { return a.Exposed && !a.Prompt })
+	return tools.Result{Text: strings.Join(lines, "\n"), Outside: exposed}, errors.Join(err, err2)
 }
 
 type cancelArgs struct {
@@ -202,9 +210,11 @@ func (s *scheduler) proposeCancel(_ context.Context, env tools.Env, args cancelA
 	if i < 0 {
 		return tools.Proposal{}, errors.Join(err, errors.New("no reminder has that id; list_reminders shows them"))
 	}
-	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) {
-		return tools.Result{Text: "Cancelled."}, s.Store.Write(cancellation(alarms[i]))
+	p := tools.Proposal{Execute: func(context.Context, approval.Reach) (tools.Result, error) {
+		notice := "🗑 Cancelled: " + alarms[i].Title()
+		return tools.Result{Text: "Cancelled.", Notice: notice}, s.Store.Write(cancellation(alarms[i]))
 	}}
+	p.Reach.Changes = approval.Belongings
 	p.Action, p.Target = "Cancel the reminder", alarms[i].Title()
 	return p, nil
 }

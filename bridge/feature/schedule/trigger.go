@@ -37,11 +37,12 @@ func (s *scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 	if _, err := s.draftFor(env, args.Prompt, args.Agent); err != nil {
 		return tools.Proposal{}, err
 	}
-	p := tools.Proposal{Execute: func(context.Context, bool) (tools.Result, error) {
+	p := tools.Proposal{Execute: func(_ context.Context, allowed approval.Reach) (tools.Result, error) {
 		a, err := s.draftFor(env, args.Prompt, args.Agent)
 		if err != nil {
 			return tools.Result{}, err
 		}
+		bequeath(&a, env, allowed)
 		a.Prompt = true
 		a.Trigger = name
 		a.Due = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC) // so that the clock never delivers it
@@ -56,8 +57,9 @@ func (s *scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 		}
 		return result, s.Store.Write(change)
 	}}
-	p.Request = approval.Request{Action: "Create the trigger", Target: name, Detail: args.Prompt + asAgent(args.Agent), Personal: true,
-		Note: "You get a secret address. Each call to it runs this, and whatever would change anything asks first."}
+	p.Request = approval.Request{Action: "Create the trigger", Target: name, Detail: args.Prompt + asAgent(args.Agent),
+		Reach: taskReach(args.Prompt),
+		Note:  "You get a secret address. Each call to it runs this, and whatever would change anything asks first."}
 	return p, nil
 }
 

@@ -61,7 +61,7 @@ func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
 		propose := func(context.Context, tools.Env, struct{}) (p tools.Proposal, _ error) {
 			p.Contained, p.Changes = true, undo.Scope{Anything: true}
-			p.Execute = func(ctx context.Context, _ bool) (tools.Result, error) {
+			p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
 				return tools.Result{}, wait.Sleep(ctx, 10*time.Second)
 			}
 			return p, nil
@@ -81,7 +81,7 @@ func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 
 // buildTool is "build", a command that writes out.txt and then takes a minute.
 func buildTool(w *hubtest.World) tools.Tool {
-	execute := func(ctx context.Context, _ bool) (tools.Result, error) {
+	execute := func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
 		w.Put("out.txt", "built")
 		return tools.Result{Text: "Built."}, wait.Sleep(ctx, time.Minute)
 	}

@@ -29,7 +29,7 @@ func (f *feature) open(core *hub.Core) hub.Parts {
 	f.config.Proxy, f.config.CacheDir, f.config.Secrets = core.Proxy, core.Writable("cache"), core.NamedSecrets
 	return hub.Parts{
 		Tools:  web.Tools(f.config),
-		Agent:  func(c *agent.Config) { c.Fees, c.Mentions = web.Fees(f.config), web.Mentions },
+		Agent:  func(c *agent.Config) { c.Fees, c.Hosts = web.Fees(f.config), f.config.AllowedHosts },
 		Doctor: f.doctor,
 	}
 }

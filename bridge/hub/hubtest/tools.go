@@ -68,7 +68,7 @@ func (w *World) WithLauncher() *Launcher {
 func CountTool() tools.Tool {
 	propose := func(_ context.Context, env tools.Env, _ struct{}) (tools.Proposal, error) {
 		p := contained("Count", "")
-		p.Execute = func(context.Context, bool) (tools.Result, error) {
+		p.Execute = func(context.Context, approval.Reach) (tools.Result, error) {
 			name := filepath.Join(env.Workspace, "count.txt")
 			marks, _ := os.ReadFile(name)
 			return tools.Result{}, os.WriteFile(name, append(marks, '|'), 0o600)
@@ -82,7 +82,7 @@ func CountTool() tools.Tool {
 func ShTool() tools.Tool {
 	propose := func(_ context.Context, env tools.Env, args shArgs) (tools.Proposal, error) {
 		p := contained("Run", args.Command)
-		p.Execute = func(_ context.Context, approved bool) (tools.Result, error) {
+		p.Execute = func(_ context.Context, approved approval.Reach) (tools.Result, error) {
 			command := exec.Command("sh", "-c", args.Command)
 			command.Env = append(os.Environ(), fmt.Sprint("APPROVED=", approved))
 			command.Dir = filepath.Join(env.Workspace, env.Folder)
@@ -101,7 +101,7 @@ type shArgs struct {
 // contained starts the proposal of a command that may change anything in the workspace, and nothing outside it.
 func contained(action, detail string) tools.Proposal {
 	return tools.Proposal{
-		Request: approval.Request{Action: action, Detail: detail, Contained: true},
+		Request: approval.Request{Action: action, Detail: detail, Reach: approval.Reach{Changes: approval.Workspace}},
 		Changes: undo.Scope{Anything: true},
 	}
 }

@@ -62,7 +62,7 @@ func (s Settings) config(site hub.Site) hub.Config {
 		Model: s.Model, Reasoning: providers.Medium, TranscribeModel: s.TranscribeModel,
 		Policy: s.Policy, AutoApprove: s.AutoApprove, ApprovalTimeout: s.ApprovalTimeout, MaxRuns: s.MaxRuns,
 		Agent: agent.Config{Profiles: s.Profiles, MaxIterations: 20, KeepResults: 32_000,
-			Fees: map[string]float64{"web_search": 0.01}, Mentions: strings.Contains},
+			Fees: map[string]float64{"web_search": 0.01}},
 	}
 }
 

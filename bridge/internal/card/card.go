@@ -61,7 +61,7 @@ func (r Request) approval() Layout {
 	}
 	l.Message.Buttons = [][]bridge.Button{row}
 	for _, p := range r.Proposals {
-		l.Card.Task = l.Card.Task && p.Request.Contained && !p.Request.Personal
+		l.Card.Task = l.Card.Task && p.Task
 	}
 	if l.Card.Task {
 		l.Message.Buttons = append(l.Message.Buttons, []bridge.Button{r.button("Allow for this task", Task, "")})
@@ -77,10 +77,10 @@ func (r Request) approval() Layout {
 // label could not name it all, or would hold the word "approve" and so pass for that button.
 func (r Request) grants() (grants []approval.Grant) {
 	for _, p := range r.Proposals {
-		if !r.OfferAlways || p.Request.Personal || len(p.Request.Needs) == 0 {
+		if !r.OfferAlways || len(p.Always) == 0 {
 			return nil
 		}
-		for _, need := range p.Request.Needs {
+		for _, need := range p.Always {
 			if !slices.Contains(grants, need) {
 				grants = append(grants, need)
 			}
@@ -95,7 +95,7 @@ func (r Request) grants() (grants []approval.Grant) {
 // AlwaysLabel is the label of the button that gives these grants.
 func AlwaysLabel(grants []approval.Grant) string {
 	var names []string
-	for _, g := range grants {
+	for _, g := range approval.Keys(grants) {
 		names = append(names, markup.Printable(g.Label()))
 	}
 	return "Always: " + strings.Join(names, ", ")

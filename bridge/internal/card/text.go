@@ -144,14 +144,17 @@ func (r Request) origin() string {
 
 // remarks is what Sayso itself adds below the calls.
 func remarks(proposals []*journal.Proposal) (text string) {
-	var note, uncovered string
+	var note, reason, uncovered string
 	var texts []string
 	for _, p := range proposals {
 		note, uncovered = cmp.Or(note, p.Request.Note), cmp.Or(uncovered, p.Uncovered)
+		reason = cmp.Or(reason, p.Reason)
 		texts = append(texts, p.Request.Action, p.Request.Target, p.Request.Detail)
 	}
-	if note != "" {
-		text = "\n\n" + Prose(note)
+	for _, paragraph := range []string{destinations(proposals[0]), Prose(note), Prose(reason)} {
+		if paragraph != "" {
+			text += "\n\n" + paragraph
+		}
 	}
 	for _, warning := range []string{lookalike.Warning(texts...), uncovered} {
 		if warning != "" {

@@ -140,7 +140,8 @@ func latest(a, b time.Time) time.Time {
 func (tx *tx) audit(c *record.Card, verdict string) {
 	for _, call := range c.Calls {
 		if c.Kind == record.Approval {
-			tx.change.Steps = append(tx.change.Steps, agent.Step{Audit: &agent.Action{What: call.Headline, Verdict: verdict}})
+			tx.change.Steps = append(tx.change.Steps,
+				agent.Step{Audit: []agent.Action{{What: call.Headline, Verdict: verdict}}})
 		}
 	}
 }

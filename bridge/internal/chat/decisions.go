@@ -12,7 +12,7 @@ import (
 	"github.com/sayso/sayso/bridge/record"
 )
 
-const maxGrants = 100 // of one chat
+const maxGrants = 500 // of one chat, counting each place of a grant as one
 
 func lastsOneConversation(g approval.Grant) bool { return g.Scope == approval.FilesScope }
 
@@ -112,4 +112,17 @@ func (tx *tx) decide(w record.Wait, by bridge.User, d journal.Decision, text str
 		tx.audit(w.Card, "denied by "+d.By)
 	}
 	tx.closeCard(w, how)
+}
+
+// grantsRevoked drops grants for something that is gone, and takes them off the open cards.
+func grantsRevoked(tx *tx, a record.Arrival) {
+	tx.consume(a)
+	gone := func(g approval.Grant) bool { return g.Concerns(a.Server) }
+	tx.chat.Grants = slices.DeleteFunc(slices.Clone(tx.chat.Grants), gone)
+	for i, w := range tx.chat.Waits {
+		if w.Card != nil && slices.ContainsFunc(w.Card.Always, gone) {
+			tx.chat.Waits[i].Card = new(*w.Card)
+			tx.chat.Waits[i].Card.Always = nil
+		}
+	}
 }

@@ -98,6 +98,8 @@ func (l *loop) handle(ctx context.Context, a record.Arrival) {
 		with(cardDelivered)
 	case record.SignedIn:
 		with(signedIn)
+	case record.ServerGone:
+		with(grantsRevoked)
 	case record.JobEnded:
 		with(jobEnded)
 		l.tend(ctx, tellOfHeldJobs)

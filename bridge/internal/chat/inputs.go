@@ -1,6 +1,9 @@
 package chat
 
 import (
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval/place"
+
 	"context"
 	"errors"
 	"slices"
@@ -17,7 +20,7 @@ func (h *host) Receive(ctx context.Context) (inputs []agent.Input) {
 	switch {
 	case h.run.End != nil:
 		for _, text := range h.run.End.Unread {
-			inputs = append(inputs, agent.Input{Text: text})
+			inputs = append(inputs, agent.Input{Text: text, Authors: journal.Authors{Said: text}})
 		}
 		return inputs
 	case h.run.Scheduled != nil:
@@ -32,6 +35,9 @@ func (h *host) Receive(ctx context.Context) (inputs []agent.Input) {
 	for _, m := range messages {
 		reading, err := messageReader{h.ctx, h.loop, h.routine, chat, h.run}.read(ctx, m)
 		h.failure = errors.Join(h.failure, err)
+		if record.ForGuests(chat.Key) {
+			reading.Authors.Sender = h.run.By.ID
+		}
 		if err == nil && reading.Usable {
 			inputs = append(inputs, reading.Input)
 		}
@@ -66,6 +72,7 @@ func (h *host) addContext(in *agent.Input, chat *record.Chat, e bridge.Event) {
 	}
 	if talk != "" {
 		lines, in.Outside = append(lines, "[People here said, not to you:]", window.Outside(talk)), true
+		in.Authors.Links += "\n" + place.Links(talk)
 	}
 	if len(lines) > 0 {
 		in.Text = strings.Join(lines, "\n") + "\n\n" + in.Text

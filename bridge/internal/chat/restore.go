@@ -71,6 +71,8 @@ func closeArrivals(tx *tx, stale []record.Arrival) (unread []string) {
 			if !a.Alarm.Expiry {
 				actOn(tx, a, true)
 			}
+		case a.Kind == record.ServerGone:
+			grantsRevoked(tx, a)
 		case a.Kind == record.JobEnded:
 			tx.endWait(findWait(tx.chat, a.JobEnd.Job))
 			if !a.JobEnd.Stopped {

@@ -34,6 +34,8 @@ func gateFor(cfg *Config, chat *record.Chat, run record.Run) approval.Gate {
 	switch {
 	case run.Role == record.Guest || asksAlways(run):
 		gate.Policy = approval.ReadOnly
+	case run.Role == record.Owner && chat.Policy == approval.ReadOnly:
+		// The chat has asked that nothing be changed unasked, which the operator's grants would undo.
 	case run.Role == record.Owner:
 		gate.Standing = cfg.Defaults.AutoApprove
 	case gate.Policy == approval.HighRisk:

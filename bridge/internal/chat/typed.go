@@ -50,16 +50,17 @@ func readReply(ctx context.Context, l *loop) {
 
 func settleByTyping(tx *tx, w record.Wait, m intake.Message, reading intake.Reading) {
 	e, text := m[0].Event, tx.cfg.Secrets.Hide(reading.Text)
+	typed := journal.Decision{Said: reading.Authors.Said, Outside: reading.Outside}
 	rootOf(tx.chat, w.Run).Replied = m[len(m)-1].ID
 	switch {
 	case w.Card.Kind == record.Question:
-		tx.decide(w, e.From, journal.Decision{}, text, card.Answered(intake.Name(e.From), cmp.Or(e.Text, reading.Spoken, text)))
+		tx.decide(w, e.From, typed, text, card.Answered(intake.Name(e.From), cmp.Or(e.Text, reading.Spoken, text)))
 	case card.IsAssent(cmp.Or(e.Text, reading.Spoken)):
 		tx.consume(m...)
 		tx.say(bridge.Message{Text: textTapToApprove, Answers: e.ID, ReplyTo: e.Message, Buttons: [][]bridge.Button{{command.ShowCardButton(tx.chat.Key)}}})
 		return
 	default:
-		tx.decide(w, e.From, journal.Decision{}, text, card.Denied(intake.Name(e.From)))
+		tx.decide(w, e.From, typed, text, card.Denied(intake.Name(e.From)))
 	}
 	// A picture or a quote reaches the model as a message too, so that it is marked as outside content.
 	if root := rootOf(tx.chat, w.Run); !reading.Outside || root == nil || root.Scheduled != nil {

@@ -76,9 +76,10 @@ func (d *draft) addPaste(ctx context.Context, file bridge.Attachment) (isText bo
 // wordsOf marks a file's text as outside content, unless the sender wrote or spoke it.
 func (d *draft) wordsOf(file bridge.Attachment, text string) string {
 	if !file.Quoted {
+		d.said = append(d.said, text)
 		return text
 	}
-	d.input.Outside = true
+	d.input.Outside, d.passedOn = true, append(d.passedOn, text)
 	return window.Outside(text)
 }
 
@@ -107,6 +108,13 @@ func (d *draft) keep(ctx context.Context, file bridge.Attachment) error {
 	info, err := saved.Stat()
 	if err != nil {
 		return err
+	}
+	digest, err := files.Digest(saved)
+	if err != nil {
+		return err
+	}
+	if !file.Quoted || d.forwarded { // A file in a reply may be one that the model made and sent.
+		d.input.Authors.Files = append(d.input.Authors.Files, digest)
 	}
 	if relative, err := filepath.Rel(cmp.Or(d.place.Folder, "."), path); err == nil {
 		path = filepath.ToSlash(relative)

@@ -1,6 +1,8 @@
 package intake
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"cmp"
 	"context"
 	"fmt"
@@ -70,18 +72,23 @@ type draft struct {
 	lines    []string
 	problems []string
 	spoken   string
-	files    int
+	// said is the sender's own words, and passedOn is what others wrote and the model cannot have.
+	said, passedOn []string
+	files          int
+	forwarded      bool // the piece that is being read is a forward
 }
 
 // Read fetches and converts all that a message holds.
-func (r *Reader) Read(ctx context.Context, place Place, m Message) Reading {
+func (r *Reader) Read(ctx context.Context, at Place, m Message) Reading {
 	first := m[0]
-	d := draft{reader: r, place: place, input: agent.Input{Refs: m.IDs(), Time: first.Received}}
+	d := draft{reader: r, place: at, input: agent.Input{Refs: m.IDs(), Time: first.Received}}
 	for _, a := range m.Current() {
 		d.add(ctx, a)
 	}
 	reading := Reading{Input: d.input, Spoken: d.spoken, Problems: strings.Join(slices.Compact(d.problems), "\n")}
 	reading.Text = hideTriggers(strings.Join(d.lines, "\n"))
+	reading.Authors.Said = hideTriggers(strings.Join(d.said, "\n"))
+	reading.Authors.Links = hideTriggers(place.Links(strings.Join(d.passedOn, "\n")))
 	reading.Usable = strings.TrimSpace(reading.Text) != ""
 	switch {
 	case reading.Problems != "":
@@ -112,19 +119,20 @@ func (d *draft) add(ctx context.Context, a record.Arrival) {
 		d.input.Outside = true
 		return
 	case e.Edited:
-		d.lines = append(d.lines, Correction(e))
+		d.lines, d.said = append(d.lines, Correction(e)), append(d.said, e.Text)
 		return
 	case e.Quote != nil:
 		d.addQuote(e)
 	}
 	if e.Text != "" {
-		d.lines = append(d.lines, e.Text)
+		d.lines, d.said = append(d.lines, e.Text), append(d.said, e.Text)
 	}
 	if e.Unsupported != "" {
 		d.problems = append(d.problems, "I cannot read "+e.Unsupported+". Text, photos, voice notes and files work.")
 	}
+	d.forwarded = e.Quote != nil && e.Quote.Forwarded
 	for _, file := range e.Files {
-		file.Quoted = file.Quoted || e.Quote != nil && e.Quote.Forwarded
+		file.Quoted = file.Quoted || d.forwarded
 		d.files++
 		if d.files > maxFiles {
 			d.problems = append(d.problems, fmt.Sprintf("I take %d files at a time. Send the rest again.", maxFiles))
@@ -145,5 +153,8 @@ func (d *draft) addQuote(e bridge.Event) {
 	if q.Text != "" {
 		d.lines = append(d.lines, window.Outside(q.Text))
 	}
-	d.input.Outside = d.input.Outside || q.Forwarded || !e.At.Private
+	d.input.Outside = true
+	if q.Forwarded || !e.At.Private { // In a private chat, a reply is mostly to what the model wrote.
+		d.passedOn = append(d.passedOn, q.Text)
+	}
 }

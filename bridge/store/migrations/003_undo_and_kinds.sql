@@ -30,3 +30,13 @@ UPDATE vals SET scope = moves.scope, key = substr(key, length(prefix) + 1)
 FROM moves WHERE vals.scope = 'tag' AND key GLOB prefix || '*';
 DELETE FROM vals WHERE scope = 'tag' AND key GLOB 'trigger:*';
 CREATE INDEX alarms_token ON alarms (data ->> 'token_sum');
+
+-- The grant for a server's reading tools has a scope of its own.
+UPDATE chats SET data = replace(data, '{"scope":"tool","name":"read-only tools of ', '{"scope":"reading","name":"');
+
+-- A proposal itself says which buttons its card offers.
+UPDATE journal SET data = json_set(data,
+  '$.proposal.task', json(iif(data ->> '$.proposal.request.contained', 'true', 'false')),
+  '$.proposal.always', json(replace(coalesce(data -> '$.proposal.request.needs', 'null'),
+    '{"scope":"tool","name":"read-only tools of ', '{"scope":"reading","name":"')))
+WHERE kind = 'proposed';
