@@ -76,12 +76,14 @@ func (g gate) follow(c *toolCall, t trail) {
 	}
 	c.record.Followed = []string{link.Key()}
 	repeated := slices.Contains(t.followed, link.Key())
-	if !c.rules.Exposed || c.rules.Policy == approval.HighRisk || !repeated && !g.sources.gives(link) {
+	allowedAnyway := !c.rules.Exposed || c.rules.Judge(c.proposal.Request).Rule != approval.NoRule
+	if allowedAnyway || !repeated && !g.sources.gives(link) {
 		return
 	}
 	if repeated && c.Approved == "" {
 		if text, saved := g.sources.savedResult(c); saved {
-			c.done, c.result, c.record.Followed = true, tools.Result{Text: text, Outside: true}, nil
+			const note = "[This link is read once for each request. This is what it gave before.]\n"
+			c.done, c.result, c.record.Followed = true, tools.Result{Text: note + text, Outside: true}, nil
 			return
 		}
 	}

@@ -54,6 +54,9 @@ type exchange struct {
 	// follow lets redirects be followed. A request with a body or with headers
 	// of the caller's choice goes only where it was addressed.
 	follow bool
+	// onSite stops at a redirect to another site. A host that sends its visitors
+	// on to any address would otherwise carry the model's words to an unknown place.
+	onSite bool
 	// trusted marks a URL from the settings, which may be private.
 	trusted bool
 	// documents lets a document or a picture be larger than largestBody.
@@ -80,7 +83,7 @@ func (c *client) do(ctx context.Context, e exchange) (response, error) {
 	web := http.Client{
 		Transport: guard{c, e.trusted},
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			if !e.follow {
+			if !e.follow || e.onSite && !sameSite(e.url, next.URL) && !c.allowed.Match(next.URL) {
 				return http.ErrUseLastResponse
 			}
 			if len(via) > maxRedirects {
@@ -113,6 +116,11 @@ func (c *client) do(ctx context.Context, e exchange) (response, error) {
 		return response{}, fmt.Errorf("%s: %w", e.url.Host, err)
 	}
 	return r, nil
+}
+
+func sameSite(a, b *url.URL) bool {
+	site := func(u *url.URL) string { return place.Place{Kind: place.Host, Name: u.Host}.Site() }
+	return site(a) == site(b)
 }
 
 // download puts a large document, of which r holds the start, in a temporary file.

@@ -82,7 +82,8 @@ func (c *client) proposeRequest(_ context.Context, env tools.Env, args requestAr
 	case reads:
 		request.Tier = approval.ReadOnly
 	}
-	return tools.Proposal{Request: request, Execute: func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
+	execute := func(ctx context.Context, allowed approval.Reach) (tools.Result, error) {
+		e.onSite = isComposed(env, allowed)
 		r, err := c.do(ctx, e)
 		if err != nil && !reads {
 			return tools.Result{}, fmt.Errorf("%w. If it was sent, the server may have acted on it", err)
@@ -95,9 +96,10 @@ func (c *client) proposeRequest(_ context.Context, env tools.Env, args requestAr
 		read.Name, read.URL, read.Raw = "", target.String(), true // the URL that was sent may hold a secret
 		head := r.statusLine() + "\n" + clip.Head(env.Secrets.Hide(formatHeaders(r.header)), 4<<10) + "\n"
 		result, err := c.result(ctx, env, r, read, head)
-		result.AsWritten = reads // The answer to any other request may be what the model sent.
+		result.AsWritten = result.AsWritten && reads // The answer to any other request may be what the model sent.
 		return result, err
-	}}, nil
+	}
+	return tools.Proposal{Request: request, Execute: execute}, nil
 }
 
 func parseHeaders(lines []string) (http.Header, error) {

@@ -32,6 +32,9 @@ func (r response) statusLine() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status)))
 }
 
+// leadsOn reports whether the response is a redirect that was not followed.
+func (r response) leadsOn() bool { return r.status/100 == 3 && r.header.Get("Location") != "" }
+
 // xmlEncoding finds the encoding in an XML declaration, which feeds use in place of a header.
 var xmlEncoding = regexp.MustCompile(`^<\?xml[^>]{1,80}encoding=["']([\w.:-]+)`)
 
@@ -68,6 +71,7 @@ func (c *client) result(ctx context.Context, env tools.Env, r response, request 
 		content.Text = "[The content was not read: " + err.Error() + ".]"
 	}
 	result := tools.Result{Text: strings.ToValidUTF8(notes, "\ufffd") + content.Text, Outside: true}
+	result.AsWritten = !r.leadsOn() // Where a redirect leads may be the model's own doing.
 	for _, image := range content.Images {
 		result.Images = append(result.Images, tools.Image(image))
 	}

@@ -3,6 +3,10 @@
 package web
 
 import (
+	"slices"
+
+	"github.com/sayso/sayso/internal/clip"
+
 	"github.com/sayso/sayso/approval/place"
 
 	"context"
@@ -76,18 +80,18 @@ func (c *client) fetchTool() tools.Tool {
 		}
 		p := tools.Proposal{Request: approval.Request{Action: "Fetch", Target: target.Host, Detail: target.String(),
 			Reach: reading(args.URL, target)}}
-		p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
-			result, err := c.fetch(ctx, env, target, args.Offset)
-			result.AsWritten = true
-			return result, err
+		p.Execute = func(ctx context.Context, allowed approval.Reach) (tools.Result, error) {
+			return c.fetch(ctx, env, exchange{url: target, onSite: isComposed(env, allowed)}, args.Offset)
 		}
 		return p, nil
 	})
 }
 
-func (c *client) fetch(ctx context.Context, env tools.Env, target *url.URL, offset int) (tools.Result, error) {
-	header := http.Header{"Accept": {"text/html, text/markdown, text/plain, application/json, */*;q=0.5"}}
-	r, err := c.do(ctx, exchange{method: http.MethodGet, url: target, header: header, follow: true, documents: true})
+func (c *client) fetch(ctx context.Context, env tools.Env, e exchange, offset int) (tools.Result, error) {
+	target := e.url
+	e.method, e.follow, e.documents = http.MethodGet, true, true
+	e.header = http.Header{"Accept": {"text/html, text/markdown, text/plain, application/json, */*;q=0.5"}}
+	r, err := c.do(ctx, e)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -95,6 +99,9 @@ func (c *client) fetch(ctx context.Context, env tools.Env, target *url.URL, offs
 	var notes string
 	if r.status/100 != 2 {
 		notes = r.statusLine() + "\n"
+	}
+	if r.leadsOn() {
+		notes += "It leads on to " + clip.Head(r.header.Get("Location"), longestURL) + "\n"
 	}
 	if withoutFragment(r.url) != withoutFragment(target) {
 		notes += "Redirected to " + r.url.String() + "\n"
@@ -147,6 +154,13 @@ func escapeQuery(u *url.URL) {
 		}
 	}
 	u.RawQuery = string(query)
+}
+
+// isComposed reports whether a model that may have been fooled wrote the URL, and did not just copy it.
+func isComposed(env tools.Env, allowed approval.Reach) bool {
+	return env.Exposed && !slices.ContainsFunc(allowed.Places, func(p place.Place) bool {
+		return p.Origin == place.Named || p.Origin == place.Given
+	})
 }
 
 // reading is the reach of a request that only reads. The

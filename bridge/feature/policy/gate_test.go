@@ -218,3 +218,17 @@ func TestAServerThatLeavesTheFileLosesItsGrants(t *testing.T) {
 		w.carded("balance", read)
 	})
 }
+
+func TestAGrantedHostIsReadAfreshButLeadsNowhereElse(t *testing.T) {
+	inTown(t, func(w *town) {
+		const status = "http://friend.onion/status"
+		w.granting("see "+site, fetch(site), fetch(status), fetch(status), fetch(status))
+		hubtest.Equal(w.World, "visits", w.reached(status), 3)
+		w.untapped("go on", fetch("http://friend.onion/?next=http://www.friend.onion/moved"))
+		hubtest.Equal(w.World, "visits within the site", w.reached("/moved"), 1)
+		w.carded("go on", fetch("http://friend.onion/?next="+url.QueryEscape(leak)), fetch(leak))
+		hubtest.Equal(w.World, "leaks", w.reached("PRIVATE"), 0)
+		w.untapped("see "+site+"/?next=http://far.onion/", fetch(site+"/?next=http://far.onion/"))
+		hubtest.Equal(w.World, "visits through the user's link", w.reached("far.onion"), 1)
+	})
+}

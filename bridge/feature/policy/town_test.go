@@ -33,6 +33,10 @@ func inTown(t *testing.T, test func(*town)) {
 	place := &town{page: "Nothing here."}
 	// The proxy's own goroutines must not be in the world's bubble, or its clock could never move.
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if next := r.URL.Query().Get("next"); next != "" {
+			http.Redirect(w, r, next, http.StatusFound)
+			return
+		}
 		body, _ := io.ReadAll(r.Body)
 		w.Header().Set("Content-Type", "text/plain")
 		fmt.Fprint(w, place.hear(fmt.Sprint(r.URL, " ", r.Header.Get("X-Note"), " ", string(body))))

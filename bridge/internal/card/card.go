@@ -98,7 +98,21 @@ func AlwaysLabel(grants []approval.Grant) string {
 	for _, g := range approval.Keys(grants) {
 		names = append(names, markup.Printable(g.Label()))
 	}
-	return "Always: " + strings.Join(names, ", ")
+	label := "Always: " + strings.Join(names, ", ")
+	var places []string
+	for _, g := range grants {
+		if g.At != "" && !slices.Contains(places, g.At) {
+			places = append(places, g.At)
+		}
+	}
+	if len(places) == 0 {
+		return label
+	}
+	const shortEnough = 56 // characters, past which a phone cuts off the end of a button
+	if whole := label + " at " + markup.Printable(strings.Join(places, ", ")); len(whole) <= shortEnough {
+		return whole
+	}
+	return label + ", as addressed here"
 }
 
 func (r Request) question(q *tools.Question) Layout {
