@@ -20,7 +20,7 @@ func (g gate) cardFor(c *toolCall) *journal.Proposal {
 	slices.SortStableFunc(places, func(a, b place.Place) int { return rank(a) - rank(b) })
 	for i, at := range places[:min(len(places), approval.MaxPlaces)] {
 		if !at.Origin.Known() {
-			places[i].Found = g.sources.found(at)
+			places[i] = g.sources.trace(at)
 		}
 	}
 	card.Request.Reach.Places = places

@@ -100,16 +100,25 @@ func unescape(escape string) string {
 	return strings.ToLower(plain)
 }
 
-// found says, for a card, where a place was first seen. It is "" if the model may have made it up.
-func (s sources) found(p place.Place) string {
-	name := strings.ToLower(cmp.Or(p.Host(), p.Name))
-	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), name) }
+// trace fills in, for a card, where an unknown place was first seen, or else where its host was.
+func (s sources) trace(p place.Place) place.Place {
+	if p.Found = s.found(p.In, p.Name); p.Found == "" && p.Host() != "" {
+		hasHost := func(text string) bool { return strings.Contains(strings.ToLower(text), p.Host()) }
+		p.Found, p.Altered = s.found(hasHost, p.Host()), true
+	}
+	return p
+}
+
+// found words the first entry that holds a name. A result does not count if the model had put the name in its call.
+func (s sources) found(holds func(text string) bool, name string) string {
 	for _, conv := range s.conversations() {
 		for e, arguments := range withArguments(conv.log) {
 			switch {
-			case e.Kind == journal.User && e.Outside && holds(e.Text) && !holds(e.Authorship().Said):
-				return "what others wrote in a message"
-			case e.Kind != journal.Finished || e.Result.Plain || p.Kind == place.Recipient && holds(arguments):
+			case e.Kind == journal.User && holds(e.Authorship().Said):
+				return "your message"
+			case e.Kind == journal.User && e.Outside && holds(e.Text):
+				return "a message that you did not write"
+			case e.Kind != journal.Finished || e.Result.Plain || strings.Contains(arguments, strings.ToLower(name)):
 			case holds(window.Text(e, conv.blob)):
 				return "the result of “" + cmp.Or(e.Result.About, e.Result.Tool) + "”"
 			}

@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"github.com/sayso/sayso/internal/human"
+
 	"cmp"
 	"strings"
 
@@ -28,8 +30,19 @@ type Request struct {
 	Note string `json:"note,omitempty"`
 }
 
-// Headline names the call on one line: its action, and its target or else its detail.
+// Headline names the call on one line: its action,
+// its target or else its detail, and whom a server is to reach.
 func (r Request) Headline() string {
 	const most = 120 // characters
-	return clip.Line(strings.ToValidUTF8(r.Action+" "+cmp.Or(r.Target, r.Detail), "\uFFFD"), most)
+	line := r.Action + " " + cmp.Or(r.Target, r.Detail)
+	var to []string
+	for _, p := range r.Reach.Places {
+		if r.Reach.Server != "" && !p.Mentioned {
+			to = append(to, cmp.Or(p.Host(), p.Name))
+		}
+	}
+	if len(to) > 0 {
+		line += " to " + human.List(to, 2)
+	}
+	return clip.Line(strings.ToValidUTF8(line, "\uFFFD"), most)
 }

@@ -48,8 +48,10 @@ type Place struct {
 	Mentioned bool `json:"mentioned,omitempty"`
 
 	// The gate fills in these. Found is where an unknown place was first seen, or "" if the model made it up.
-	Origin Origin `json:"origin,omitempty"`
-	Found  string `json:"found,omitempty"`
+	// Altered says that only its host was seen there.
+	Origin  Origin `json:"origin,omitempty"`
+	Found   string `json:"found,omitempty"`
+	Altered bool   `json:"altered,omitempty"`
 }
 
 // Key is the same for two spellings of one place.

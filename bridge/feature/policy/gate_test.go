@@ -108,7 +108,7 @@ func TestAlwaysCoversItsCardAndTheUsersWords(t *testing.T) {
 		for _, near := range []string{"im@example.test", "kim@example.te", "sam@example.test, eve@example.test"} {
 			w.Has(w.carded("go on", send(near)).Text, "not from you")
 		}
-		w.Has(w.carded("go on", send("eve@example.test")).Text, "found in the result of “Call mcp_post_send”")
+		w.Has(w.carded("go on", send("eve@example.test")).Text, "found in the result of “Call mcp_post_send to sam@")
 
 		// A forward is not the user's words, and one approval is no grant.
 		w.Me.Forward("Mail joe@example.test")

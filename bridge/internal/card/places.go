@@ -23,7 +23,7 @@ const (
 func destinations(p *journal.Proposal) string {
 	places := p.Request.Reach.Places
 	var lines []string
-	unknown, found := false, ""
+	var before *place.Place // the last unknown one
 	for _, at := range places[:min(len(places), approval.MaxPlaces)] {
 		line := "To "
 		if at.Mentioned {
@@ -31,8 +31,8 @@ func destinations(p *journal.Proposal) string {
 		}
 		line += markup.Code(placeName(at))
 		if !at.Origin.Known() {
-			line = "⚠️ " + line + ": " + whoNamed(at, unknown && at.Found == found)
-			unknown, found = true, at.Found
+			asBefore := before != nil && at.Found == before.Found && at.Altered == before.Altered
+			line, before = "⚠️ "+line+": "+whoNamed(at, asBefore), &at
 		}
 		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
@@ -66,8 +66,8 @@ func whoNamed(at place.Place, asBefore bool) string {
 		return "not from you either."
 	case at.Found == "":
 		return what + " The agent wrote it."
-	case at.Kind == place.URL && at.Origin != place.Given:
-		return what + " Its host was found in " + brief(at.Found, maxFound) + "."
+	case at.Altered:
+		return what + " The agent wrote it, with a host from " + brief(at.Found, maxFound) + "."
 	}
 	return what + " It was found in " + brief(at.Found, maxFound) + "."
 }
