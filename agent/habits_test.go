@@ -95,7 +95,7 @@ func (w *world) pictures() (all []string) {
 func TestOnlyARefusedPictureIsLeftOut(t *testing.T) {
 	test(t, func(w *world) {
 		send := func(pictures ...string) {
-			w.inbox = []agent.Input{{Refs: []int64{1}, Text: "see"}}
+			w.inbox = []agent.Input{said("see")}
 			for _, p := range pictures {
 				w.inbox[0].Images = append(w.inbox[0].Images, providers.Image{Data: []byte(p)})
 			}
@@ -303,7 +303,7 @@ func TestANamedLimitEndsWhenTheServersWindowChanges(t *testing.T) {
 	test(t, func(w *world) {
 		running := w.agent()
 		ask := func(moves ...move) {
-			w.inbox, w.script = []agent.Input{{Refs: []int64{1}, Text: "go"}}, moves
+			w.inbox, w.script = []agent.Input{said("go")}, moves
 			w.ok(running.Run(w.Context(), w.assignment, w))
 		}
 		ask(fail(&providers.Error{Kind: providers.Overflow, Limit: 512}))

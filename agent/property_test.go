@@ -149,7 +149,7 @@ func (d dice) move() move {
 	case 2:
 		calls = append(calls, `update_task_state {"findings":"`+filler(3000)+`"}`)
 	case 3:
-		return after(func() { d.inbox = append(d.inbox, agent.Input{Refs: []int64{1}, Text: "also"}) }, use(calls...))
+		return after(func() { d.inbox = append(d.inbox, said("also")) }, use(calls...))
 	}
 	return use(calls...)
 }

@@ -62,12 +62,12 @@ func TestAnAllowanceNeedsACheckpointAndConfinement(t *testing.T) {
 	}, func(w *world, c c) {
 		w.withConfinement()
 		w.ask("go", use(`command {"text":"a"}`), use(`command {"text":"b"}`))
-		w.want(w.waiting().Request.Contained, "no allowance is offered")
+		w.want(w.waiting().Task, "no allowance is offered")
 		c.spoil(w)
 		w.settings.Gate.Task = true
 		w.decide(true, "")
 		for range c.cards {
-			w.want(w.waiting() != nil && !w.waiting().Request.Contained, "want a card with no allowance, got %+v",
+			w.want(w.waiting() != nil && !w.waiting().Task, "want a card with no allowance, got %+v",
 				w.waiting())
 			w.has(w.waiting().Uncovered, c.uncovered)
 			w.decide(true, "")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/internal/wait"
 	"github.com/sayso/sayso/tools"
@@ -40,10 +41,13 @@ func (w *world) tools() []tools.Tool {
 	// tool lets adjust change the proposal of each call, and its result.
 	type adjuster func(context.Context, tools.Env, args, *tools.Proposal, *tools.Result)
 	tool := func(spec tools.Spec, adjust adjuster) tools.Tool {
+		spec.Plain = true // Only a result that is marked Outside exposes a conversation.
 		return tools.Define(spec, func(ctx context.Context, env tools.Env, a args) (p tools.Proposal, _ error) {
 			result := tools.Result{Text: a.Text + filler(max(a.Size-len(a.Text), 0))}
-			p.Target, p.Needs = a.Text, []approval.Grant{{Scope: approval.ToolScope, Name: spec.Name}}
-			p.Execute = func(ctx context.Context, approved approval.Reach) (tools.Result, error) {
+			// Each is gated like a custom tool in a sandbox, and marks an act with + if it has a tap's rights.
+			p.Target, p.Reach = a.Text, approval.Reach{Server: spec.Name, Sandboxed: true}
+			p.Execute = func(ctx context.Context, allowed approval.Reach) (tools.Result, error) {
+				approved := allowed.Changes == approval.Machine
 				w.act("%s %s%s", spec.Name, a.Text, map[bool]string{true: "+"}[approved])
 				switch a.Then {
 				case "stop":
@@ -80,16 +84,16 @@ func (w *world) tools() []tools.Tool {
 			}),
 		// page reads what others wrote: the workspace's page.txt, then its own arguments.
 		tool(reader("page", tools.Everyone),
-			func(_ context.Context, env tools.Env, _ args, _ *tools.Proposal, r *tools.Result) {
+			func(_ context.Context, env tools.Env, _ args, p *tools.Proposal, r *tools.Result) {
+				p.Reach = approval.Reach{}
 				content, _ := os.ReadFile(filepath.Join(env.Workspace, "page.txt"))
-				r.Text, r.Outside, r.Notice = string(content)+" "+r.Text, true, string(content)
+				r.Text, r.Notice = string(content)+" "+r.Text, string(content)
+				r.Outside, r.AsWritten = true, true
 			}),
 		// fetch is gated like the web tools.
 		tool(reader("fetch", tools.Everyone),
-			func(_ context.Context, env tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
-				if env.Outside && !env.Quoted(a.Text) {
-					p.Tier = approval.HighRisk
-				}
+			func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
+				p.Reach = approval.Reach{Places: []place.Place{{Kind: place.URL, Name: a.Text}}}
 			}),
 		tool(reader("snap", tools.Owners),
 			func(_ context.Context, _ tools.Env, a args, _ *tools.Proposal, r *tools.Result) {
@@ -99,11 +103,11 @@ func (w *world) tools() []tools.Tool {
 		tool(tools.Spec{Name: "command", Tier: approval.HighRisk},
 			func(_ context.Context, _ tools.Env, a args, p *tools.Proposal, _ *tools.Result) {
 				execute := p.Execute
-				p.Contained, p.Changes = true, undo.Scope{Anything: true,
+				p.Reach.Changes, p.Changes = approval.Workspace, undo.Scope{Anything: true,
 					Named: []undo.Named{{Path: a.Text, Use: undo.Written}}}
-				p.Execute = func(ctx context.Context, approved approval.Reach) (tools.Result, error) {
+				p.Execute = func(ctx context.Context, allowed approval.Reach) (tools.Result, error) {
 					w.write(a.Text, "x")
-					return execute(ctx, approved)
+					return execute(ctx, allowed)
 				}
 			}),
 		// judged has the tier that the helper model names.

@@ -167,7 +167,7 @@ func TestSubAgentsWorkFourAtATime(t *testing.T) {
 func TestTheHostRunsTheSubAgentsThatAStepLists(t *testing.T) {
 	test(t, func(w *world) {
 		runParent := func() { w.ok(w.agent().Run(w.Context(), w.assignment, w)) }
-		w.inbox = []agent.Input{{Refs: []int64{1}, Text: "go"}}
+		w.inbox = []agent.Input{said("go")}
 		w.script = []move{use(w.sub("ONE", use("change"), say("FIRST")), look("between", 0),
 			w.sub("TWO", say("SECOND")), "note", w.sub("LATE"))}
 		runParent()

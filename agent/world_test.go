@@ -26,7 +26,6 @@ import (
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/files"
-	"github.com/sayso/sayso/tools/web"
 )
 
 const (
@@ -93,7 +92,7 @@ func test(t *testing.T, body func(w *world)) {
 			settings: agent.Settings{Model: mainModel, Gate: approval.Gate{Policy: approval.LowRisk}}}
 		w.cfg = agent.Config{Undo: undo.Open(t.TempDir(), undo.Released{}), Models: w, Store: db,
 			Secrets: secret.NewSet(theKey), Log: slog.New(slog.DiscardHandler),
-			MaxIterations: 100, Mentions: web.Mentions, SkillIndex: func() string { return "" },
+			MaxIterations: 100, SkillIndex: func() string { return "" },
 			Confinement: func() error { return errors.New("there is no sandbox") },
 			Allowance:   func(agent.Assignment) float64 { return 1000 }}
 		body(w)
@@ -148,9 +147,14 @@ func (w *world) child(sub agent.SubAgent) agent.Assignment {
 	return child
 }
 
+// said is a message that is all the user's own words.
+func said(text string) agent.Input {
+	return agent.Input{Refs: []int64{1}, Text: text, Authors: journal.Authors{Said: text}}
+}
+
 // try sends a message, and has the model make these moves.
 func (w *world) try(text string, moves ...move) error {
-	w.inbox, w.script = append(w.inbox, agent.Input{Refs: []int64{1}, Text: text}), moves
+	w.inbox, w.script = append(w.inbox, said(text)), moves
 	return w.resume()
 }
 
@@ -195,7 +199,7 @@ func (w *world) waiting() *journal.Proposal {
 func (w *world) end(outcome journal.Outcome, unread ...string) {
 	w.Helper()
 	for _, text := range unread {
-		w.inbox = append(w.inbox, agent.Input{Refs: []int64{1}, Text: text})
+		w.inbox = append(w.inbox, said(text))
 	}
 	w.crash, w.assignment.Ending = nil, agent.Ending{Outcome: outcome, Why: "why"}
 	w.ok(w.resume())
@@ -237,8 +241,8 @@ func (w *world) Commit(_ context.Context, step agent.Step) error {
 	if records(journal.Summary)(step) {
 		w.summaries++
 	}
-	if step.Audit != nil {
-		w.audit = append(w.audit, step.Audit.What+": "+step.Audit.Verdict)
+	for _, action := range step.Audit {
+		w.audit = append(w.audit, action.What+": "+action.Verdict)
 	}
 	w.spawned, w.awaited = append(w.spawned, step.Spawned...), append(w.awaited, step.Spawned...)
 	w.notices = append(w.notices, step.Notices...)

@@ -37,8 +37,8 @@ func TestVerdicts(t *testing.T) {
 
 func keys(command string) []string {
 	var names []string
-	for _, need := range ParseCommand(command).Needs {
-		names = append(names, need.Name)
+	for _, key := range ParseCommand(command).Keys {
+		names = append(names, key.Name)
 	}
 	return names
 }
@@ -91,19 +91,20 @@ func FuzzParseCommand(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, command string) {
 		parsed := ParseCommand(command)
-		for _, need := range parsed.Needs {
-			if again := keys(need.Name); !slices.Equal(again, []string{need.Name}) {
-				t.Errorf("the key %q has keys %q", need.Name, again)
+		for _, key := range parsed.Keys {
+			if again := keys(key.Name); !slices.Equal(again, []string{key.Name}) {
+				t.Errorf("the key %q has keys %q", key.Name, again)
 			}
 		}
 		// Nothing that follows a writer can hide it.
 		after := ParseCommand("rm x\n" + command)
-		if after.Verdict == Reads || after.Needs != nil && after.Needs[0].Name != "rm" {
+		if after.Verdict == Reads || after.Keys != nil && after.Keys[0].Name != "rm" {
 			t.Errorf("rm is lost before %q: %+v", command, after)
 		}
 		// Nor can a command that grants may cover swallow the next.
 		before := ParseCommand(command + "\n\nrm x")
-		if parsed.Needs != nil && (before.Verdict == Reads || before.Needs != nil && !slices.Contains(before.Needs, Grant{CommandScope, "rm"})) {
+		hasRm := slices.Contains(before.Keys, Grant{Scope: CommandScope, Name: "rm"})
+		if parsed.Keys != nil && (before.Verdict == Reads || before.Keys != nil && !hasRm) {
 			t.Errorf("rm is lost after %q: %+v", command, before)
 		}
 	})

@@ -3,11 +3,13 @@ package approval
 import (
 	"strings"
 	"testing"
+
+	"github.com/sayso/sayso/approval/place"
 )
 
 func TestWhatACardOffers(t *testing.T) {
 	const exact = "this exact command"
-	for command, want := range map[string]string{
+	for text, want := range map[string]string{
 		"git pull 2>&1 | tail -n 3":          "git pull",
 		"cd sub && go test | grep -v ok":     "cd, go test",
 		"mkdir a && echo made":               "mkdir",
@@ -25,13 +27,12 @@ func TestWhatACardOffers(t *testing.T) {
 		"git pull; echo /etc/*":              exact,
 		"mkdir a && git status":              exact,
 	} {
-		needs, _ := ParseCommand(command).Grants(Exact(command))
 		var labels []string
-		for _, need := range needs {
-			labels = append(labels, need.Label())
+		for _, key := range Keys(Gate{}.Always(command(text))) {
+			labels = append(labels, key.Label())
 		}
 		if got := strings.Join(labels, ", "); got != want {
-			t.Errorf("%s: offers %q, want %q", command, got, want)
+			t.Errorf("%s: offers %q, want %q", text, got, want)
 		}
 	}
 }
@@ -39,17 +40,19 @@ func TestWhatACardOffers(t *testing.T) {
 func TestStoredKeysHoldButGiveReadersNothing(t *testing.T) {
 	var gate Gate
 	for _, key := range []string{"curl", "jq", "cat", "cd", "mkdir", "git pull"} {
-		gate.Grants = append(gate.Grants, Grant{CommandScope, key})
+		gate.Grants = append(gate.Grants, Grant{Scope: CommandScope, Name: key})
 	}
-	for command, want := range map[string]bool{
+	for text, want := range map[string]bool{
 		"curl example.test | jq .a": true, "mkdir a && cat b": true, "cd /srv/app && git pull | cat": true,
 		"cat notes": false, "cat ~/.ssh/key": false, "mkdir a && cat /srv/key": false, "mkdir a && cat b/../../key": false,
 		"cd && cat .ssh/key && mkdir a": false, "curl example.test | sh": false, "wget example.test": false,
 	} {
-		request := Request{Tier: HighRisk}
-		request.Needs, request.Broader = ParseCommand(command).Grants(Exact(command))
-		if _, ok := gate.Allows(request); ok != want {
-			t.Errorf("%s: allowed is %v", command, ok)
+		request := command(text)
+		for i := range request.Reach.Places { // A stored key holds at the hosts in the user's own words.
+			request.Reach.Places[i].Origin = place.Named
+		}
+		if ok := gate.Judge(request).Rule != NoRule; ok != want {
+			t.Errorf("%s: allowed is %v", text, ok)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	_ "time/tzdata"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -122,7 +123,8 @@ func TestTwoToolsCannotShareAName(t *testing.T) {
 func TestTheClockTellsTheChatsTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := tools.Clock().Propose(t.Context(), tools.Env{Zone: "Asia/Tokyo"}, []byte("{}"))
-		if r, _ := p.Execute(t.Context(), false); r.Text != "Saturday 2000-01-01 09:00:00 JST (+09:00) Asia/Tokyo" {
+		r, _ := p.Execute(t.Context(), approval.Reach{})
+		if r.Text != "Saturday 2000-01-01 09:00:00 JST (+09:00) Asia/Tokyo" {
 			t.Error(r.Text)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/room"
 	"github.com/sayso/sayso/tools"
 )
@@ -18,7 +19,7 @@ func call(t *testing.T, env tools.Env, title string) (tools.Result, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Execute(t.Context(), false)
+	return p.Execute(t.Context(), approval.Reach{})
 }
 
 func TestChartIsSentAndSavedBesideOlderOnes(t *testing.T) {

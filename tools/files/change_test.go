@@ -20,7 +20,7 @@ import (
 func (d desk) recorded(p tools.Proposal) (takeBack func() undo.Outcome, err error) {
 	store := undo.Open(d.TempDir(), undo.Released{})
 	recording := store.Begin(d.Context(), d.dir, undo.Task{ID: "task", Asked: true}, p.Changes)
-	_, err = p.Execute(d.Context(), true)
+	_, err = p.Execute(d.Context(), p.Approved())
 	d.check(errors.Join(recording.Failure, recording.End(d.Context())))
 	return func() undo.Outcome {
 		outcome, err := store.Move(d.Context(), undo.Request{Folders: []string{d.dir}})
@@ -50,7 +50,9 @@ func TestCardsShowAllAndUndoRestoresAll(t *testing.T) {
 		before := d.state()
 		p, err := d.propose(c.tool, c.args)
 		d.check(err)
-		if got := p.Action + " " + p.Target + "\n" + p.Detail; got != c.card || p.Needs[0] != approval.AllFiles() || !p.Contained || d.state() != before {
+		got, always := p.Action+" "+p.Target+"\n"+p.Detail, approval.Gate{}.Always(p.Request)
+		if got != c.card || always[0] != approval.AllFiles() || p.Reach.Changes != approval.Workspace ||
+			d.state() != before {
 			t.Errorf("%s %v shows\n%s", c.tool, c.args, got)
 		}
 		takeBack, err := d.recorded(p)
@@ -135,7 +137,7 @@ func TestLaterWorkIsNeverLost(t *testing.T) {
 		if again, _ := d.propose(tool, a); again.Fingerprint() == p.Fingerprint() {
 			t.Errorf("%s: the fingerprint stayed the same", tool)
 		}
-		if _, err := p.Execute(t.Context(), true); err == nil || d.read("d/a") != "old 2" {
+		if _, err := p.Execute(t.Context(), p.Approved()); err == nil || d.read("d/a") != "old 2" {
 			t.Errorf("%s applied a stale preview", tool)
 		}
 		p, _ = d.propose(tool, a)
@@ -154,7 +156,7 @@ func TestAFileTooLargeToShowCanStillBeBroughtBack(t *testing.T) {
 	p, _ := d.propose("delete_file", args{"path": "big"})
 	takeBack, err := d.recorded(p)
 	d.check(err)
-	if outcome := takeBack(); !p.Contained || len(d.read("big")) != maxKept+1 {
+	if outcome := takeBack(); p.Reach.Changes != approval.Workspace || len(d.read("big")) != maxKept+1 {
 		t.Errorf("card %q, %s", p.Detail, outcome.Text)
 	}
 }

@@ -140,7 +140,7 @@ func TestChangesOnOneCardSeeTheEarlierOnes(t *testing.T) {
 		if err != nil || p.Fingerprint() != card[i].Fingerprint() {
 			t.Fatalf("call %d showed %q and would do %q; %v", i, card[i].Detail, p.Detail, err)
 		}
-		_, err = p.Execute(t.Context(), true)
+		_, err = p.Execute(t.Context(), p.Approved())
 		d.check(err)
 	}
 	if got := d.read("a") + d.read("new/n"); got != "1 2\ny" {

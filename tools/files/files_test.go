@@ -88,7 +88,7 @@ func (d desk) call(name string, a args) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, err
 	}
-	return p.Execute(d.Context(), true)
+	return p.Execute(d.Context(), p.Approved())
 }
 
 func (d desk) gives(want, name string, a args) {

@@ -62,7 +62,7 @@ func TestEveryToolHeedsCancellation(t *testing.T) {
 	} {
 		p, err := d.propose(tool, a)
 		d.check(err)
-		if _, err := p.Execute(ctx, true); !errors.Is(err, context.Canceled) || d.state() != before {
+		if _, err := p.Execute(ctx, p.Approved()); !errors.Is(err, context.Canceled) || d.state() != before {
 			t.Errorf("%s: %v", tool, err)
 		}
 	}

@@ -143,12 +143,12 @@ func TestAddedServersAndTiers(t *testing.T) {
 			t.Fatal("a server must be added once, and never replaced")
 		}
 		_, card, _ := h.propose(s, "read", "{}")
-		gate := approval.Gate{Policy: approval.LowRisk, Grants: card.Needs}
+		gate := approval.Gate{Policy: approval.LowRisk, Grants: approval.Gate{}.Always(card.Request)}
 		allowed := func(s *Servers) (names []string) {
 			for _, name := range []string{"read", "slow", "send", "book"} {
 				tool, p, _ := h.propose(s, name, "{}")
-				p.Tier = tool.Tier
-				if _, ok := gate.Allows(p.Request); ok {
+				p.Tool, p.Tier = tool.Name, tool.Tier
+				if gate.Judge(p.Request).Rule != approval.NoRule {
 					names = append(names, name)
 				}
 			}
@@ -166,7 +166,7 @@ func TestAddedServersAndTiers(t *testing.T) {
 		if s.Remove(t.Context(), "a_b") == nil || s.Remove(t.Context(), "mail") != nil || len(s.Groups()) != 1 || len(h.start("").Groups()) != 1 {
 			t.Error("only the added server must go")
 		}
-		if _, err := card.Execute(t.Context(), true); err == nil || h.Count("read") != 0 {
+		if _, err := card.Execute(t.Context(), card.Approved()); err == nil || h.Count("read") != 0 {
 			t.Errorf("a removed server was called: %v", err)
 		}
 	})

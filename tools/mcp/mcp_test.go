@@ -138,7 +138,7 @@ func callIn(ctx context.Context, env tools.Env, g tools.Group, name, arguments s
 			if err != nil {
 				return "", err
 			}
-			r, err := p.Execute(ctx, true)
+			r, err := p.Execute(ctx, p.Approved())
 			if err == nil && !r.Outside {
 				err = errors.New("the result is not marked as outside content")
 			}
@@ -173,7 +173,9 @@ func TestToolsAreGatedAndValid(t *testing.T) {
 		t.Errorf("got %+v with %s", say.Spec, say.Schema)
 	}
 	p, _ := say.Propose(t.Context(), tools.Env{}, json.RawMessage(`{"city":"Oslo"}`))
-	if p.Detail != "{\n  \"city\": \"Oslo\"\n}" || p.Broader[0] != (approval.Grant{Scope: approval.ToolScope, Name: "mcp_s_say_it"}) {
+	p.Tool, p.Tier = say.Name, say.Tier
+	gate := approval.Gate{Grants: []approval.Grant{{Scope: approval.ToolScope, Name: "mcp_s_say_it"}}}
+	if p.Detail != "{\n  \"city\": \"Oslo\"\n}" || gate.Judge(p.Request).Rule != approval.ByGrant {
 		t.Errorf("card %+v", p.Request)
 	}
 	for _, bad := range []string{"", "[]", "null", `{"a":`} {

@@ -70,7 +70,7 @@ func (h *home) call(s *Servers, tool, arguments string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	result, err := p.Execute(h.t.Context(), true)
+	result, err := p.Execute(h.t.Context(), p.Approved())
 	return result.Text, err
 }
 

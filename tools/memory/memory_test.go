@@ -7,6 +7,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/bridge/store"
 	"github.com/sayso/sayso/tools"
@@ -27,7 +28,7 @@ func open(t *testing.T) (*store.Store, func(who, name, arguments, want string)) 
 		p, err := tool.Propose(t.Context(), tools.Env{User: who, Chat: who}, []byte(arguments))
 		var r tools.Result
 		if err == nil {
-			r, err = p.Execute(t.Context(), false)
+			r, err = p.Execute(t.Context(), approval.Reach{})
 		}
 		if got := fmt.Sprintf("%s|%s|%s|%v", p.Headline(), r.Text, r.Notice+r.Remembered, err); !strings.Contains(got, want) {
 			t.Errorf("%s %.60s: want %q in %q", name, arguments, want, got)

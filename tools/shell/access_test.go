@@ -34,7 +34,11 @@ func plant(t *testing.T, root string, files map[string]string) {
 func runAs(t *testing.T, r *Runner, env tools.Env, a access, command string) string {
 	t.Helper()
 	env.Task = a == underTask
-	return execute(t, propose(t, r, env, commandArgs{Command: command}), a == approved)
+	p := propose(t, r, env, commandArgs{Command: command})
+	if a == underTask {
+		return executeWithin(t, p, approval.Gate{Policy: approval.ReadOnly, Task: true}.Judge(p.Request).Reach)
+	}
+	return execute(t, p, a == approved)
 }
 
 func storedIn(dir string) func() string { return func() string { return dir } }
@@ -86,13 +90,21 @@ func TestWhatATaskCovers(t *testing.T) {
 		{Command: "make", Ask: true}: false, {Command: "make", Background: true}: false, {Command: "echo ${TOKEN}"}: false,
 		{Command: "make && git push"}: false, {Command: "curl example.test"}: false,
 	} {
-		if p := propose(t, r, env, args); p.Contained != want || p.Tier != approval.ReadOnly && !p.Changes.Anything && !args.Background || strings.Contains(p.Note, "network") == want {
+		p := propose(t, r, env, args)
+		unrecorded := p.Tier != approval.ReadOnly && !p.Changes.Anything && !args.Background
+		if (p.Reach.Changes == approval.Workspace) != want || unrecorded ||
+			strings.Contains(p.Note, "network") == want {
 			t.Errorf("%+v: %+v", args, p)
 		}
 	}
-	if propose(t, New(Config{Off: true}), env, commandArgs{Command: "make"}).Contained {
+	if propose(t, New(Config{Off: true}), env, commandArgs{Command: "make"}).Reach.Changes == approval.Workspace {
 		t.Error("an allowance covers a command that is not confined")
 	}
+}
+
+// afterAlways is the gate of a chat that has tapped Always on the card of one request.
+func afterAlways(request approval.Request) approval.Gate {
+	return approval.Gate{Grants: approval.Gate{}.Always(request)}
 }
 
 func TestNamedSecret(t *testing.T) {
@@ -105,10 +117,10 @@ func TestNamedSecret(t *testing.T) {
 	gate := approval.Gate{Policy: approval.LowRisk, Task: true, Standing: []string{commandTool, "echo", "deploy now"}}
 	for _, command := range []string{"echo $TOKEN", `deploy now '$TOKEN'`} {
 		request := propose(t, r, env, commandArgs{Command: command}).Request
-		if by, ok := gate.Allows(request); ok {
-			t.Errorf("%s is allowed by %s", command, by)
+		if ruling := gate.Judge(request); ruling.Rule != approval.NoRule {
+			t.Errorf("%s is allowed by %s", command, ruling.By)
 		}
-		if _, ok := (approval.Gate{Grants: request.Needs}).Allows(request); !ok {
+		if afterAlways(request).Judge(request).Rule != approval.ByGrant {
 			t.Errorf("%s is not allowed by its own grant", command)
 		}
 	}
@@ -213,8 +225,9 @@ func TestCommandStartsInTheChatsFolder(t *testing.T) {
 	if p := propose(t, r, env, commandArgs{Command: "cat f"}); p.Action != "Run (in site)" || execute(t, p, false) != "here" {
 		t.Errorf("%s: %s", p.Action, execute(t, p, false))
 	}
-	inSite := propose(t, r, env, commandArgs{Command: "sh x"}).Needs
-	if _, ok := (approval.Gate{Grants: inSite}).Allows(propose(t, r, tools.Env{Workspace: env.Workspace}, commandArgs{Command: "sh x"}).Request); ok {
+	inSite := propose(t, r, env, commandArgs{Command: "sh x"}).Request
+	atTop := propose(t, r, tools.Env{Workspace: env.Workspace}, commandArgs{Command: "sh x"}).Request
+	if afterAlways(inSite).Judge(atTop).Rule != approval.NoRule {
 		t.Error("an exact grant holds in another folder")
 	}
 	env.Folder = "gone"

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -41,7 +42,7 @@ func TestCommandsQueueAndJobsDoNot(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		p := propose(t, r, tools.Env{Workspace: workspace, Progress: func(line string) { lines <- line }}, commandArgs{Command: command})
 		go func() {
-			_, err := p.Execute(ctx, false)
+			_, err := p.Execute(ctx, approval.Reach{})
 			ended <- err
 		}()
 		return <-lines, func() error { stop(); return <-ended }

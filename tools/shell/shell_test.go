@@ -40,7 +40,15 @@ func propose(t *testing.T, r *Runner, env tools.Env, args commandArgs) tools.Pro
 
 func execute(t *testing.T, p tools.Proposal, approved bool) string {
 	t.Helper()
-	result, err := p.Execute(t.Context(), approved)
+	if approved {
+		return executeWithin(t, p, p.Approved())
+	}
+	return executeWithin(t, p, approval.Reach{})
+}
+
+func executeWithin(t *testing.T, p tools.Proposal, allowed approval.Reach) string {
+	t.Helper()
+	result, err := p.Execute(t.Context(), allowed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,8 +87,8 @@ func TestTiers(t *testing.T) {
 		p := propose(t, r, tools.Env{
 			Workspace: t.TempDir(),
 			Allowed: func(request approval.Request) bool {
-				_, ok := approval.Gate{Policy: approval.LowRisk, Standing: []string{c.standing}}.Allows(request)
-				return ok
+				gate := approval.Gate{Policy: approval.LowRisk, Standing: []string{c.standing}}
+				return gate.Judge(request).Rule != approval.NoRule
 			},
 			Classify: func(context.Context, string, string) (string, error) { classified = true; return "low-risk", nil },
 		}, c.args)
@@ -137,7 +145,7 @@ func TestUnaskedCommandCanBeProposedAgain(t *testing.T) {
 
 func TestUnconfinedCommandRunsOnlyWithApproval(t *testing.T) {
 	p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, commandArgs{Command: "echo ran"})
-	if _, err := p.Execute(t.Context(), false); err == nil {
+	if _, err := p.Execute(t.Context(), approval.Reach{}); err == nil {
 		t.Error("ran unasked and unconfined")
 	}
 	if got := execute(t, p, true); got != "ran" {
@@ -149,7 +157,7 @@ func TestKeyOfAReaderHoldsWhereNothingIsConfined(t *testing.T) {
 	gate := approval.Gate{Standing: []string{"echo"}, Grants: []approval.Grant{{Scope: approval.CommandScope, Name: "ls"}}}
 	for command, want := range map[string]bool{"echo hi": true, "ls /var": true, "cat x": false, "echo hi; touch x": false} {
 		p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, commandArgs{Command: command})
-		if _, ok := gate.Allows(p.Request); ok != want {
+		if ok := gate.Judge(p.Request).Rule != approval.NoRule; ok != want {
 			t.Errorf("%s: allowed is %v", command, ok)
 		}
 	}
@@ -167,7 +175,7 @@ func TestStop(t *testing.T) {
 		cancel()
 	}()
 	p := propose(t, confined(t, Config{}), env, commandArgs{Command: "echo > pipe; sleep 60"})
-	if _, err := p.Execute(ctx, true); !errors.Is(err, context.Canceled) {
+	if _, err := p.Execute(ctx, p.Approved()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/tools"
@@ -34,7 +35,7 @@ func save(t *testing.T, l *Library, name, description, instructions string) savi
 	}
 	store := undo.Open(t.TempDir(), undo.Released{})
 	recording := store.Begin(t.Context(), "", undo.Task{ID: "task", Asked: true}, p.Changes)
-	_, err = p.Execute(t.Context(), true)
+	_, err = p.Execute(t.Context(), p.Approved())
 	if err = errors.Join(err, recording.Failure, recording.End(t.Context())); err != nil {
 		t.Fatal(err)
 	}
@@ -53,11 +54,13 @@ func TestSaveChangeAndUndo(t *testing.T) {
 	l, dir := library(t, nil)
 	p := save(t, l, "invoices", "Bill: a client", "One\nTwo")
 	made := p
-	if stored, _ := os.ReadFile(filepath.Join(dir, "invoices", manifest)); !p.Personal || p.Detail != string(stored) || !strings.HasPrefix(l.Index(), "- invoices: Bill: a client\n") {
+	stored, _ := os.ReadFile(filepath.Join(dir, "invoices", manifest))
+	if p.Reach.Changes != approval.Instructions || p.Detail != string(stored) ||
+		!strings.HasPrefix(l.Index(), "- invoices: Bill: a client\n") {
 		t.Errorf("the card %+v led to %q", p.Request, stored)
 	}
 	p = save(t, l, "Invoices", "Bill: a client", "One\nThree")
-	if !p.Personal || !strings.Contains(p.Detail, "-Two\n+Three") || !l.List()[0].Saved {
+	if p.Reach.Changes != approval.Instructions || !strings.Contains(p.Detail, "-Two\n+Three") || !l.List()[0].Saved {
 		t.Errorf("the card was %+v", p.Request)
 	}
 	made.undo(t, l, "Changed since")
@@ -102,7 +105,7 @@ func TestSaveRefuses(t *testing.T) {
 	}
 	stale, _ := propose(t, l, "a", "d", "first")
 	save(t, l, "a", "d", "second")
-	if _, err := stale.Execute(t.Context(), true); err == nil {
+	if _, err := stale.Execute(t.Context(), stale.Approved()); err == nil {
 		t.Error("a diff was applied to another text than it was made for")
 	}
 	if all := Open(Config{Dir: dir, ReadOnly: true}).Tools(); len(all) != 3 {

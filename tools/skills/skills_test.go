@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -31,7 +32,7 @@ func call(t *testing.T, l *Library, name, arguments string) (tools.Result, error
 			if err != nil {
 				t.Fatal(err)
 			}
-			return p.Execute(t.Context(), false)
+			return p.Execute(t.Context(), approval.Reach{})
 		}
 	}
 	panic(name)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
 )
@@ -24,7 +25,7 @@ func TestNamedSecrets(t *testing.T) {
 		w.WriteHeader(http.StatusFound)
 		fmt.Fprint(w, r.RequestURI, r.Header.Get("X-Key"), r.Header.Get("Authorization"), string(body))
 	})
-	c.allowed = parseHosts([]string{"nas.lan"})
+	c.allowed = place.Hosts{"nas.lan"}
 	c.secrets = []secret.Named{{Name: "TOKEN", Value: value, Hosts: []string{"nas.lan", "api.test"}},
 		{Name: "LOCAL", Value: "onlyForCommands"}}
 	propose := func(env tools.Env, args requestArgs) (tools.Proposal, error) {
@@ -42,10 +43,12 @@ func TestNamedSecrets(t *testing.T) {
 		{requestArgs{URL: "http://nas.lan/", Method: "POST", Headers: []string{"Content-Type: application/json"}, Body: `["${TOKEN}","${HOME}"]`}, `/ ["made/up\"Token+1","${HOME}"]`},
 	} {
 		p, err := propose(tools.Env{Secrets: secret.NewSet(value)}, test.args)
-		if err != nil || p.Tier != approval.HighRisk || p.Needs != nil || !p.Secret || !strings.HasPrefix(p.Detail, "# Uses the secret TOKEN\n") || !strings.Contains(p.Detail, test.args.URL) {
+		if err != nil || p.Tier != approval.HighRisk || (approval.Gate{}).Always(p.Request) != nil ||
+			fmt.Sprint(p.Reach.Secrets) != "[TOKEN]" || !strings.HasPrefix(p.Detail, "# Uses the secret TOKEN\n") ||
+			!strings.Contains(p.Detail, test.args.URL) {
 			t.Fatalf("%+v: card %+v, %v", test.args, p.Request, err)
 		}
-		result, err := p.Execute(t.Context(), true)
+		result, err := p.Execute(t.Context(), p.Approved())
 		if err != nil {
 			t.Fatal(err)
 		}

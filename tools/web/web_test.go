@@ -2,6 +2,7 @@ package web
 
 import (
 	"archive/zip"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 	"testing/synctest"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -51,7 +53,7 @@ func call[A any](t *testing.T, tool tools.Tool, args A) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	result, err := p.Execute(t.Context(), true)
+	result, err := p.Execute(t.Context(), p.Approved())
 	if err == nil && !result.Outside {
 		t.Error("the result is not marked as outside content")
 	}
@@ -96,7 +98,7 @@ func TestAddressesAreCheckedAtEveryHop(t *testing.T) {
 				fmt.Fprint(w, "page of ", r.Host, r.Referer())
 			}
 		})
-		c.allowed = parseHosts([]string{"inner-ok.test"})
+		c.allowed = place.Hosts{"inner-ok.test"}
 		dial, dialled := c.dial, make(chan string, 100)
 		c.dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 			dialled <- address
@@ -129,11 +131,11 @@ func TestAddressesAreCheckedAtEveryHop(t *testing.T) {
 }
 
 func TestTiers(t *testing.T) {
-	c := &client{allowed: parseHosts([]string{"ok.test"})}
-	const free, grantable, card = "read-only []", "high-risk [{host a.test}]", "high-risk []"
+	c := &client{allowed: place.Hosts{"ok.test"}}
+	const free, grantable, card = "free", "card [host a.test]", "card []"
 	for _, test := range []struct {
 		tool      tools.Tool
-		outside   bool
+		exposed   bool
 		arguments string
 		want      string
 	}{
@@ -150,10 +152,27 @@ func TestTiers(t *testing.T) {
 		{c.requestTool(), false, `{"url":"https://a.test/page","headers":["X-HTTP-Method-Override: DELETE"]}`, card},
 		{c.requestTool(), false, `{"url":"https://ok.test/","method":"POST"}`, card},
 	} {
-		env := tools.Env{Outside: test.outside, Quoted: func(url string) bool { return Mentions("see https://a.test/page.", url) }}
-		p, err := test.tool.Propose(t.Context(), env, []byte(test.arguments))
-		if got := fmt.Sprint(p.Tier, " ", p.Needs); got != test.want {
-			t.Errorf("%s %s: %s, %v", test.tool.Name, test.arguments, got, err)
+		p, err := test.tool.Propose(t.Context(), tools.Env{Exposed: test.exposed}, []byte(test.arguments))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The agent fills these in before it turns to the gate.
+		p.Tier = cmp.Or(p.Tier, test.tool.Tier)
+		if at := &p.Reach.Places[0]; c.allowed.Match(at.URL()) {
+			at.Origin = place.SetUp
+		} else if at.In("see https://a.test/page.") {
+			at.Origin = place.Named
+		}
+		got, gate := free, approval.Gate{Policy: approval.ReadOnly, Exposed: test.exposed}
+		if gate.Judge(p.Request).Rule == approval.NoRule {
+			var offered []string
+			for _, grant := range gate.Always(p.Request) {
+				offered = append(offered, string(grant.Scope), grant.Name)
+			}
+			got = fmt.Sprint("card ", offered)
+		}
+		if got != test.want {
+			t.Errorf("%s %s: got %s, want %s", test.tool.Name, test.arguments, got, test.want)
 		}
 	}
 }
@@ -245,7 +264,7 @@ func TestEndlessBodyIsCut(t *testing.T) {
 
 func TestSilentServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &client{allowed: parseHosts([]string{"a.test"}), dial: func(context.Context, string, string) (net.Conn, error) {
+		c := &client{allowed: place.Hosts{"a.test"}, dial: func(context.Context, string, string) (net.Conn, error) {
 			near, far := net.Pipe()
 			go io.Copy(io.Discard, far) //nolint:errcheck // ends when the client hangs up
 			return near, nil
@@ -309,7 +328,8 @@ func TestArticleLeadsToTheWholePage(t *testing.T) {
 		fmt.Fprint(w, "<html><nav>", strings.Repeat("Menu ", 99), `</nav><p><a href="/a (1)">link</a>`, strings.Repeat(" Some words, and more.", 50))
 	}).fetchTool()
 	got, _ := call(t, tool, fetchArgs{URL: "http://a.test/#intro"})
-	if strings.Contains(got, "Menu") || !strings.Contains(got, "#whole-page") || !Mentions(got, "http://a.test/a%20%281%29") {
+	link := place.Place{Kind: place.URL, Name: "http://a.test/a%20%281%29"}
+	if strings.Contains(got, "Menu") || !strings.Contains(got, "#whole-page") || !link.In(got) {
 		t.Errorf("got %q", got)
 	}
 	if got, _ = call(t, tool, fetchArgs{URL: "http://a.test/#whole-page"}); !strings.HasPrefix(got, "Menu") {

@@ -60,7 +60,7 @@ func TestStoppedTaskSaysWhatItChanged(t *testing.T) {
 func TestUndoTakesBackWhatSubAgentsDidAtTheSameTime(t *testing.T) {
 	hubtest.OnTelegram(t, func(w *hubtest.World) {
 		propose := func(context.Context, tools.Env, struct{}) (p tools.Proposal, _ error) {
-			p.Contained, p.Changes = true, undo.Scope{Anything: true}
+			p.Reach.Changes, p.Changes = approval.Workspace, undo.Scope{Anything: true}
 			p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
 				return tools.Result{}, wait.Sleep(ctx, 10*time.Second)
 			}
