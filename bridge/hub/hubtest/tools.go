@@ -40,7 +40,8 @@ type launchArgs struct {
 
 // Tool returns the tool.
 func (l *Launcher) Tool() tools.Tool {
-	return tools.Simple(tools.Spec{Name: "launch", Tier: approval.LowRisk}, "Launch", nil, l.launch)
+	spec := tools.Spec{Name: "launch", Tier: approval.LowRisk}
+	return tools.Simple(spec, "Launch", nil, l.launch).Changing(approval.Chat)
 }
 
 func (l *Launcher) launch(_ context.Context, env tools.Env, args launchArgs) (tools.Result, error) {
@@ -82,9 +83,9 @@ func CountTool() tools.Tool {
 func ShTool() tools.Tool {
 	propose := func(_ context.Context, env tools.Env, args shArgs) (tools.Proposal, error) {
 		p := contained("Run", args.Command)
-		p.Execute = func(_ context.Context, approved approval.Reach) (tools.Result, error) {
+		p.Execute = func(_ context.Context, allowed approval.Reach) (tools.Result, error) {
 			command := exec.Command("sh", "-c", args.Command)
-			command.Env = append(os.Environ(), fmt.Sprint("APPROVED=", approved))
+			command.Env = append(os.Environ(), fmt.Sprint("APPROVED=", allowed.Changes == approval.Machine))
 			command.Dir = filepath.Join(env.Workspace, env.Folder)
 			output, err := command.CombinedOutput()
 			return tools.Result{Text: string(output)}, err
@@ -101,7 +102,8 @@ type shArgs struct {
 // contained starts the proposal of a command that may change anything in the workspace, and nothing outside it.
 func contained(action, detail string) tools.Proposal {
 	return tools.Proposal{
-		Request: approval.Request{Action: action, Detail: detail, Reach: approval.Reach{Changes: approval.Workspace}},
+		Request: approval.Request{Action: action, Detail: detail,
+			Reach: approval.Reach{Changes: approval.Workspace, Sandboxed: true}},
 		Changes: undo.Scope{Anything: true},
 	}
 }
