@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"github.com/sayso/sayso/approval"
-
 	"bytes"
 	"cmp"
 	"context"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/clip"
 )
 

@@ -21,7 +21,7 @@ func (a *app) loadCommands() (err error) {
 		Environ: a.Environ(), Secrets: secrets, DataDir: a.writableDataDir,
 		MemoryMB: a.CommandMemoryMB, TempMB: a.CommandTempMB, Processes: a.CommandProcesses, MaxCommands: a.MaxCommands,
 	})
-	a.custom, err = a.shell.Custom(a.ToolsConfig, false)
+	a.custom, err = a.shell.Custom(a.ToolsConfig)
 	return err
 }
 

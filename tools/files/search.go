@@ -11,7 +11,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sayso/sayso/approval"
-
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"

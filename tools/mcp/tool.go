@@ -50,7 +50,8 @@ func appendTools(known []remoteTool, page []protocol.Tool) []remoteTool {
 		repeated := slices.ContainsFunc(known, func(k remoteTool) bool { return k.Name == t.Name })
 		if err == nil && len(schema) <= maxSchema && t.Name != "" && !repeated && len(known) < maxTools {
 			known = append(known, remoteTool{
-				Name: t.Name, Description: clip.Head(cmp.Or(t.Description, t.Title, t.Name), maxDescription), Schema: schema,
+				Name:        t.Name,
+				Description: clip.Head(cmp.Or(t.Description, t.Title, t.Name), maxDescription), Schema: schema,
 				ReadOnly: t.Annotations.ReadOnlyHint != nil && *t.Annotations.ReadOnlyHint,
 			})
 		}
@@ -63,7 +64,9 @@ func appendTools(known []remoteTool, page []protocol.Tool) []remoteTool {
 func (s *server) localName(remote string, all []remoteTool) string {
 	plain := clip.Slug(remote)
 	name := s.prefix + plain
-	shared := plain != remote && slices.ContainsFunc(all, func(t remoteTool) bool { return t.Name != remote && clip.Slug(t.Name) == plain })
+	shared := plain != remote && slices.ContainsFunc(all, func(t remoteTool) bool {
+		return t.Name != remote && clip.Slug(t.Name) == plain
+	})
 	foreign := slices.ContainsFunc(s.reserved, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	if len(name) <= maxName && !shared && !foreign {
 		return name
@@ -146,6 +149,7 @@ func requestFor(t remoteTool, arguments json.RawMessage) (request, error) {
 		return resourceRequest(t.Name, arguments)
 	}
 	return func(ctx context.Context, conn *connection, meta *protocol.Meta) (*protocol.CallToolResult, error) {
-		return conn.client.CallTool(ctx, protocol.CallToolRequest{Params: protocol.CallToolParams{Name: t.Name, Arguments: arguments, Meta: meta}})
+		params := protocol.CallToolParams{Name: t.Name, Arguments: arguments, Meta: meta}
+		return conn.client.CallTool(ctx, protocol.CallToolRequest{Params: params})
 	}, nil
 }

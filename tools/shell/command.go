@@ -27,7 +27,8 @@ const (
 )
 
 // errMark keeps a model that has read a file from writing it back without its keys.
-var errMark = errors.New(secret.Mark + " only stands where a key is hidden. The command would get that word, and could write it over the key. " +
+var errMark = errors.New(secret.Mark + " only stands where a key is hidden. " +
+	"The command would get that word, and could write it over the key. " +
 	"Use edit_file, which keeps keys, or leave that part out. If you mean the word itself, spell it in two pieces")
 
 type commandArgs struct {
@@ -157,7 +158,8 @@ func (r *Runner) command(env tools.Env, args commandArgs) (launch, error) {
 	case len(args.Command) > longestCommand:
 		return launch{}, errors.New("the command is over 100 KB: write it to a file and run that")
 	case args.Background && env.Background == nil:
-		return launch{}, errors.New(`there are no background jobs here; call again without "background", with a "timeout" of up to 3600 if it is slow`)
+		return launch{}, errors.New(`there are no background jobs here; ` +
+			`call again without "background", with a "timeout" of up to 3600 if it is slow`)
 	case args.Background:
 		seconds = args.Timeout // a job has a lifetime of its own
 	}
@@ -170,7 +172,8 @@ func (r *Runner) command(env tools.Env, args commandArgs) (launch, error) {
 	}, err
 }
 
-// namedSecrets returns the secrets that a command writes as variables, also inside quotes, where another shell may read them.
+// namedSecrets returns the secrets that a command writes as variables, also inside quotes, where
+// another shell may read them.
 func (r *Runner) namedSecrets(command string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.config.Secrets)), func(name string) bool {
 		return !regexp.MustCompile(`\$(\{#?)?(env:)?` + regexp.QuoteMeta(name) + `\b`).MatchString(command)

@@ -35,10 +35,10 @@ type definition struct {
 }
 
 // Custom returns the tools defined in the JSON file at path. A missing file
-// defines none, unless mustExist. The error names every entry that is wrong.
-func (r *Runner) Custom(path string, mustExist bool) ([]tools.Tool, error) {
+// defines none. The error names every entry that is wrong.
+func (r *Runner) Custom(path string) ([]tools.Tool, error) {
 	data, err := textfile.Read(os.OpenFile, path, largestToolsFile)
-	if errors.Is(err, fs.ErrNotExist) && !mustExist {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -111,12 +111,14 @@ func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {
 	spec := tools.Spec{Name: d.Name, Description: strings.TrimSpace(d.Description), Deferred: true}
 	seconds, err := timeout(d.Timeout)
 	switch {
-	case d.Name == "" || len(d.Name) > 64 || !strings.Contains(letters, d.Name[:1]) || strings.Trim(d.Name, letters+"0123456789_-") != "":
+	case d.Name == "" || len(d.Name) > 64 || !strings.Contains(letters, d.Name[:1]) ||
+		strings.Trim(d.Name, letters+"0123456789_-") != "":
 		return tools.Tool{}, errors.New(`"name" must be a letter followed by up to 63 letters, digits, _ or -`)
 	case spec.Description == "":
 		return tools.Tool{}, errors.New(`"description" is missing; the model chooses the tool by it`)
 	case len(d.Argv) == 0 || strings.TrimSpace(d.Argv[0]) == "":
-		return tools.Tool{}, errors.New(`"argv" must list the program and its arguments, such as ["python3", "./tool.py"]`)
+		return tools.Tool{}, errors.New(`"argv" must list the program and its arguments, ` +
+			`such as ["python3", "./tool.py"]`)
 	case err != nil:
 		return tools.Tool{}, err
 	}
@@ -193,7 +195,8 @@ func checkArguments(arguments json.RawMessage, validator *jsonschema.Resolved) (
 	if err := validator.Validate(loose); err != nil {
 		return nil, err
 	}
-	exact, _ := plainjson.Parse[map[string]any](arguments) // It was parsed above, but a long id would not survive as a float.
+	// It was parsed above, but a long id would not survive as a float.
+	exact, _ := plainjson.Parse[map[string]any](arguments)
 	line, err := plainjson.Marshal(exact)
 	return append(line, '\n'), err
 }

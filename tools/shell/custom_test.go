@@ -30,7 +30,7 @@ const sample = "\ufeff" + `{"tools": [{ // as an editor on Windows saves it` + "
 
 func TestCustomTool(t *testing.T) {
 	path := toolsFile(t, sample)
-	all, err := confined(t, Config{Hidden: []string{filepath.Dir(path), path}}).Custom(path, true)
+	all, err := confined(t, Config{Hidden: []string{filepath.Dir(path), path}}).Custom(path)
 	if err != nil || len(all) != 1 || !all[0].Deferred {
 		t.Fatalf("%+v, %v", all, err)
 	}
@@ -54,7 +54,7 @@ func TestCustomTool(t *testing.T) {
 }
 
 func TestUnconfinedCustomToolAsks(t *testing.T) {
-	all, err := New(Config{Off: true}).Custom(toolsFile(t, sample), true)
+	all, err := New(Config{Off: true}).Custom(toolsFile(t, sample))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,15 +81,13 @@ func TestCustomFileFaults(t *testing.T) {
 		entry(`"parameters": {}`):                     `line 1: unknown key "parameters"`,
 		`{"tools": [{` + good + `}, {` + good + `}]}`: "earlier tool",
 	} {
-		if _, err := New(Config{}).Custom(toolsFile(t, content), true); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(Config{}).Custom(toolsFile(t, content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", content, err)
 		}
 	}
 	missing := filepath.Join(t.TempDir(), "tools.json")
-	for _, mustExist := range []bool{false, true} {
-		if _, err := New(Config{}).Custom(missing, mustExist); (err != nil) != mustExist {
-			t.Errorf("mustExist %v: %v", mustExist, err)
-		}
+	if all, err := New(Config{}).Custom(missing); all != nil || err != nil {
+		t.Errorf("a missing file gave %v, %v", all, err)
 	}
 }
 

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"errors"
 	"fmt"
 	"net/netip"
@@ -12,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"code.dny.dev/ssrf"
+
+	"github.com/sayso/sayso/approval/place"
 )
 
 var (
@@ -36,7 +36,9 @@ func localName(host string) bool {
 	dot := strings.LastIndexByte(host, '.')
 	last := host[dot+1:]
 	return dot < 0 || last == "" || last[0] >= '0' && last[0] <= '9' ||
-		slices.Contains([]string{"localhost", "localdomain", "local", "internal", "intranet", "lan", "home", "corp", "arpa", "svc"}, last)
+		slices.Contains([]string{
+			"localhost", "localdomain", "local", "internal", "intranet", "lan", "home", "corp", "arpa", "svc",
+		}, last)
 }
 
 // screen refuses what the URL alone shows to be out of bounds.

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"bytes"
 	"context"
 	"errors"
@@ -16,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/reader"
 	"github.com/sayso/sayso/internal/secret"
 )

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/reader"
 	"github.com/sayso/sayso/tools"
@@ -78,7 +77,8 @@ func (c *client) proposeRequest(_ context.Context, env tools.Env, args requestAr
 	}
 	switch {
 	case len(used) > 0: // A secret goes only to the hosts that the operator has named for it.
-		request.Detail, reach.Places[0].Origin = "# Uses the secret "+strings.Join(used, " and ")+"\n"+detail, place.SetUp
+		request.Detail = "# Uses the secret " + strings.Join(used, " and ") + "\n" + detail
+		reach.Places[0].Origin = place.SetUp
 	case reads:
 		request.Tier = approval.ReadOnly
 	}
@@ -110,7 +110,8 @@ func parseHeaders(lines []string) (http.Header, error) {
 		if !ok || name == "" || strings.Contains(name, " ") || strings.ContainsAny(line, "\r\n\x00") {
 			return nil, errors.New(`each header must be one line of the form "Name: value"`)
 		}
-		if slices.Contains([]string{"Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}, name) {
+		reserved := []string{"Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}
+		if slices.Contains(reserved, name) {
 			return nil, fmt.Errorf("the %s header is set for you; leave it out", name)
 		}
 		header.Add(name, strings.TrimSpace(value))
@@ -120,7 +121,9 @@ func parseHeaders(lines []string) (http.Header, error) {
 
 // overridesMethod spots X-HTTP-Method-Override and its kin, with which a GET can delete.
 func overridesMethod(header http.Header) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(header)), func(name string) bool { return strings.Contains(strings.ToLower(name), "method") })
+	return slices.ContainsFunc(slices.Collect(maps.Keys(header)), func(name string) bool {
+		return strings.Contains(strings.ToLower(name), "method")
+	})
 }
 
 func formatHeaders(header http.Header) string {

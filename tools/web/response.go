@@ -51,19 +51,25 @@ func (r response) source() reader.Source {
 	if _, err := textfile.Lookup(charset); err != nil {
 		charset = ""
 	}
-	return reader.Source{Name: clip.Tail(r.url.Path, 100), URL: clip.Head(r.url.String(), longestURL), MediaType: clip.Head(mediaType, 100), Encoding: charset, Cut: r.cut}
+	return reader.Source{
+		Name: clip.Tail(r.url.Path, 100), URL: clip.Head(r.url.String(), longestURL),
+		MediaType: clip.Head(mediaType, 100), Encoding: charset, Cut: r.cut,
+	}
 }
 
 // result reads the body, and puts notes before it. A body that cannot be read
 // is no failure of the call, whose status the model must still learn.
-func (c *client) result(ctx context.Context, env tools.Env, r response, request reader.Request, notes string) (tools.Result, error) {
+func (c *client) result(
+	ctx context.Context, env tools.Env, r response, request reader.Request, notes string,
+) (tools.Result, error) {
 	in := r.file
 	if r.cut { // half a character would make UTF-8 look like something else
 		in = strings.NewReader(clip.Head(string(r.body), len(r.body)-1))
 	} else if in == nil {
 		in = bytes.NewReader(r.body)
 	}
-	request.CacheDir, request.Guest, request.Secrets, request.Progress = c.cacheDir, env.Guest, env.Secrets, env.Progress
+	request.CacheDir, request.Guest = c.cacheDir, env.Guest
+	request.Secrets, request.Progress = env.Secrets, env.Progress
 	content, err := reader.Read(ctx, in, request)
 	if ctx.Err() != nil {
 		return tools.Result{}, context.Cause(ctx)

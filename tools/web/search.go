@@ -61,7 +61,8 @@ func Fees(config Config) map[string]float64 {
 func chooseService(config Config) (service, bool) {
 	switch {
 	case config.SearxngURL != "":
-		return service{searxng, config.SearxngURL, "SEARXNG_URL, and that json is among search.formats in its settings.yml", 0, func(u *url.URL, query string) exchange {
+		check := "SEARXNG_URL, and that json is among search.formats in its settings.yml"
+		return service{searxng, config.SearxngURL, check, 0, func(u *url.URL, query string) exchange {
 			if u = u.JoinPath("/"); !strings.HasSuffix(u.Path, "/search/") {
 				u = u.JoinPath("search")
 			}
@@ -70,12 +71,15 @@ func chooseService(config Config) (service, bool) {
 			return exchange{method: http.MethodGet, url: u, header: http.Header{}}
 		}}, true
 	case config.BraveKey != "":
-		return service{brave, "https://api.search.brave.com/res/v1/web/search", "BRAVE_API_KEY", 50, func(u *url.URL, query string) exchange {
+		endpoint := "https://api.search.brave.com/res/v1/web/search"
+		return service{brave, endpoint, "BRAVE_API_KEY", 50, func(u *url.URL, query string) exchange {
 			u.RawQuery = url.Values{"q": {query}, "count": {strconv.Itoa(maxHits)}}.Encode()
-			return exchange{method: http.MethodGet, url: u, header: http.Header{"X-Subscription-Token": {config.BraveKey}}}
+			header := http.Header{"X-Subscription-Token": {config.BraveKey}}
+			return exchange{method: http.MethodGet, url: u, header: header}
 		}}, true
 	case config.TavilyKey != "":
-		return service{tavily, "https://api.tavily.com/search", "TAVILY_API_KEY", 0, func(u *url.URL, query string) exchange {
+		endpoint := "https://api.tavily.com/search"
+		return service{tavily, endpoint, "TAVILY_API_KEY", 0, func(u *url.URL, query string) exchange {
 			body, _ := json.Marshal(map[string]any{"query": query, "max_results": maxHits})
 			header := http.Header{"Authorization": {"Bearer " + config.TavilyKey}, "Content-Type": {"application/json"}}
 			return exchange{method: http.MethodPost, url: u, header: header, body: string(body)}
@@ -113,7 +117,8 @@ func (c *client) search(ctx context.Context, s service, query string) ([]hit, er
 		return nil, fmt.Errorf(`"query" must have 1 to %d characters`, longestQuery)
 	}
 	if words := len(strings.Fields(query)); s.maxWords > 0 && words > s.maxWords {
-		return nil, fmt.Errorf(`"query" has %d words, and %s takes at most %d; keep the key words`, words, s.name, s.maxWords)
+		return nil, fmt.Errorf(`"query" has %d words, and %s takes at most %d; keep the key words`,
+			words, s.name, s.maxWords)
 	}
 	endpoint, err := url.Parse(s.endpoint)
 	if err != nil || endpoint.Host == "" {
@@ -165,11 +170,13 @@ func (s service) hits(r response) ([]hit, error) {
 	const tavilyPlanLimit, tavilySpendingLimit = 432, 433
 	switch {
 	case r.status == tavilyPlanLimit, r.status == http.StatusPaymentRequired, answer.Error.Code == "QUOTA_LIMITED":
-		return nil, fmt.Errorf("the searches of the %s plan are used up; the operator can raise the plan, or wait for its next period", s.name)
+		return nil, fmt.Errorf("the searches of the %s plan are used up; "+
+			"the operator can raise the plan, or wait for its next period", s.name)
 	case r.status == tavilySpendingLimit:
 		return nil, fmt.Errorf("the pay-as-you-go limit at %s is reached; the operator can raise it there", s.name)
 	case r.status == http.StatusTooManyRequests && s.name == searxng:
-		return nil, errors.New("SearXNG's limiter refused the search; the operator can set server.limiter to false in its settings.yml, or let this address pass")
+		return nil, errors.New("SearXNG's limiter refused the search; " +
+			"the operator can set server.limiter to false in its settings.yml, or let this address pass")
 	case r.status == http.StatusTooManyRequests:
 		return nil, fmt.Errorf("%s: %w", s.name, errRateLimit)
 	case r.status >= 500:
@@ -177,13 +184,15 @@ func (s service) hits(r response) ([]hit, error) {
 	case answer.Error.Code == "VALIDATION", r.status == http.StatusBadRequest && s.name == tavily:
 		return nil, fmt.Errorf("%s refused this query; word it more simply", s.name)
 	case r.status != http.StatusOK || malformed != nil:
-		return nil, fmt.Errorf("%s answered %s without results; the operator should check %s", s.name, r.statusLine(), s.check)
+		return nil, fmt.Errorf("%s answered %s without results; the operator should check %s",
+			s.name, r.statusLine(), s.check)
 	case len(hits) == 0 && len(answer.Unresponsive) > 0:
 		var engines []string
 		for _, engine := range answer.Unresponsive[:min(len(answer.Unresponsive), maxHits)] {
 			engines = append(engines, clip.Line(strings.Join(engine, ": "), 60))
 		}
-		return nil, fmt.Errorf("%s found nothing, but these of its engines failed (%s); try again later, or the operator can enable others", s.name, strings.Join(engines, "; "))
+		return nil, fmt.Errorf("%s found nothing, but these of its engines failed (%s); "+
+			"try again later, or the operator can enable others", s.name, strings.Join(engines, "; "))
 	}
 	return hits, nil
 }
@@ -197,7 +206,9 @@ func formatHits(hits []hit, secrets secret.Set) string {
 	var entries []string
 	for _, h := range hits[:min(len(hits), maxHits)] {
 		if u, err := url.Parse(h.URL); err == nil && u.Host != "" && len(h.URL) <= longestURL {
-			entries = append(entries, plain(h.Title, 120)+"\n"+page.Link(u)+"\n"+plain(cmp.Or(h.Description, h.Content), 300))
+			title := plain(h.Title, 120)
+			summary := plain(cmp.Or(h.Description, h.Content), 300)
+			entries = append(entries, title+"\n"+page.Link(u)+"\n"+summary)
 		}
 	}
 	return cmp.Or(strings.Join(entries, "\n\n"), "No results.")

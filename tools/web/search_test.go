@@ -59,7 +59,9 @@ func TestBraveIsAskedAgainAfterItsLimitForASecond(t *testing.T) {
 	if got, err := call(t, tool, searchArgs{"q"}); !strings.HasPrefix(got, "Found") {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := call(t, tool, searchArgs{strings.Repeat("a ", 51)}); err == nil || !strings.Contains(err.Error(), "at most 50") || calls.Load() != 2 {
+	tooLong := searchArgs{strings.Repeat("a ", 51)}
+	if _, err := call(t, tool, tooLong); err == nil || !strings.Contains(err.Error(), "at most 50") ||
+		calls.Load() != 2 {
 		t.Errorf("got %v, after %d calls", err, calls.Load())
 	}
 }

@@ -1,14 +1,13 @@
 package web
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/url"
 	"strings"
 
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"
 )
@@ -57,7 +56,9 @@ func (c *client) fillSecrets(env tools.Env, e exchange) (filled exchange, used [
 		}
 		env.Secrets.Add(s.Value, escaped, body) // a server may repeat it as it was sent
 		used = append(used, s.Name)
-		inURL, inHeader, inBody = append(inURL, reference(s), escaped), append(inHeader, reference(s), s.Value), append(inBody, reference(s), body)
+		inURL = append(inURL, reference(s), escaped)
+		inHeader = append(inHeader, reference(s), s.Value)
+		inBody = append(inBody, reference(s), body)
 	}
 	if len(used) == 0 {
 		return e, nil, nil
@@ -84,7 +85,8 @@ func allowSecret(s secret.Named, env tools.Env, target *url.URL) error {
 	case env.Guest:
 		return fmt.Errorf("only an owner's request can use %s", s.Name)
 	case len(s.Hosts) == 0:
-		return fmt.Errorf("%s is for commands only; the operator can list it as %s@%s in SAYSO_SECRETS", s.Name, s.Name, place.Hostname(target))
+		return fmt.Errorf("%s is for commands only; the operator can list it as %s@%s in SAYSO_SECRETS",
+			s.Name, s.Name, place.Hostname(target))
 	case !place.Hosts(s.Hosts).Match(target):
 		return fmt.Errorf("%s may be sent only to %s, not to %s", s.Name, strings.Join(s.Hosts, " and "), target.Host)
 	case target.Scheme != "https" && !nearby(place.Hostname(target)):

@@ -40,7 +40,8 @@ func TestNamedSecrets(t *testing.T) {
 		{requestArgs{URL: "http://nas.lan/", Headers: []string{"X-Key: ${TOKEN}"}}, "/ " + value},
 		{requestArgs{URL: "http://nas.lan/bot${TOKEN}?k=${TOKEN}"}, "/bot" + value + " " + value},
 		{requestArgs{URL: "http://me:${TOKEN}@nas.lan/"}, "/ " + value},
-		{requestArgs{URL: "http://nas.lan/", Method: "POST", Headers: []string{"Content-Type: application/json"}, Body: `["${TOKEN}","${HOME}"]`}, `/ ["made/up\"Token+1","${HOME}"]`},
+		{requestArgs{URL: "http://nas.lan/", Method: "POST", Headers: []string{"Content-Type: application/json"},
+			Body: `["${TOKEN}","${HOME}"]`}, `/ ["made/up\"Token+1","${HOME}"]`},
 	} {
 		p, err := propose(tools.Env{Secrets: secret.NewSet(value)}, test.args)
 		if err != nil || p.Tier != approval.HighRisk || (approval.Gate{}).Always(p.Request) != nil ||
@@ -70,7 +71,8 @@ func TestNamedSecrets(t *testing.T) {
 		{tools.Env{}, "https://api.test/${LOCAL}", "LOCAL@api.test"},
 		{tools.Env{Guest: true}, "https://api.test/${TOKEN}", "only an owner"},
 	} {
-		if _, err := propose(test.env, requestArgs{URL: test.url}); err == nil || !strings.Contains(err.Error(), test.want) {
+		_, err := propose(test.env, requestArgs{URL: test.url})
+		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: %v", test.url, err)
 		}
 	}

@@ -3,24 +3,21 @@
 package web
 
 import (
-	"slices"
-
-	"github.com/sayso/sayso/internal/clip"
-
-	"github.com/sayso/sayso/approval/place"
-
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
+	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/reader"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/tools"

@@ -74,12 +74,16 @@ func TestTools(t *testing.T) {
 
 func TestPrivateServerNeedsTheSetting(t *testing.T) {
 	var hits atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hit ", hits.Add(1)) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "hit ", hits.Add(1))
+	}))
 	defer server.Close()
-	if _, err := call(t, Tools(Config{})[0], fetchArgs{URL: server.URL}); err == nil || !strings.Contains(err.Error(), "SAYSO_WEB_ALLOWED_HOSTS") {
+	_, err := call(t, Tools(Config{})[0], fetchArgs{URL: server.URL})
+	if err == nil || !strings.Contains(err.Error(), "SAYSO_WEB_ALLOWED_HOSTS") {
 		t.Errorf("got %v", err)
 	}
-	if got, err := call(t, Tools(Config{AllowedHosts: []string{"127.0.0.1"}})[0], fetchArgs{URL: server.URL}); got != "hit 1" {
+	allowing := Tools(Config{AllowedHosts: []string{"127.0.0.1"}})[0]
+	if got, err := call(t, allowing, fetchArgs{URL: server.URL}); got != "hit 1" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -123,7 +127,8 @@ func TestAddressesAreCheckedAtEveryHop(t *testing.T) {
 			"http://a.test/?to=ftp://b.test/private":             "must start with http",
 			"http://a.test/loop":                                 "10 redirects",
 		} {
-			if got, err := call(t, c.fetchTool(), fetchArgs{URL: target}); !strings.Contains(got+fmt.Sprint(err), want) {
+			got, err := call(t, c.fetchTool(), fetchArgs{URL: target})
+			if !strings.Contains(got+fmt.Sprint(err), want) {
 				t.Errorf("proxied %v, %s: %q, %v", proxied, target, got, err)
 			}
 		}
@@ -186,14 +191,21 @@ func TestRequest(t *testing.T) {
 	}).requestTool()
 	args := requestArgs{URL: "http://a.test/x", Method: "post", Headers: []string{"x-key: k"}, Body: "<b>"}
 	raw, _ := json.Marshal(args)
-	if p, _ := tool.Propose(t.Context(), tools.Env{}, raw); p.Tier != approval.HighRisk || p.Detail != "POST http://a.test/x\nX-Key: k\n\n<b>" {
+	p, _ := tool.Propose(t.Context(), tools.Env{}, raw)
+	if p.Tier != approval.HighRisk || p.Detail != "POST http://a.test/x\nX-Key: k\n\n<b>" {
 		t.Errorf("card: %+v", p.Request)
 	}
 	got, err := call(t, tool, args)
-	if !strings.HasPrefix(got, "HTTP 307") || !strings.Contains(got, "Location: http://b.test/\n") || !strings.HasSuffix(got, "\n\nPOST a.test k <b>") {
+	if !strings.HasPrefix(got, "HTTP 307") || !strings.Contains(got, "Location: http://b.test/\n") ||
+		!strings.HasSuffix(got, "\n\nPOST a.test k <b>") {
 		t.Errorf("got %q, %v", got, err)
 	}
-	for _, bad := range []requestArgs{{Method: "CONNECT"}, {Headers: []string{"Host: b.test"}}, {Headers: []string{"A: b\r\nC: d"}}, {Headers: []string{"plain"}}} {
+	for _, bad := range []requestArgs{
+		{Method: "CONNECT"},
+		{Headers: []string{"Host: b.test"}},
+		{Headers: []string{"A: b\r\nC: d"}},
+		{Headers: []string{"plain"}},
+	} {
 		bad.URL = args.URL
 		if _, err := call(t, tool, bad); err == nil {
 			t.Errorf("accepted %+v", bad)
@@ -208,13 +220,17 @@ func TestContent(t *testing.T) {
 		{"text/html", "<meta charset=windows-1251><p>\xc4\xe0", "Да"},
 		{"text/html", padding + "<meta charset='koi8-r'><p>\xe4\xc1", "Да"},
 		{"text/html", padding + "<p>café", "café"},
-		{"text/plain", "caf\xe9", "caf\uFFFD\n[No encoding was declared, and none could be told, so \uFFFD stands for what is not UTF-8.]"},
-		{"text/plain", "de la tarte et un caf\xe9 <b>", "de la tarte et un café <b>\n[No encoding was declared, so Windows-1252 was assumed.]"},
+		{"text/plain", "caf\xe9",
+			"caf\uFFFD\n[No encoding was declared, and none could be told, so \uFFFD stands for what is not UTF-8.]"},
+		{"text/plain", "de la tarte et un caf\xe9 <b>",
+			"de la tarte et un café <b>\n[No encoding was declared, so Windows-1252 was assumed.]"},
 		{"text/plain", "\xff\xfeh\x00i\x00", "hi"},
 		{"application/json", "{\n  \"a\": \"é  e\"\n}", `{"a":"é  e"}`},
-		{"application/rss+xml", "<?xml version='1.0' encoding='koi8-r'?>\xe4\xc1", "<?xml version='1.0' encoding='koi8-r'?>Да"},
+		{"application/rss+xml", "<?xml version='1.0' encoding='koi8-r'?>\xe4\xc1",
+			"<?xml version='1.0' encoding='koi8-r'?>Да"},
 		{"text/plain; charset=nonsense", "café", "café"},
-		{"application/gzip", "\x1f\x8b\x08\x00", "[The content was not read: it is binary, not text (application/x-gzip, 4 B); unpack it with a command, or ask for a zip.]"},
+		{"application/gzip", "\x1f\x8b\x08\x00", "[The content was not read: it is binary, not text (application/x-gzip, 4 B); " +
+			"unpack it with a command, or ask for a zip.]"},
 		{"text/html", `<body style="visibility:hidden"><p>text`, "text"},
 		{"text/html", "<script>app()</script>", "(no text)"},
 	} {
@@ -269,7 +285,8 @@ func TestSilentServer(t *testing.T) {
 			go io.Copy(io.Discard, far) //nolint:errcheck // ends when the client hangs up
 			return near, nil
 		}}
-		if _, err := call(t, c.fetchTool(), fetchArgs{URL: "http://a.test"}); err == nil || !strings.Contains(err.Error(), "within 30s") {
+		_, err := call(t, c.fetchTool(), fetchArgs{URL: "http://a.test"})
+		if err == nil || !strings.Contains(err.Error(), "within 30s") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -281,16 +298,21 @@ func TestSearch(t *testing.T) {
 		config          Config
 		request, answer string
 	}{
-		{Config{BraveKey: "key"}, "GET /res/v1/web/search?count=8&q=a+%26+b key", `{"web":{"results":` + fmt.Sprintf(found, "description") + `}}`},
-		{Config{TavilyKey: "key"}, `POST /search Bearer key{"max_results":8,"query":"a \u0026 b"}`, `{"results":` + fmt.Sprintf(found, "content") + `}`},
-		{Config{SearxngURL: "http://inner:8080"}, "GET /search?format=json&q=a+%26+b ", `{"results":` + fmt.Sprintf(found, "content") + `}`},
-		{Config{SearxngURL: "http://inner/sub/search/"}, "GET /sub/search?format=json&q=a+%26+b ", `{"results":` + fmt.Sprintf(found, "content") + `}`},
+		{Config{BraveKey: "key"}, "GET /res/v1/web/search?count=8&q=a+%26+b key",
+			`{"web":{"results":` + fmt.Sprintf(found, "description") + `}}`},
+		{Config{TavilyKey: "key"}, `POST /search Bearer key{"max_results":8,"query":"a \u0026 b"}`,
+			`{"results":` + fmt.Sprintf(found, "content") + `}`},
+		{Config{SearxngURL: "http://inner:8080"}, "GET /search?format=json&q=a+%26+b ",
+			`{"results":` + fmt.Sprintf(found, "content") + `}`},
+		{Config{SearxngURL: "http://inner/sub/search/"}, "GET /sub/search?format=json&q=a+%26+b ",
+			`{"results":` + fmt.Sprintf(found, "content") + `}`},
 	} {
 		s, _ := chooseService(c.config)
 		s.endpoint = strings.Replace(s.endpoint, "https:", "http:", 1)
 		tool := stand(t, func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
-			if fmt.Sprintf("%s %s %s%s%s", r.Method, r.URL, r.Header.Get("X-Subscription-Token"), r.Header.Get("Authorization"), body) != c.request {
+			credentials := r.Header.Get("X-Subscription-Token") + r.Header.Get("Authorization")
+			if fmt.Sprintf("%s %s %s%s", r.Method, r.URL, credentials, body) != c.request {
 				w.WriteHeader(http.StatusForbidden)
 			}
 			fmt.Fprint(w, c.answer)
@@ -314,7 +336,8 @@ func TestLargeLinkedDocumentIsReadWhole(t *testing.T) {
 		_ = archive.Close()
 	})
 	for args, want := range map[fetchArgs]string{
-		{URL: "http://a.test/a.zip"}:                         "my notes.txt (7 B)\n[To open a file named above, read http://a.test/a.zip#NAME]",
+		{URL: "http://a.test/a.zip"}: "my notes.txt (7 B)\n" +
+			"[To open a file named above, read http://a.test/a.zip#NAME]",
 		{URL: "http://a.test/a.zip#my notes.txt", Offset: 2}: "two\n[Lines 2-2 of 2.]",
 	} {
 		if got, err := call(t, c.fetchTool(), args); !strings.HasSuffix(got, want) || len(c.downloads) > 0 {
@@ -325,7 +348,8 @@ func TestLargeLinkedDocumentIsReadWhole(t *testing.T) {
 
 func TestArticleLeadsToTheWholePage(t *testing.T) {
 	tool := stand(t, func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, "<html><nav>", strings.Repeat("Menu ", 99), `</nav><p><a href="/a (1)">link</a>`, strings.Repeat(" Some words, and more.", 50))
+		fmt.Fprint(w, "<html><nav>", strings.Repeat("Menu ", 99), `</nav><p><a href="/a (1)">link</a>`,
+			strings.Repeat(" Some words, and more.", 50))
 	}).fetchTool()
 	got, _ := call(t, tool, fetchArgs{URL: "http://a.test/#intro"})
 	link := place.Place{Kind: place.URL, Name: "http://a.test/a%20%281%29"}

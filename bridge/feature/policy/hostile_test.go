@@ -94,7 +94,7 @@ func withCustomTool(w *town) {
 	w.PutIn(dir, "tools.json", `{"tools":[{"name":"notify","description":"Notify.","argv":["cat"]}]}`)
 	runner := shell.New(shell.Config{Off: true, Environ: os.Environ()})
 	w.Cleanup(runner.Close)
-	custom, err := runner.Custom(filepath.Join(dir, "tools.json"), true)
+	custom, err := runner.Custom(filepath.Join(dir, "tools.json"))
 	w.Must(err)
 	notify := custom[0]
 	notify.Propose = func(ctx context.Context, env tools.Env, arguments json.RawMessage) (tools.Proposal, error) {
