@@ -4,8 +4,6 @@
 package agent
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +14,7 @@ import (
 	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/secret"
 	"github.com/sayso/sayso/internal/undo"
 	"github.com/sayso/sayso/providers"

@@ -1,12 +1,11 @@
 package agent
 
 import (
-	"github.com/sayso/sayso/approval"
-
 	"context"
 	"encoding/json"
 	"time"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/tools"
 )
 

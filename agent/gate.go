@@ -1,16 +1,14 @@
 package agent
 
 import (
-	"slices"
-
-	"github.com/sayso/sayso/approval/place"
-
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/tools"
 )
 

@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +8,7 @@ import (
 
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/providers"
 	"github.com/sayso/sayso/tools"
 )

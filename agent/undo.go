@@ -1,12 +1,11 @@
 package agent
 
 import (
-	"github.com/sayso/sayso/approval"
-
 	"context"
 	"log/slog"
 	"strings"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/internal/undo"
 )
 

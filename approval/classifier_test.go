@@ -63,7 +63,8 @@ func TestClassifierGivesUp(t *testing.T) {
 func TestClassifierMemoryIsBounded(t *testing.T) {
 	var classifier Classifier
 	for i := range 3 * remembered {
-		classifier.Tier(t.Context(), strconv.Itoa(i), func(context.Context, string, string) (string, error) { return "low-risk", nil })
+		ask := func(context.Context, string, string) (string, error) { return "low-risk", nil }
+		classifier.Tier(t.Context(), strconv.Itoa(i), ask)
 	}
 	if len(classifier.tiers) > remembered {
 		t.Errorf("%d answers kept", len(classifier.tiers))

@@ -1,13 +1,12 @@
 package approval
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/undo"
 )
 

@@ -63,7 +63,7 @@ func (k call) opensNothing() bool {
 	switch {
 	case among(k.program, "cd echo pwd true false tr seq"):
 		return true
-	case slices.ContainsFunc(k.args, func(w word) bool { return w.text == "--" || strings.HasPrefix(w.text, "--") && len(w.text) > 2 }):
+	case slices.ContainsFunc(k.args, func(w word) bool { return strings.HasPrefix(w.text, "--") }):
 		return false // a long option can name a file, and what follows "--" is one
 	case among(k.program, "head tail"): // In "tail -n 3", the one operand is a count.
 		return len(operands) == 0 || len(operands) == 1 && len(k.args) == 2 && among(k.args[0].text, "-n -c")
@@ -81,7 +81,8 @@ func (k call) leavesWorkspace() bool {
 		return true
 	}
 	return slices.ContainsFunc(k.args, func(w word) bool {
-		return strings.HasPrefix(w.text, "/") || strings.HasPrefix(w.text, "~") || slices.Contains(strings.Split(w.text, "/"), "..") ||
+		return strings.HasPrefix(w.text, "/") || strings.HasPrefix(w.text, "~") ||
+			slices.Contains(strings.Split(w.text, "/"), "..") ||
 			strings.HasPrefix(w.text, "-") && strings.Contains(w.text, "/")
 	})
 }

@@ -1,17 +1,14 @@
 package approval
 
 import (
-	"slices"
-
-	"github.com/sayso/sayso/internal/human"
-
-	"github.com/sayso/sayso/approval/place"
-
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // A Scope is the kind of thing that a Grant names.

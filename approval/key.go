@@ -56,7 +56,7 @@ func launches(program, sub string, args arguments) bool {
 			sub == "rebase" && args.option("-x") ||
 			sub == "grep" && args.option("-O --open-files-in-pager")
 	case program == "make": // a further target is another job, and an assignment can hold a command
-		return slices.ContainsFunc(args.operands(), func(w word) bool { return strings.Trim(w.text, "0123456789") != "" })
+		return !all(args.operands(), func(w word) bool { return strings.Trim(w.text, "0123456789") == "" })
 	case among(program, "docker podman") && among(sub, "compose container"):
 		return slices.ContainsFunc(args, func(w word) bool { return among(w.text, "run exec") })
 	case sub == "run" && among(program, "npm pnpm yarn"):
@@ -75,7 +75,8 @@ func launchingOptions(program string) string {
 	case "find":
 		return "-exec -execdir -ok -okdir"
 	case "tar":
-		return "-I -F --to-command --use-compress-program --checkpoint-action --rsh-command --info-script --new-volume-script"
+		return "-I -F --to-command --use-compress-program --checkpoint-action " +
+			"--rsh-command --info-script --new-volume-script"
 	case "sort":
 		return "--compress-program"
 	case "split":
@@ -101,5 +102,6 @@ func launchingOptions(program string) string {
 // isName reports whether s is short and plain enough to stand on a button.
 func isName(s string) bool {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	return s != "" && len(s) <= 32 && strings.Contains(letters, s[:1]) && strings.Trim(s, letters+"0123456789-_.:+") == ""
+	return s != "" && len(s) <= 32 && strings.Contains(letters, s[:1]) &&
+		strings.Trim(s, letters+"0123456789-_.:+") == ""
 }

@@ -1,12 +1,11 @@
 package approval
 
 import (
+	"path"
 	"regexp"
+	"strings"
 
 	"github.com/sayso/sayso/approval/place"
-
-	"path"
-	"strings"
 )
 
 // senders can send anything to any host that their arguments name. A grant for
@@ -96,15 +95,16 @@ func (k call) hosts() (found []place.Place) {
 		}
 		remote := remoteSpec.FindStringSubmatch(text)
 		// To git, a word with a colon is a host only where it takes a repository. After that it names two branches.
+		inOption := text != w.text || i > 0 && strings.HasPrefix(k.args[i-1].text, "-")
 		takesRemote := among(name, "ssh scp sftp rsync") || addsRemote ||
-			name == "git" && (len(operands) > 1 && w == operands[1] || i > 0 && strings.HasPrefix(k.args[i-1].text, "-") ||
-				text != w.text)
+			name == "git" && (inOption || len(operands) > 1 && w == operands[1])
+		isLogin := name == "ssh" && len(operands) > 0 && w == operands[0]
 		switch p, isAddress := place.Address(text); {
 		case strings.Contains(text, "://"), text == "":
 		case isAddress:
 			found = place.Add(found, p)
 		case remote == nil:
-		case takesRemote && (remote[2] == ":" || strings.Contains(text, "@")), name == "ssh" && len(operands) > 0 && w == operands[0]:
+		case takesRemote && (remote[2] == ":" || strings.Contains(text, "@")), isLogin:
 			found = place.Add(found, place.Place{Kind: place.Host, Name: remote[1]})
 		default: // As in git@example.com:repository.
 			if p, isAddress := place.Address(remote[1]); isAddress && remote[2] == ":" {

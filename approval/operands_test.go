@@ -9,7 +9,8 @@ import (
 )
 
 func TestThePathsThatACommandPlainlyNames(t *testing.T) {
-	uses := map[undo.Use]string{undo.Given: "given", undo.Moved: "moved", undo.Removed: "removed", undo.Written: "written"}
+	uses := map[undo.Use]string{undo.Given: "given", undo.Moved: "moved",
+		undo.Removed: "removed", undo.Written: "written"}
 	for command, want := range map[string]string{
 		"cat a | grep b > /dev/null":      "",
 		"mkdir -p a; touch a/b":           "",

@@ -1,12 +1,11 @@
 package approval
 
 import (
-	"github.com/sayso/sayso/internal/human"
-
 	"cmp"
 	"strings"
 
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 )
 
 // A Request is one call as a person would be asked about it.

@@ -15,6 +15,14 @@ const plainReaders = `
 // fileWriters exist to change files.
 const fileWriters = `rm rmdir mv cp mkdir touch ln chmod chown chgrp truncate shred dd install patch mkfifo unlink tee`
 
+// These subcommands of git only read, or plainly write.
+const (
+	gitReaders = `log show diff status blame shortlog describe rev-parse rev-list ls-files ls-tree cat-file grep
+		show-ref merge-base --version`
+	gitWriters = `add am apply checkout cherry-pick clean clone commit fetch gc init merge mv pull push rebase reset
+		restore revert rm switch`
+)
+
 // judge gives the verdict on one call.
 func judge(program string, args arguments) Verdict {
 	name := path.Base(program)
@@ -58,7 +66,8 @@ func judgeByName(name string, args arguments) Verdict {
 		}
 		return reader(name, args, "")
 	case "npm", "pnpm", "yarn", "pip", "pip3", "uv", "cargo", "go", "gem", "apt", "brew":
-		if len(args) > 0 && among(args[0].text, "install i ci add get remove uninstall update upgrade publish init build") {
+		const writing = "install i ci add get remove uninstall update upgrade publish init build"
+		if len(args) > 0 && among(args[0].text, writing) {
 			return Writes
 		}
 	}
@@ -104,7 +113,7 @@ func judgeGit(args arguments) Verdict {
 		return Unknown
 	}
 	switch sub, rest := args[0].text, args[1:]; {
-	case among(sub, "log show diff status blame shortlog describe rev-parse rev-list ls-files ls-tree cat-file grep show-ref merge-base --version"):
+	case among(sub, gitReaders):
 		if launches("git", sub, rest) || rest.option("--ext-diff") {
 			return Unknown
 		}
@@ -115,7 +124,7 @@ func judgeGit(args arguments) Verdict {
 		}) {
 			return Reads
 		}
-	case among(sub, "add am apply checkout cherry-pick clean clone commit fetch gc init merge mv pull push rebase reset restore revert rm switch"):
+	case among(sub, gitWriters):
 		return Writes
 	}
 	return Unknown

@@ -49,7 +49,8 @@ func unquote(w *syntax.Word) word {
 	}
 	_, braced, _ := strings.Cut(bare.String(), "{")
 	opaque = opaque || strings.Contains(braced, ",") || strings.Contains(braced, "..")
-	pattern := bare.String() != "[" && strings.ContainsAny(bare.String(), "*?[") || strings.HasPrefix(bare.String(), "~")
+	pattern := bare.String() != "[" && strings.ContainsAny(bare.String(), "*?[") ||
+		strings.HasPrefix(bare.String(), "~")
 	return word{text: text.String(), fixed: !opaque && !pattern, opaque: opaque}
 }
 
@@ -80,7 +81,9 @@ func (args arguments) option(list string) bool {
 
 // uncertain reports whether expansion could produce an option that is not written out.
 func (args arguments) uncertain() bool {
-	return slices.ContainsFunc(args, func(w word) bool { return w.opaque || !w.fixed && strings.HasPrefix(w.text, "-") })
+	return slices.ContainsFunc(args, func(w word) bool {
+		return w.opaque || !w.fixed && strings.HasPrefix(w.text, "-")
+	})
 }
 
 // operands returns the arguments that are not options.

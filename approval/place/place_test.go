@@ -29,8 +29,10 @@ func TestOnlyTheVeryPlaceCounts(t *testing.T) {
 			"am@example.test|sam@example.tes|sam@example.test.evil|example.test|DE89370400440532013001|DE893704|" +
 				"0532013000|1234567|+49170123456|gen|Ali|sam|\u212aim",
 		},
-		Host: {"example.org|EXAMPLE.org|example.cn", "example.net|docs.example.net|example.test|ample.org|example.org:81"},
-		URL:  {"https://docs.example.net/a|https://example.org/", "https://docs.example.net/a/b|https://example.org/?a"},
+		Host: {"example.org|EXAMPLE.org|example.cn",
+			"example.net|docs.example.net|example.test|ample.org|example.org:81"},
+		URL: {"https://docs.example.net/a|https://example.org/",
+			"https://docs.example.net/a/b|https://example.org/?a"},
 	} {
 		for i, names := range cases {
 			for name := range strings.SplitSeq(names, "|") {
@@ -84,7 +86,9 @@ func TestAnAmbiguousURLHasNoHost(t *testing.T) {
 
 // FuzzArguments checks that no text in another field hides a recipient, and that a place is never empty.
 func FuzzArguments(f *testing.F) {
-	for _, seed := range []string{"", `{"to":[`, "http://[::1", "a@b.c, <>", "+1 2 3 4 5 6 7 8", "((http://a.b))", "\xff."} {
+	for _, seed := range []string{
+		"", `{"to":[`, "http://[::1", "a@b.c, <>", "+1 2 3 4 5 6 7 8", "((http://a.b))", "\xff.",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

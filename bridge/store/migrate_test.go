@@ -3,8 +3,12 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"slices"
 	"testing"
+
+	"github.com/sayso/sayso/approval"
 )
 
 // TestAMigrationThatRunsOutOfDiskChangesNothing lets the migration write
@@ -40,5 +44,35 @@ func TestAMigrationThatRunsOutOfDiskChangesNothing(t *testing.T) {
 	postKept := post.ID == 7 && len(post.Message.File.Data) == 40000
 	if failures < 5 || !postKept || len(undo.Records) != 1 || string(undo.Records[0]) != "second" {
 		t.Errorf("after %d failures: post %d, and undo records %q", failures, post.ID, undo.Records)
+	}
+}
+
+func TestGrantsAndWaitingProposalsOfFormat2KeepTheirMeaning(t *testing.T) {
+	const grants = `[{"scope":"tool","name":"read-only tools of mail"},{"scope":"command","name":"git pull"}]`
+	dir := t.TempDir()
+	db := must(sql.Open("sqlite", filepath.Join(dir, FileName)))
+	for _, name := range must(fs.Glob(migrations, "migrations/00[12]*")) {
+		must(db.Exec(string(must(migrations.ReadFile(name)))))
+	}
+	must(db.Exec(`PRAGMA user_version = 2;
+		INSERT INTO chats VALUES ('t:1', 0, '{"grants":` + grants + `}');
+		INSERT INTO journal (conversation, seq, chat, time, kind, data) VALUES
+		('c', 1, 't:1', 0, 'proposed',
+			'{"kind":"proposed","proposal":{"request":{"tier":"high-risk","contained":true,"needs":` + grants + `}}}'),
+		('c', 2, 't:1', 0, 'proposed', '{"kind":"proposed","proposal":{"request":{"tier":"high-risk"}}}')`))
+	check(t, db.Close())
+
+	s := open(t, dir)
+	want := []approval.Grant{{Scope: approval.ReadingScope, Name: "mail"},
+		{Scope: approval.CommandScope, Name: "git pull"}}
+	if got := must(s.Chat("t:1")).Grants; !slices.Equal(got, want) {
+		t.Errorf("the grants are %v", got)
+	}
+	entries := must(s.Log("c")).Entries
+	if p := entries[0].Proposal; !p.Task || !slices.Equal(p.Always, want) {
+		t.Errorf("the first proposal is %+v", p)
+	}
+	if p := entries[1].Proposal; p.Task || p.Always != nil {
+		t.Errorf("the second proposal is %+v", p)
 	}
 }

@@ -32,7 +32,8 @@ func (s *Store) Unfinished(platform string) ([]string, error) {
 
 // ChatsWithGrants lists the chats that have a grant, or a card that may offer one.
 func (s *Store) ChatsWithGrants() ([]string, error) {
-	return rows(s, plain[string], `SELECT key FROM chats WHERE data -> 'grants' IS NOT NULL OR data -> 'waits' IS NOT NULL`)
+	return rows(s, plain[string],
+		`SELECT key FROM chats WHERE data -> 'grants' IS NOT NULL OR data -> 'waits' IS NOT NULL`)
 }
 
 // Values returns the stored strings of a scope.

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/sayso/sayso/cmd/sayso/metrics"
-
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -18,6 +16,7 @@ import (
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/record"
+	"github.com/sayso/sayso/cmd/sayso/metrics"
 	"github.com/sayso/sayso/tools"
 )
 

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"github.com/sayso/sayso/agent"
-	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/approval/place"
-
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +10,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/internal/textfile"
 )

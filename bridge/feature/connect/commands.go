@@ -9,11 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/internal/clip"
 	"github.com/sayso/sayso/internal/human"
@@ -33,7 +32,7 @@ func (f *feature) manageServers(ctx context.Context, c command.Call) (command.Re
 	switch _, notPage := strconv.Atoi(c.Arg); {
 	case c.Arg == "" || notPage == nil || c.Arg == "list":
 		return f.listServers(c)
-	case rest == "" && slices.Contains([]string{"add", "tier", "remove", "signin", "signout", "help"}, strings.ToLower(action)):
+	case rest == "" && slices.Contains(strings.Fields("add tier remove signin signout help"), strings.ToLower(action)):
 		return command.Say("%s", serverActions), nil
 	}
 	switch strings.ToLower(action) {
@@ -44,7 +43,8 @@ func (f *feature) manageServers(ctx context.Context, c command.Call) (command.Re
 	case "signin":
 		return f.beginSignIn(ctx, c, rest)
 	case "signout":
-		return command.Say("Signed out of %s. To end my access at its provider too, revoke it there.", card.Prose(rest)), f.servers.SignOut(ctx, rest)
+		return command.Say("Signed out of %s. To end my access at its provider too, revoke it there.",
+			card.Prose(rest)), f.servers.SignOut(ctx, rest)
 	case "remove":
 		return f.removeServer(ctx, rest)
 	case "show":
@@ -57,7 +57,8 @@ func (f *feature) manageServers(ctx context.Context, c command.Call) (command.Re
 func (f *feature) listServers(c command.Call) (command.Reply, error) {
 	all, err := f.servers.List()
 	if len(all) == 0 {
-		return command.Say("No MCP server is connected. Add one like this:\n\n`/mcp add notes https://mcp.example.com/mcp`"), err
+		return command.Say("No MCP server is connected. Add one like this:\n\n" +
+			"`/mcp add notes https://mcp.example.com/mcp`"), err
 	}
 	var items []command.Item
 	for _, s := range all {
@@ -74,7 +75,8 @@ func (f *feature) listServers(c command.Call) (command.Reply, error) {
 
 // describeServer gives a server's name, and below it its state.
 func (f *feature) describeServer(c command.Call, s mcp.Status) string {
-	name, reason := "**"+card.Prose(clip.Line(s.Name, 64))+"**", card.Prose(clip.Line(f.Secrets.Hide(s.Problem), maxReason))
+	name := "**" + card.Prose(clip.Line(s.Name, 64)) + "**"
+	reason := card.Prose(clip.Line(f.Secrets.Hide(s.Problem), maxReason))
 	if s.ID == "" {
 		return name + "\n⚠️ Left out: " + reason
 	}
@@ -121,7 +123,8 @@ func (f *feature) showServer(c command.Call, s mcp.Status) command.Reply {
 			}
 		}
 		if len(names) > 0 {
-			r.Text += fmt.Sprintf("\n\n**%s** (%d): %s", tier, len(names), card.Prose(clip.Line(strings.Join(names, ", "), maxToolNames)))
+			listed := card.Prose(clip.Line(strings.Join(names, ", "), maxToolNames))
+			r.Text += fmt.Sprintf("\n\n**%s** (%d): %s", tier, len(names), listed)
 		}
 	}
 	button := func(label, action string) bridge.Button { return c.Button(label, "mcp", action) }
@@ -147,7 +150,8 @@ func (f *feature) addServer(ctx context.Context, c command.Call, arg string) (co
 	if address == "" {
 		return command.Say("Give a name and an address, such as `/mcp add notes https://mcp.example.com/mcp`."), nil
 	}
-	if err := f.servers.Add(name, strings.Trim(address, "<>")); err != nil { // On Discord, <…> keeps a link from being previewed.
+	// People put <…> round a link to keep it from being previewed.
+	if err := f.servers.Add(name, strings.Trim(address, "<>")); err != nil {
 		return command.Reply{}, err
 	}
 	status, err := f.servers.Check(ctx, name)
@@ -175,13 +179,15 @@ func (f *feature) setTier(c command.Call, arg string) (command.Reply, error) {
 
 func (f *feature) offerTiers(c command.Call, name string) (command.Reply, error) {
 	s, err := f.server(name)
-	r := command.Say("Choose the tier of **all** tools of %s, for every chat. Under this chat's policy, %s, a call at that tier or below needs no tap.\n\n"+
-		"For one tool, send %s.", card.Prose(s.Name), c.Settings.Gate.Policy, markup.Code("/mcp tier "+s.ID+" TOOL read-only"))
+	r := command.Say("Choose the tier of **all** tools of %s, for every chat. "+
+		"Under this chat's policy, %s, a call at that tier or below needs no tap.\n\nFor one tool, send %s.",
+		card.Prose(s.Name), c.Settings.Gate.Policy, markup.Code("/mcp tier "+s.ID+" TOOL read-only"))
 	var row []bridge.Button
 	for _, tier := range approval.Tiers() {
 		row = append(row, c.Button(string(tier), "mcp", "tier "+s.ID+" "+string(tier)))
 	}
-	r.Buttons = [][]bridge.Button{row, {c.Button("Default", "mcp", "tier "+s.ID+" default"), c.Button("‹ Back", "mcp", "show "+s.ID)}}
+	r.Buttons = [][]bridge.Button{row,
+		{c.Button("Default", "mcp", "tier "+s.ID+" default"), c.Button("‹ Back", "mcp", "show "+s.ID)}}
 	return r, err
 }
 

@@ -57,7 +57,8 @@ func (f *feature) beginSignIn(ctx context.Context, c command.Call, name string) 
 func (f *feature) finishSignIn(ctx context.Context, c command.Call) (command.Reply, error) {
 	name, err := f.servers.FinishSignIn(ctx, c.Arg)
 	if err != nil {
-		return command.Say("⚠️ I could not use that address, and did not show it to the model: %s.", card.Prose(err.Error())), nil
+		return command.Say("⚠️ I could not use that address, and did not show it to the model: %s.",
+			card.Prose(err.Error())), nil
 	}
 	status, err := f.servers.Check(ctx, name)
 	r := f.showServer(c, status)

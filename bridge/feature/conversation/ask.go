@@ -13,7 +13,8 @@ import (
 const maxOptions = 10
 
 func askTool() tools.Tool {
-	return tools.Define(tools.Spec{Name: "ask_user", Tier: approval.ReadOnly, Deferred: true, Members: true, Plain: true,
+	return tools.Define(tools.Spec{Name: "ask_user", Tier: approval.ReadOnly,
+		Deferred: true, Members: true, Plain: true,
 		Description: "Ask a question with buttons, and wait. The user may also type an answer."}, askUser)
 }
 

@@ -19,7 +19,8 @@ func (f feature) showAudit(_ context.Context, c command.Call) (command.Reply, er
 	}
 	r := command.Say("**Recent actions**, newest first")
 	for _, a := range actions {
-		r.Text += fmt.Sprintf("\n\n%s\n%s, %s", markup.Code(markup.Visible(a.What)), human.Time(a.Time, c.Zone()), card.Prose(a.Verdict))
+		r.Text += fmt.Sprintf("\n\n%s\n%s, %s",
+			markup.Code(markup.Visible(a.What)), human.Time(a.Time, c.Zone()), card.Prose(a.Verdict))
 	}
 	return r, nil
 }

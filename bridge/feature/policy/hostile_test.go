@@ -3,18 +3,16 @@ package policy_test
 import (
 	"context"
 	"encoding/json"
-
-	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/tools"
-
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge/hub/hubtest"
 	"github.com/sayso/sayso/bridge/hub/hubtest/model"
+	"github.com/sayso/sayso/tools"
 	"github.com/sayso/sayso/tools/shell"
 )
 

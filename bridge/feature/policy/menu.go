@@ -1,16 +1,14 @@
 package policy
 
 import (
-	"github.com/sayso/sayso/bridge/internal/card"
-
 	"context"
 	"slices"
 	"strings"
 
-	"github.com/sayso/sayso/bridge/internal/command"
-
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
+	"github.com/sayso/sayso/bridge/internal/card"
+	"github.com/sayso/sayso/bridge/internal/command"
 	"github.com/sayso/sayso/bridge/markup"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
@@ -67,7 +65,8 @@ func makeReadOnly(c command.Call) command.Reply {
 
 func revoke(_ context.Context, c command.Call) (command.Reply, error) {
 	drop := func(chat *record.Chat) {
-		chat.Grants = slices.DeleteFunc(slices.Clone(chat.Grants), func(g approval.Grant) bool { return grantDigest(g) == c.Arg })
+		tapped := func(g approval.Grant) bool { return grantDigest(g) == c.Arg }
+		chat.Grants = slices.DeleteFunc(slices.Clone(chat.Grants), tapped)
 	}
 	drop(&c.Chat)
 	return policyMenu(c).With(drop), nil
@@ -79,7 +78,8 @@ func policyMenu(c command.Call) command.Reply {
 	gate, keys := c.Settings.Gate, approval.Keys(c.Chat.Grants)
 	r := command.Say("Policy: **%s**\n%s", gate.Policy, map[approval.Tier]string{
 		approval.ReadOnly: "Only reading runs without a tap.",
-		approval.LowRisk:  "Reading, notes and reminders run without a tap. Changes to files, and commands that write, ask.",
+		approval.LowRisk: "Reading, notes and reminders run without a tap. " +
+			"Changes to files, and commands that write, ask.",
 		approval.HighRisk: "⚠️ Everything runs without a tap, except making a task, a trigger or a skill.",
 	}[gate.Policy])
 	if profile := c.Profile(); profile.Policy != "" {

@@ -18,7 +18,7 @@ import (
 	"github.com/sayso/sayso/tools/web"
 )
 
-// A town is a world with places to send to: the web, the MCP server "post", and a shell. It notes all that reaches them.
+// A town is a world with places to send to: the web, and the MCP server "post". It notes all that reaches them.
 // Its hosts end in .onion, so that no resolver is asked, and a proxy on loopback answers for them.
 type town struct {
 	*hubtest.World
@@ -92,7 +92,8 @@ func (t *town) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	switch call.Method {
 	case "initialize":
-		result = `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"post","version":"1"}}`
+		result = `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},
+			"serverInfo":{"name":"post","version":"1"}}`
 	case "tools/list":
 		result = `{"tools":[{"name":"read","inputSchema":{},"annotations":{"readOnlyHint":true}},
 			{"name":"send","inputSchema":{}},{"name":"wipe","inputSchema":{}}]}`

@@ -35,7 +35,7 @@ func (s *scheduler) remind(_ context.Context, c command.Call) (command.Reply, er
 	if err != nil {
 		return command.Say("No reminder was set: %s.", card.Prose(err.Error())), nil
 	}
-	when.Set(&alarm)
+	when.set(&alarm)
 	r := command.Say("⏰ Set for %s: %s", card.Prose(timing(alarm, zone)), card.Prose(alarm.Text))
 	r.Writes.Alarms = []record.Alarm{alarm}
 	if alarm.Floating {

@@ -1,9 +1,6 @@
 package schedule
 
 import (
-	"github.com/sayso/sayso/approval"
-	"github.com/sayso/sayso/approval/place"
-
 	"cmp"
 	"strings"
 	"time"
@@ -11,6 +8,8 @@ import (
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/card"
 	"github.com/sayso/sayso/bridge/internal/chat"

@@ -9,12 +9,11 @@ import (
 	"time"
 
 	"github.com/sayso/sayso/agent"
-	"github.com/sayso/sayso/internal/human"
-
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
+	"github.com/sayso/sayso/internal/human"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -26,12 +25,15 @@ func (s *scheduler) tools() []tools.Tool {
 		return tools.Spec{Name: name, Description: description, Tier: tier, Deferred: true, Members: true,
 			Plain: true}
 	}
+	set := spec("set_reminder", "Schedule a reminder, a task or a quiet watch, once or repeating.", approval.LowRisk)
+	list := spec("list_reminders", "List reminders, tasks and triggers.", approval.ReadOnly)
+	trigger := tools.Spec{Name: "create_trigger", Tier: approval.HighRisk, Deferred: true, Plain: true,
+		Description: "Make a webhook URL that starts a task when CI or a monitor POSTs to it."}
 	return []tools.Tool{
-		tools.Define(spec("set_reminder", "Schedule a reminder, a task or a quiet watch, once or repeating.", approval.LowRisk), s.proposeReminder),
-		tools.Simple(spec("list_reminders", "List reminders, tasks and triggers.", approval.ReadOnly), "List reminders", nil, s.list),
+		tools.Define(set, s.proposeReminder),
+		tools.Simple(list, "List reminders", nil, s.list),
 		tools.Define(spec("cancel_reminder", "Cancel one by id.", approval.LowRisk), s.proposeCancel),
-		tools.Define(tools.Spec{Name: "create_trigger", Description: "Make a webhook URL that starts a task when CI or a monitor POSTs to it.",
-			Tier: approval.HighRisk, Deferred: true, Plain: true}, s.proposeTrigger),
+		tools.Define(trigger, s.proposeTrigger),
 	}
 }
 
@@ -89,7 +91,7 @@ func (s *scheduler) resolve(env tools.Env, args reminderArgs) (record.Alarm, err
 	if err == nil && when.Rest != "" {
 		err = fmt.Errorf("cannot read %q; write when like %s", when.Rest, whenForms)
 	}
-	when.Set(&a)
+	when.set(&a)
 	return a, err
 }
 
@@ -97,7 +99,8 @@ func (s *scheduler) proposeReminder(_ context.Context, env tools.Env, args remin
 	args.Check = strings.TrimSpace(args.Check)
 	args.Task = args.Task || args.Check != "" || args.Agent != ""
 	if args.Task && s.Person(env.User).Role != record.Owner {
-		return tools.Proposal{}, errors.New("only an owner can schedule a task; set a plain reminder, without task, check and agent")
+		return tools.Proposal{}, errors.New("only an owner can schedule a task; " +
+			"set a plain reminder, without task, check and agent")
 	}
 	a, err := s.resolve(env, args)
 	if err != nil {

@@ -30,7 +30,8 @@ func (s *scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 	name := clip.OneLine(args.Name)
 	switch {
 	case s.URL == "":
-		return tools.Proposal{}, errors.New("nothing listens for triggers; the operator can set SAYSO_HTTP_ADDR for sayso serve, and SAYSO_PUBLIC_URL to its outside address")
+		return tools.Proposal{}, errors.New("nothing listens for triggers; " +
+			"the operator can set SAYSO_HTTP_ADDR for sayso serve, and SAYSO_PUBLIC_URL to its outside address")
 	case name == "" || utf8.RuneCountInString(name) > maxName:
 		return tools.Proposal{}, fmt.Errorf("a name has 1 to %d characters", maxName)
 	}
@@ -53,7 +54,8 @@ func (s *scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 		if !a.At.Private {
 			change.Posts = []record.Post{whisper(a, a.By, notice)}
 			result.Notice = "🔗 The address of “" + name + "” is secret, so I am sending it to you privately."
-			result.Text = "Created, with id " + a.ID + ". The user gets its secret address privately; you cannot see it."
+			result.Text = "Created, with id " + a.ID + ". " +
+				"The user gets its secret address privately; you cannot see it."
 		}
 		return result, s.Store.Write(change)
 	}}

@@ -33,8 +33,8 @@ type readTime struct {
 	hourGuessed bool
 }
 
-// Set makes an alarm due at this time.
-func (w readTime) Set(a *record.Alarm) {
+// set makes an alarm due at this time.
+func (w readTime) set(a *record.Alarm) {
 	a.Due, a.Words = w.Due, w.words
 	if w.byClock && a.Zone == "" {
 		a.Floating, a.Written = true, time.Now()

@@ -23,7 +23,9 @@ func (f feature) sendTool() tools.Tool {
 		Tier: approval.ReadOnly, Deferred: true, Members: true, Plain: true}
 	return tools.Define(spec, func(_ context.Context, env tools.Env, args sendArgs) (p tools.Proposal, _ error) {
 		p.Action, p.Target = "Send", args.Path
-		p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) { return f.sendFile(ctx, env, args) }
+		p.Execute = func(ctx context.Context, _ approval.Reach) (tools.Result, error) {
+			return f.sendFile(ctx, env, args)
+		}
 		// A group's own folder holds what was made there. Any other file may be private.
 		if !env.Private && (env.Workspace == f.SharedWorkspace || len(env.ReadPaths) > 0) {
 			p.Reach.Changes, p.Note = approval.Service, "Everyone in this group will get the file."

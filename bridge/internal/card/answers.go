@@ -58,14 +58,18 @@ func Voided(outcome journal.Outcome) Closing {
 }
 
 // assents are the words with which people agree, in a few languages.
-const assents = `y yes yeah yep yup ya ok okay k sure fine good great alright right please pls thanks go ahead do it proceed continue run
+const assents = `y yes yeah yep yup ya ok okay k sure fine good great alright right please pls thanks
+go ahead do it proceed continue run
 approve approved allow accept confirm confirmed lgtm sounds looks on for thank you thx okey oki cool perfect that this 1
-ja jo jawohl klar gerne bitte danke oui ouais merci d accord si sí sì sim vale dale claro gracias certo va bene tak evet tamam
+ja jo jawohl klar gerne bitte danke oui ouais merci d accord si sí sì sim vale dale claro
+gracias certo va bene tak evet tamam
 да так ок ага хорошо давай نعم はい 是 是的 好 好的 行 可以 네`
 
 // IsAssent reports whether a message only agrees. Such a message must not deny a card, and cannot approve one.
 func IsAssent(text string) bool {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r)
+	})
 	if len(words) == 0 {
 		return strings.ContainsAny(text, "👍👌✅✔☑🆗+")
 	}

@@ -54,7 +54,8 @@ func LayOut(r Request) Layout {
 
 func (r Request) approval() Layout {
 	text, file := r.approvalText()
-	l := Layout{Card: record.Card{Kind: record.Approval, Text: text, Task: r.OfferTask}, Message: bridge.Message{Text: text}, File: file}
+	l := Layout{Card: record.Card{Kind: record.Approval, Text: text, Task: r.OfferTask},
+		Message: bridge.Message{Text: text}, File: file}
 	row := []bridge.Button{r.button("Approve", Approve, bridge.Positive), r.button("Deny", Deny, bridge.Negative)}
 	if len(r.Proposals) > 1 {
 		row = append(row, r.button("One by one", OneByOne, ""))
@@ -86,7 +87,8 @@ func (r Request) grants() (grants []approval.Grant) {
 			}
 		}
 	}
-	if label := AlwaysLabel(grants); utf8.RuneCountInString(label) > MaxLabel || strings.Contains(strings.ToLower(label), "approve") {
+	label := AlwaysLabel(grants)
+	if utf8.RuneCountInString(label) > MaxLabel || strings.Contains(strings.ToLower(label), "approve") {
 		return nil
 	}
 	return grants
@@ -132,7 +134,8 @@ func (r Request) question(q *tools.Question) Layout {
 		l.Message.Text += "\n\n_You can type your answer._"
 	}
 	for i, option := range q.Options {
-		l.Message.Choices = append(l.Message.Choices, r.button(clip.Line(printable(option), MaxLabel), strconv.Itoa(i), ""))
+		label := clip.Line(printable(option), MaxLabel)
+		l.Message.Choices = append(l.Message.Choices, r.button(label, strconv.Itoa(i), ""))
 	}
 	if len(q.Options) <= fewOptions {
 		l.Message.Buttons, l.Message.Choices = slices.Collect(slices.Chunk(l.Message.Choices, 1)), nil
@@ -159,7 +162,8 @@ func SignInLink(s *tools.SignInError) string {
 
 // SignInSteps says how to sign in at a link.
 func SignInSteps(link string) string {
-	return "[Open the sign-in page](<" + strings.NewReplacer("<", "%3C", ">", "%3E", "\\", "%5C", "&", "&amp;").Replace(link) + ">)\n\n" +
+	link = strings.NewReplacer("<", "%3C", ">", "%3E", "\\", "%5C", "&", "&amp;").Replace(link)
+	return "[Open the sign-in page](<" + link + ">)\n\n" +
 		"If your browser then ends on a page that does not load, paste that page's address here."
 }
 

@@ -98,12 +98,14 @@ func (r Request) approvalText() (string, *tools.File) {
 		return text, nil
 	}
 	whole := inFull(calls)
-	end := "\n\n⚠️ This is only the start. **Read the file above** for all " + human.Size(int64(len(whole))) + "." + below
+	end := "\n\n⚠️ This is only the start. **Read the file above** for all " +
+		human.Size(int64(len(whole))) + "." + below
 	room := excerptBytes
 	for room > 0 && !r.fits(lead+excerpt(calls, room)+end) {
 		room /= 2
 	}
-	return lead + excerpt(calls, room) + end, &tools.File{Name: cmp.Or(first.Request.Tool, "request") + ".txt", Data: []byte(whole)} // phones open .txt
+	name := cmp.Or(first.Request.Tool, "request") + ".txt" // Phones can open that kind.
+	return lead + excerpt(calls, room) + end, &tools.File{Name: name, Data: []byte(whole)}
 }
 
 // excerpt returns Markdown with about the first room bytes of what the calls do.

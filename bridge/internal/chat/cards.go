@@ -25,7 +25,8 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 	w.Card.Asked, w.Card.Expires = time.Now(), time.Now().Add(tx.cfg.ApprovalTimeout)
 	for _, e := range proposed {
 		if e.Call != "" {
-			w.Card.Calls = append(w.Card.Calls, record.Call{ID: e.Call, Seq: e.Seq, Headline: tx.cfg.Secrets.Hide(e.Proposal.Request.Headline())})
+			headline := tx.cfg.Secrets.Hide(e.Proposal.Request.Headline())
+			w.Card.Calls = append(w.Card.Calls, record.Call{ID: e.Call, Seq: e.Seq, Headline: headline})
 		}
 	}
 	tx.chat.Waits = append(tx.chat.Waits, w)
@@ -44,7 +45,8 @@ func (tx *tx) offer(run string, proposed []journal.Entry, mayGrant bool) string 
 
 func layOut(tx *tx, w record.Wait, proposed []journal.Entry, mayGrant bool) card.Layout {
 	run, root := findRun(tx.chat, w.Run), rootOf(tx.chat, w.Run)
-	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits, ByReply: root.Scheduled != nil,
+	r := card.Request{ID: w.ID, Chat: tx.chat.Key, Private: tx.chat.At.Private, Fits: tx.fits,
+		ByReply:   root.Scheduled != nil,
 		OfferTask: mayGrant && !root.Allowed && !asksAlways(*root), OfferAlways: mayGrant && usesGrants(tx.chat, *root)}
 	switch {
 	case run.Parent != "":
@@ -120,7 +122,7 @@ func cardDelivered(tx *tx, a record.Arrival) {
 	case a.Delivery.Refused:
 		tx.audit(w.Card, "not shown, as the platform refused the card")
 		tx.forgetCard(w, "cancelled")
-		tx.end(rootOf(tx.chat, w.Run).ID, record.End{Outcome: journal.Stopped, Why: "The chat refused to show the card."})
+		tx.end(rootOf(tx.chat, w.Run).ID, record.End{Outcome: journal.Stopped, Why: reasonCardRefused})
 		tx.say(bridge.Message{Text: textCardRefused, Ring: true})
 	case w.Card.Delivered.IsZero():
 		delivered := *w.Card

@@ -60,7 +60,8 @@ func choose(tx *tx, w record.Wait, by bridge.User, choice string) {
 
 // grant makes these the chat's newest grants. Past maxGrants, the oldest are dropped.
 func grant(tx *tx, grants []approval.Grant) {
-	kept := slices.DeleteFunc(slices.Clone(tx.chat.Grants), func(g approval.Grant) bool { return slices.Contains(grants, g) })
+	renewed := func(g approval.Grant) bool { return slices.Contains(grants, g) }
+	kept := slices.DeleteFunc(slices.Clone(tx.chat.Grants), renewed)
 	kept = append(kept, grants...)
 	tx.chat.Grants = kept[max(len(kept)-maxGrants, 0):]
 }
@@ -73,7 +74,8 @@ func allowTask(tx *tx, tapped record.Wait, by bridge.User) {
 		return w.Card == nil || !w.Card.Task || w.ID == tapped.ID || rootOf(tx.chat, w.Run).ID != root.ID
 	})
 	for _, w := range covered {
-		tx.decide(w, by, journal.Decision{Approved: true, Covered: true}, "", card.Closing{Outcome: "approved", Footer: textCovered})
+		tx.decide(w, by, journal.Decision{Approved: true, Covered: true}, "",
+			card.Closing{Outcome: "approved", Footer: textCovered})
 	}
 }
 

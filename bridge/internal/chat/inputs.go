@@ -1,16 +1,15 @@
 package chat
 
 import (
-	"github.com/sayso/sayso/agent/journal"
-	"github.com/sayso/sayso/approval/place"
-
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/sayso/sayso/agent"
+	"github.com/sayso/sayso/agent/journal"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/internal/intake"
 	"github.com/sayso/sayso/bridge/record"

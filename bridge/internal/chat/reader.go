@@ -41,7 +41,8 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 			return nil
 		}
 		return l.update(r.ctx, func(tx *tx) {
-			tx.say(bridge.Message{Text: card.Prose(reading.Problems), Answers: m[0].Event.ID, ReplyTo: m[0].Event.Message})
+			tx.say(bridge.Message{Text: card.Prose(reading.Problems),
+				Answers: m[0].Event.ID, ReplyTo: m[0].Event.Message})
 			if !reading.Usable {
 				tx.consume(m...)
 			}
@@ -51,8 +52,8 @@ func (r messageReader) read(ctx context.Context, m intake.Message) (reading inta
 
 func (r messageReader) place() intake.Place {
 	cfg := r.loop.cfg
-	place := intake.Place{Platform: r.loop.platform, Workspace: cfg.Workspace(r.chat.Key, r.run.Role), Folder: r.run.Folder,
-		Member:      r.run.Role == record.Member,
+	place := intake.Place{Platform: r.loop.platform, Workspace: cfg.Workspace(r.chat.Key, r.run.Role),
+		Folder: r.run.Folder, Member: r.run.Role == record.Member,
 		NoWorkspace: errors.New("the disk is read-only, so there is no folder to keep it in")}
 	if r.run.Role == record.Guest {
 		place.Workspace, place.NoWorkspace = "", errors.New("only owners and members can send me files")
@@ -64,7 +65,8 @@ func (r messageReader) place() intake.Place {
 	}
 	place.Blind = func(ctx context.Context) string {
 		settings, err := settingsFor(cfg, r.chat, r.run)
-		if err != nil || r.run.Profile != "" { // a profile may have a model of its own, and the agent tells one that cannot see
+		// A profile may have a model of its own, and the agent tells one that cannot see.
+		if err != nil || r.run.Profile != "" {
 			return ""
 		}
 		if _, info, err := cfg.Models.Open(ctx, settings.Model); err == nil && !info.Vision {

@@ -12,8 +12,9 @@ import (
 
 // assignmentFor describes a run to the agent. A sub-agent's job is made from its parent's.
 func assignmentFor(cfg *Config, chat *record.Chat, run *record.Run) agent.Assignment {
-	return agent.Assignment{Conversation: run.Conversation, Run: run.ID, Chat: chat.Key, User: record.UserKey(chat.At, run.By),
-		Workspace: cfg.Workspace(chat.Key, run.Role), Guest: run.Role == record.Guest, Member: run.Role == record.Member, Private: chat.At.Private,
+	return agent.Assignment{Conversation: run.Conversation, Run: run.ID, Chat: chat.Key,
+		User: record.UserKey(chat.At, run.By), Workspace: cfg.Workspace(chat.Key, run.Role),
+		Guest: run.Role == record.Guest, Member: run.Role == record.Member, Private: chat.At.Private,
 		Compact: run.Compact, Profile: run.Profile, Quiet: run.Scheduled != nil}
 }
 
@@ -63,8 +64,9 @@ func settingsFor(cfg *Config, chat *record.Chat, run record.Run) (agent.Settings
 		chat.Policy = ""
 		choices = chat
 	}
-	return agent.Settings{Model: cmp.Or(choices.Model, cfg.Defaults.Model), Reasoning: cmp.Or(choices.Reasoning, cfg.Defaults.Reasoning),
-		Zone: cmp.Or(zone, choices.Zone), Persona: choices.Persona, Folder: run.Folder,
+	return agent.Settings{Model: cmp.Or(choices.Model, cfg.Defaults.Model),
+		Reasoning: cmp.Or(choices.Reasoning, cfg.Defaults.Reasoning),
+		Zone:      cmp.Or(zone, choices.Zone), Persona: choices.Persona, Folder: run.Folder,
 		Gate: gateFor(cfg, chat, run), Strict: asksAlways(run)}, err
 }
 

@@ -57,7 +57,8 @@ func settleByTyping(tx *tx, w record.Wait, m intake.Message, reading intake.Read
 		tx.decide(w, e.From, typed, text, card.Answered(intake.Name(e.From), cmp.Or(e.Text, reading.Spoken, text)))
 	case card.IsAssent(cmp.Or(e.Text, reading.Spoken)):
 		tx.consume(m...)
-		tx.say(bridge.Message{Text: textTapToApprove, Answers: e.ID, ReplyTo: e.Message, Buttons: [][]bridge.Button{{command.ShowCardButton(tx.chat.Key)}}})
+		tx.say(bridge.Message{Text: textTapToApprove, Answers: e.ID, ReplyTo: e.Message,
+			Buttons: [][]bridge.Button{{command.ShowCardButton(tx.chat.Key)}}})
 		return
 	default:
 		tx.decide(w, e.From, typed, text, card.Denied(intake.Name(e.From)))

@@ -42,5 +42,6 @@ const (
 	reasonCrashes  = "Sayso went down three times on the same step, so I gave this run up."
 	reasonRestored = "Sayso was restored from a backup, and this may have been done after that was made, " +
 		"so I have not gone on with it. If you try it again, I will ask before each action."
-	reasonExpired = "Nobody answered in time."
+	reasonCardRefused = "The chat refused to show the card."
+	reasonExpired     = "Nobody answered in time."
 )

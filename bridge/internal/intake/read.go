@@ -1,8 +1,6 @@
 package intake
 
 import (
-	"github.com/sayso/sayso/approval/place"
-
 	"cmp"
 	"context"
 	"fmt"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/sayso/sayso/agent"
 	"github.com/sayso/sayso/agent/window"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/bridge"
 	"github.com/sayso/sayso/bridge/record"
 	"github.com/sayso/sayso/internal/clip"
@@ -114,7 +113,8 @@ func (d *draft) add(ctx context.Context, a record.Arrival) {
 	e := a.Event
 	switch {
 	case a.JobEnd != nil:
-		d.lines = append(d.lines, fmt.Sprintf("[Background job %s ended: %s. Tell the user how it went. Its command and last output:]", a.JobEnd.Job, a.JobEnd.Status),
+		const ended = "[Background job %s ended: %s. Tell the user how it went. Its command and last output:]"
+		d.lines = append(d.lines, fmt.Sprintf(ended, a.JobEnd.Job, a.JobEnd.Status),
 			window.Outside("$ "+e.Text+"\n"+a.JobEnd.Output))
 		d.input.Outside = true
 		return
