@@ -27,17 +27,20 @@ func Define[A any](spec Spec, propose func(context.Context, Env, A) (Proposal, e
 	}
 	simplify(schema)
 	raw, _ := json.Marshal(schema)
-	return Tool{Spec: spec, Schema: raw, Propose: func(ctx context.Context, env Env, arguments json.RawMessage) (Proposal, error) {
+	decodeAndPropose := func(ctx context.Context, env Env, arguments json.RawMessage) (Proposal, error) {
 		var args A
 		if err := decode(arguments, schema, &args); err != nil {
 			return Proposal{}, fmt.Errorf("bad arguments: %w. Call %s again, with %s", err, spec.Name, describe(schema))
 		}
 		return propose(ctx, env, args)
-	}}
+	}
+	return Tool{Spec: spec, Schema: raw, Propose: decodeAndPropose}
 }
 
 // Simple makes a tool with nothing to resolve before it runs. Target names what a call is about.
-func Simple[A any](spec Spec, action string, target func(A) string, run func(context.Context, Env, A) (Result, error)) Tool {
+func Simple[A any](
+	spec Spec, action string, target func(A) string, run func(context.Context, Env, A) (Result, error),
+) Tool {
 	return Define(spec, func(_ context.Context, env Env, args A) (Proposal, error) {
 		var p Proposal
 		p.Execute = func(ctx context.Context, _ approval.Reach) (Result, error) { return run(ctx, env, args) }
@@ -114,7 +117,8 @@ func decode[A any](arguments json.RawMessage, schema *jsonschema.Schema, into *A
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%q must be %s, not %s", mismatch.Field, jsonName(mismatch.Type), mismatch.Value)
 	}
-	if name, unknown := strings.CutPrefix(fmt.Sprint(err), "json: unknown field "); unknown { // This error has no type of its own.
+	// This error has no type of its own.
+	if name, unknown := strings.CutPrefix(fmt.Sprint(err), "json: unknown field "); unknown {
 		return errors.New("there is no " + clip.Line(name, 64))
 	}
 	return err

@@ -210,7 +210,8 @@ func score(s Spec, words []string) (points int) {
 		switch {
 		case w == name:
 			points += 20
-		case len(w) > 2 && strings.Contains(name, w), slices.Contains(strings.Split(name, "_"), w): // "a" is in most names
+		case len(w) > 2 && strings.Contains(name, w), // "a" is in most names
+			slices.Contains(strings.Split(name, "_"), w):
 			points += 3
 		case len(w) > 3 && strings.Contains(description, w):
 			points++

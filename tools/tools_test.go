@@ -19,7 +19,8 @@ func TestDefineDerivesASchemaAndChecksArguments(t *testing.T) {
 		Tags []string `json:"tags,omitempty"`
 	}
 	tool := tools.Simple(tools.Spec{Name: "t"}, "Do", func(a args) string { return a.Path }, nil)
-	const schema = `{"type":"object","properties":{"path":{"type":"string","description":"where"},"tags":{"type":"array","items":{"type":"string"}}},"required":["path"]}`
+	const schema = `{"type":"object","properties":{"path":{"type":"string","description":"where"},` +
+		`"tags":{"type":"array","items":{"type":"string"}}},"required":["path"]}`
 	if string(tool.Schema) != schema {
 		t.Errorf("schema %s", tool.Schema)
 	}
@@ -34,8 +35,9 @@ func TestDefineDerivesASchemaAndChecksArguments(t *testing.T) {
 		`{"path":null}`:           `"path" is missing`,
 		`{"path":1}`:              `"path" must be a string, not number`,
 		`{"path":"a","tags":"b"}`: `"tags" must be an array`,
-		`{"path":"a","tag":[]}`:   `there is no "tag". Call t again, with path (string, required: where), tags (array of string)`,
-		`{"glob":"a"}`:            `"path" is missing, and there is no "glob"`,
+		`{"path":"a","tag":[]}`: `there is no "tag". Call t again, with path (string, required: where), ` +
+			`tags (array of string)`,
+		`{"glob":"a"}`: `"path" is missing, and there is no "glob"`,
 	} {
 		p, err := tool.Propose(t.Context(), tools.Env{}, []byte(arguments))
 		if got := fmt.Sprint(p.Headline(), " ", err); !strings.Contains(got, want) {
@@ -62,17 +64,22 @@ func deferred(name, description string) tools.Tool {
 // registry notes in loads each group that is asked.
 func registry(t *testing.T, loads *[]string, disabled ...string) tools.Registry {
 	group := func(name string, err error, served ...tools.Tool) tools.Group {
-		return tools.Group{Prefix: "mcp_" + name + "_", Summary: "A server", Load: func(context.Context) ([]tools.Tool, error) {
-			*loads = append(*loads, name)
-			return served, err
-		}}
+		return tools.Group{Prefix: "mcp_" + name + "_", Summary: "A server",
+			Load: func(context.Context) ([]tools.Tool, error) {
+				*loads = append(*loads, name)
+				return served, err
+			}}
 	}
 	groups := []tools.Group{
 		group("weather", nil, deferred("mcp_weather_now", "Rain or shine"), deferred("mcp_weather_wipe", "")),
 		group("db", errors.New("db is down")),
 	}
 	r, err := tools.NewRegistry(
-		[]tools.Tool{tools.Clock(), deferred("send_file", "Send a file. Any size."), deferred("manage_todos", "Keep a list.")},
+		[]tools.Tool{
+			tools.Clock(),
+			deferred("send_file", "Send a file. Any size."),
+			deferred("manage_todos", "Keep a list."),
+		},
 		func() []tools.Group { return groups }, disabled)
 	if err != nil {
 		t.Fatal(err)
@@ -107,8 +114,12 @@ func TestDisabledToolsDoNotExist(t *testing.T) {
 	if got := r.Index(); got != "- send_file: Send a file\n- mcp_weather_*: A server\n" || loads != nil {
 		t.Errorf("index %q, after loading %v", got, loads)
 	}
-	for name, want := range map[string]bool{"send_file": true, "mcp_weather_now": true, "get_time": false, "mcp_weather_wipe": false, "mcp_db_x": false} {
-		if _, err := r.Find(t.Context(), name); (err == nil) != want || err != nil && !strings.Contains(err.Error(), "no tool named") {
+	for name, want := range map[string]bool{
+		"send_file": true, "mcp_weather_now": true,
+		"get_time": false, "mcp_weather_wipe": false, "mcp_db_x": false,
+	} {
+		_, err := r.Find(t.Context(), name)
+		if (err == nil) != want || err != nil && !strings.Contains(err.Error(), "no tool named") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -40,12 +40,14 @@ func Tool() tools.Tool {
 }
 
 func draw(_ context.Context, env tools.Env, args arguments) (tools.Result, error) {
-	c := plot.Chart{Title: args.Title, Kind: plot.Kind(strings.ToLower(args.Kind)), Labels: args.Labels, Series: args.Series}
+	kind := plot.Kind(strings.ToLower(args.Kind))
+	c := plot.Chart{Title: args.Title, Kind: kind, Labels: args.Labels, Series: args.Series}
 	if err := c.Check(); err != nil {
 		return tools.Result{}, err
 	}
 	if missing := c.Undrawable(); missing != "" {
-		return tools.Result{}, fmt.Errorf("the chart's font lacks %q; write the title, labels and names in Latin, Greek or Cyrillic letters", missing)
+		return tools.Result{}, fmt.Errorf("the chart's font lacks %q; "+
+			"write the title, labels and names in Latin, Greek or Cyrillic letters", missing)
 	}
 	png, err := plot.PNG(c)
 	if err != nil {
@@ -57,14 +59,17 @@ func draw(_ context.Context, env tools.Env, args arguments) (tools.Result, error
 	} else {
 		result.Saved = name
 		name, _ = filepath.Rel(filepath.Join(".", env.Folder), name)
-		result.Text = "The chart is drawn, and goes to the chat as a picture. It is saved as " + filepath.ToSlash(name) + "."
+		saved := filepath.ToSlash(name)
+		result.Text = "The chart is drawn, and goes to the chat as a picture. It is saved as " + saved + "."
 	}
 	return result, nil
 }
 
 // stem makes a file name of a title.
 func stem(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	if len(words) == 0 {
 		return "chart"
 	}

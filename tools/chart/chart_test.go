@@ -15,7 +15,8 @@ import (
 
 func call(t *testing.T, env tools.Env, title string) (tools.Result, error) {
 	t.Helper()
-	p, err := Tool().Propose(t.Context(), env, []byte(`{"title":"`+title+`","kind":"Bar","labels":["é"],"series":[{"name":"Май","values":[1.5]}]}`))
+	arguments := `{"title":"` + title + `","kind":"Bar","labels":["é"],"series":[{"name":"Май","values":[1.5]}]}`
+	p, err := Tool().Propose(t.Context(), env, []byte(arguments))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,14 +31,16 @@ func TestChartIsSentAndSavedBesideOlderOnes(t *testing.T) {
 			t.Fatal(err)
 		}
 		saved, _ := os.ReadFile(filepath.Join(env.Workspace, name))
-		if !strings.Contains(result.Text, "saved as ../"+name) || !bytes.HasPrefix(saved, []byte("\x89PNG")) || !bytes.Equal(saved, result.File.Data) {
+		if !strings.Contains(result.Text, "saved as ../"+name) || !bytes.HasPrefix(saved, []byte("\x89PNG")) ||
+			!bytes.Equal(saved, result.File.Data) {
 			t.Errorf("%s has %d bytes; the model is told %q", name, len(saved), result.Text)
 		}
 	}
 }
 
 func TestChartIsSentWithoutAWorkspace(t *testing.T) {
-	if result, err := call(t, tools.Env{}, ""); err != nil || result.File.Name != "chart.png" || !strings.Contains(result.Text, "not saved") {
+	result, err := call(t, tools.Env{}, "")
+	if err != nil || result.File.Name != "chart.png" || !strings.Contains(result.Text, "not saved") {
 		t.Errorf("got %q, %v", result.Text, err)
 	}
 }
@@ -55,7 +58,8 @@ func TestChartIsNotSavedPastAMembersLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	result, err := call(t, env, "")
-	if _, missing := os.Stat(filepath.Join(env.Workspace, folder)); missing == nil || !strings.Contains(result.Text, "film.mp4") {
+	_, missing := os.Stat(filepath.Join(env.Workspace, folder))
+	if missing == nil || !strings.Contains(result.Text, "film.mp4") {
 		t.Errorf("got %q, %v", result.Text, err)
 	}
 }

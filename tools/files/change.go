@@ -64,7 +64,9 @@ func (c change) proposal() tools.Proposal {
 
 // changer makes a tool that changes files. Turn is a lock that all these tools share, so that
 // no chat writes between another's check and its write. It is a channel so that waiting can be cancelled.
-func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.Context, workspace, A) (change, error)) tools.Tool {
+func changer[A located](
+	turn chan struct{}, spec tools.Spec, plan func(context.Context, workspace, A) (change, error),
+) tools.Tool {
 	spec.Tier, spec.Members = approval.HighRisk, true
 	return tools.Define(spec, func(ctx context.Context, env tools.Env, args A) (tools.Proposal, error) {
 		p, err := within(env, args.path(), func(w workspace) (tools.Proposal, error) {
@@ -86,7 +88,8 @@ func changer[A located](turn chan struct{}, spec tools.Spec, plan func(context.C
 					return tools.Result{}, err
 				}
 				if c.proposal().Fingerprint() != shown {
-					return tools.Result{}, errors.New("it changed after the preview, so nothing was done; read it again")
+					return tools.Result{}, errors.New("it changed after the preview, so nothing was done; " +
+						"read it again")
 				}
 				if c.apply != nil {
 					err = c.apply()

@@ -36,14 +36,19 @@ func TestCardsShowAllAndUndoRestoresAll(t *testing.T) {
 		card string
 	}{
 		{"write_file", args{"path": "a", "content": "new\n"}, "Overwrite a\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n"},
-		{"write_file", args{"path": "x/y/z", "content": "new\n"}, "Create x/y/z\n--- /dev/null\n+++ x/y/z\n@@ -0,0 +1 @@\n+new\n"},
+		{"write_file", args{"path": "x/y/z", "content": "new\n"},
+			"Create x/y/z\n--- /dev/null\n+++ x/y/z\n@@ -0,0 +1 @@\n+new\n"},
 		{"write_file", args{"path": "x\ny", "content": ""}, "Create \"x\\ny\"\n# The file will be empty.\n"},
-		{"write_file", args{"path": "d/bin", "content": ""}, "Overwrite d/bin\n# Replaces all 3 B of a file that is binary or too large to show.\n# The file will be empty.\n"},
-		{"edit_file", args{"path": "d/link", "old_string": "ol", "new_string": "re"}, "Edit a\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+red\n"},
+		{"write_file", args{"path": "d/bin", "content": ""},
+			"Overwrite d/bin\n# Replaces all 3 B of a file that is binary or too large to show.\n" +
+				"# The file will be empty.\n"},
+		{"edit_file", args{"path": "d/link", "old_string": "ol", "new_string": "re"},
+			"Edit a\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+red\n"},
 		{"delete_file", args{"path": "a"}, "Delete a\n--- a\n+++ /dev/null\n@@ -1 +0,0 @@\n-old\n"},
 		{"delete_file", args{"path": "d/link"}, "Delete d/link\n-d/link (link to ../a)\n"},
 		{"delete_file", args{"path": "d/"}, "Delete d\n-d/\n-d/bin (3 B)\n-d/link (link to ../a)\n"},
-		{"move_file", args{"path": "d", "to": "x/e"}, "Move d → x/e\n-d/\n+x/e/\n# With all that it holds:\n x/e/bin (3 B)\n x/e/link (link to ../a)\n"},
+		{"move_file", args{"path": "d", "to": "x/e"},
+			"Move d → x/e\n-d/\n+x/e/\n# With all that it holds:\n x/e/bin (3 B)\n x/e/link (link to ../a)\n"},
 	} {
 		d := newDesk(t, tree{"a": "old\n", "d/bin": "\x00\x00\x00", "d/link": "-> ../a"})
 		d.check(os.Chmod(d.at("a"), 0o750))
@@ -96,7 +101,8 @@ func TestChangesKeepModeEncodingAndLineEnds(t *testing.T) {
 		t.Errorf("got %q", d.read("f"))
 	}
 	d.refuses("Windows-1252", "edit_file", args{"path": "f", "old_string": "caf", "new_string": "Ł"})
-	if p, _ := d.propose("write_file", args{"path": "f", "content": "Ł"}); !strings.Contains(p.Detail, "becomes UTF-8") {
+	p, _ := d.propose("write_file", args{"path": "f", "content": "Ł"})
+	if !strings.Contains(p.Detail, "becomes UTF-8") {
 		t.Errorf("the card hides the new encoding: %q", p.Detail)
 	}
 }
@@ -113,10 +119,12 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		t.Error("a move to below a file got a card")
 	}
 	d.write("dos", "a\r\n")
-	d.gives("dos already has this content. File tools keep its CRLF line ends; a command can change those.", "write_file", args{"path": "dos", "content": "a\n"})
+	d.gives("dos already has this content. File tools keep its CRLF line ends; a command can change those.",
+		"write_file", args{"path": "dos", "content": "a\n"})
 	d.refuses("into itself", "move_file", args{"path": "d", "to": "d/e"})
 	d.refuses("not exist", "delete_file", args{"path": "none"})
-	d.gives("Edited a in 2 places.", "edit_file", args{"path": "a", "old_string": "x", "new_string": "y", "replace_all": true})
+	d.gives("Edited a in 2 places.", "edit_file",
+		args{"path": "a", "old_string": "x", "new_string": "y", "replace_all": true})
 	d.gives("a already has this content.", "write_file", args{"path": "a", "content": "y y"})
 	for i := range maxEntries {
 		d.write(fmt.Sprint("d/", i), "")
@@ -127,7 +135,8 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 
 func TestLaterWorkIsNeverLost(t *testing.T) {
 	for tool, a := range map[string]args{
-		"write_file": {"path": "d/a", "content": "new"}, "edit_file": {"path": "d/a", "old_string": "old", "new_string": "new"},
+		"write_file":  {"path": "d/a", "content": "new"},
+		"edit_file":   {"path": "d/a", "old_string": "old", "new_string": "new"},
 		"delete_file": {"path": "d"}, "move_file": {"path": "d", "to": "e"},
 	} {
 		d := newDesk(t, tree{"d/a": "old 1"})
@@ -170,8 +179,9 @@ func TestAnyRunOfChangesUndoesStepByStep(t *testing.T) {
 		for range 4 {
 			tool := rapid.SampledFrom([]string{"write_file", "edit_file", "move_file", "delete_file"}).Draw(t, "tool")
 			a := map[string]args{
-				"write_file": {"content": "x\ny"}, "edit_file": {"old_string": "x", "new_string": "xé", "replace_all": true},
-				"move_file": {"to": path.Draw(t, "to")}, "delete_file": {},
+				"write_file": {"content": "x\ny"},
+				"edit_file":  {"old_string": "x", "new_string": "xé", "replace_all": true},
+				"move_file":  {"to": path.Draw(t, "to")}, "delete_file": {},
 			}[tool]
 			a["path"] = path.Draw(t, "path")
 			before := d.state()

@@ -45,7 +45,8 @@ func planEdit(ctx context.Context, w workspace, args editArgs) (change, error) {
 	case err != nil:
 		return c, fmt.Errorf("%w; change it with a command", err)
 	case args.Old == "":
-		return c, errors.New("old_string is empty; to add text, replace a neighbouring line with itself and the addition")
+		return c, errors.New("old_string is empty; " +
+			"to add text, replace a neighbouring line with itself and the addition")
 	}
 	// The model copied old_string from what it was shown, so that is where to look for it.
 	masked := mask(w.env.Secrets, old)
@@ -69,7 +70,8 @@ func planEdit(ctx context.Context, w workspace, args editArgs) (change, error) {
 	if errors.Is(err, textfile.ErrGuessed) {
 		return c, fmt.Errorf("%w; give encoding", err)
 	} else if err != nil {
-		return c, fmt.Errorf("%w; give encoding if that is not the file's, or replace the whole file with write_file", err)
+		return c, fmt.Errorf("%w; give encoding if that is not the file's, "+
+			"or replace the whole file with write_file", err)
 	}
 	c.detail = w.preview(ctx, human.Name(c.name), human.Name(c.name), old, text)
 	if encoding.Assumed() && !encoding.Unknown() && utf8.RuneCountInString(args.New) != len(args.New) {

@@ -14,14 +14,17 @@ func TestAnEditForgivesIndentation(t *testing.T) {
 	for _, c := range []struct{ file, old, with, want string }{
 		{tabs, "    if a {\n        b()\n    }", "    if a {\n        for {\n            c()\n        }\n    }",
 			"func f() {\n\tif a {\n\t\tfor {\n\t\t\tc()\n\t\t}\n\t}\n}\n"},
-		{tabs, "if a {\n        b()\n", "if z {\n        b()\n\n        c()\n", "func f() {\n\tif z {\n\t\tb()\n\n\t\tc()\n\t}\n}\n"},
+		{tabs, "if a {\n        b()\n", "if z {\n        b()\n\n        c()\n",
+			"func f() {\n\tif z {\n\t\tb()\n\n\t\tc()\n\t}\n}\n"},
 		{tabs, "    b()", "    /*\n     * c\n     */", "func f() {\n\tif a {\n\t\t/*\n\t\t * c\n\t\t */\n\t}\n}\n"},
 		{tabs, "        b()", "\t\tc()", "func f() {\n\tif a {\n\t\tc()\n\t}\n}\n"},
-		{"if a:\n    if b:\n        c\n", "  if b:\n    c", "  if b:\n    if d:\n      c\ne", "if a:\n    if b:\n        if d:\n            c\ne\n"},
+		{"if a:\n    if b:\n        c\n", "  if b:\n    c", "  if b:\n    if d:\n      c\ne",
+			"if a:\n    if b:\n        if d:\n            c\ne\n"},
 		{"a:\r\n    b\r\n", "a:\n\tb", "a:\n\tb\n\t\tc", "a:\r\n    b\r\n        c\r\n"},
 	} {
 		d := newDesk(t, tree{"f": c.file})
-		d.gives("Edited f, with the file's own indentation.", "edit_file", args{"path": "f", "old_string": c.old, "new_string": c.with})
+		d.gives("Edited f, with the file's own indentation.",
+			"edit_file", args{"path": "f", "old_string": c.old, "new_string": c.with})
 		if got := d.read("f"); got != c.want {
 			t.Errorf("replacing %q gave %q, want %q", c.old, got, c.want)
 		}
@@ -29,11 +32,17 @@ func TestAnEditForgivesIndentation(t *testing.T) {
 }
 
 func TestAMissedEditSaysWhatIsThere(t *testing.T) {
-	d := newDesk(t, tree{"f": "one\n\tx()\nfunc total(items) {\n\treturn sum(items)\n}\n\t\tx()\n", "py": "if a:\n    b\nc\n", "inbox/f": "func total"})
-	d.refuses("starts at line 3:\nfunc total(items) {\n\treturn sum(items)", "edit_file", args{"path": "f", "old_string": "func total(item) {\n  return sum(item)", "new_string": ""})
+	d := newDesk(t, tree{
+		"f":       "one\n\tx()\nfunc total(items) {\n\treturn sum(items)\n}\n\t\tx()\n",
+		"py":      "if a:\n    b\nc\n",
+		"inbox/f": "func total",
+	})
+	d.refuses("starts at line 3:\nfunc total(items) {\n\treturn sum(items)",
+		"edit_file", args{"path": "f", "old_string": "func total(item) {\n  return sum(item)", "new_string": ""})
 	d.refuses("more than once", "edit_file", args{"path": "f", "old_string": "  x()", "new_string": ""})
 	d.refuses("nearest passage", "edit_file", args{"path": "py", "old_string": "\tb\n\tc", "new_string": "\td"})
-	if _, err := d.propose("edit_file", args{"path": "inbox/f", "old_string": "func sum", "new_string": ""}); err == nil || strings.Contains(err.Error(), "total") {
+	_, err := d.propose("edit_file", args{"path": "inbox/f", "old_string": "func sum", "new_string": ""})
+	if err == nil || strings.Contains(err.Error(), "total") {
 		t.Errorf("an error quotes outside content: %v", err)
 	}
 }
@@ -49,7 +58,8 @@ func FuzzReindented(f *testing.F) {
 			return
 		}
 		bare := strings.NewReplacer(" ", "", "\t", "").Replace
-		if bare(text[place.start:place.end]) != bare(from) || strings.TrimSpace(bare(place.text)) != strings.TrimSpace(bare(to)) {
+		if bare(text[place.start:place.end]) != bare(from) ||
+			strings.TrimSpace(bare(place.text)) != strings.TrimSpace(bare(to)) {
 			t.Errorf("got %+v", place)
 		}
 	})
@@ -59,7 +69,8 @@ func TestChangesKeepANamedEncoding(t *testing.T) {
 	d := newDesk(t, tree{"ru": "\xe4\xe0 1\n"})
 	d.refuses("give encoding", "edit_file", args{"path": "ru", "old_string": "да", "new_string": "нет"})
 	d.gives("Edited ru.", "edit_file", args{"path": "ru", "old_string": "1", "new_string": "2"})
-	d.gives("Edited ru.", "edit_file", args{"path": "ru", "old_string": "да", "new_string": "нет", "encoding": "cp1251"})
+	d.gives("Edited ru.", "edit_file",
+		args{"path": "ru", "old_string": "да", "new_string": "нет", "encoding": "cp1251"})
 	d.gives("Wrote new (2 B).", "write_file", args{"path": "new", "content": "да", "encoding": "cp1251"})
 	if got := d.read("ru") + d.read("new"); got != "\xed\xe5\xf2 2\n\xe4\xe0" {
 		t.Errorf("got %q", got)
@@ -71,7 +82,8 @@ func TestChangesKeepANamedEncoding(t *testing.T) {
 const key, otherKey = "sk-0123456789", "sk-abcdefghijklmnop"
 
 func TestHiddenKeysSurviveOrTheChangeIsRefused(t *testing.T) {
-	const env, twins = "A=" + key + "\nPORT=80\nB=" + otherKey + "@db\n", "[a]\nk=" + key + "\n[b]\nk=" + otherKey + "\n"
+	const env = "A=" + key + "\nPORT=80\nB=" + otherKey + "@db\n"
+	const twins = "[a]\nk=" + key + "\n[b]\nk=" + otherKey + "\n"
 	write := func(content string) args { return args{"content": content} }
 	edit := func(old, with string) args { return args{"old_string": old, "new_string": with} }
 	for _, c := range []struct {
@@ -108,10 +120,12 @@ func TestHiddenKeysSurviveOrTheChangeIsRefused(t *testing.T) {
 func TestACardShowsWhereAKeyComes(t *testing.T) {
 	d := newDesk(t, tree{"f": "A=[secret 1]\n"})
 	d.env.Secrets = secret.NewSet(key)
-	if p, err := d.propose("write_file", args{"path": "f", "content": "A=" + key + "\n"}); !strings.HasSuffix(p.Detail, "-A=[secret 1]\n+A=[secret 2]\n") {
+	p, err := d.propose("write_file", args{"path": "f", "content": "A=" + key + "\n"})
+	if !strings.HasSuffix(p.Detail, "-A=[secret 1]\n+A=[secret 2]\n") {
 		t.Errorf("got %q, %v", p.Detail, err)
 	}
-	d.gives("Wrote g (8 B). Where you wrote [secret], the file has that word and not a key.", "write_file", args{"path": "g", "content": "[secret]"})
+	d.gives("Wrote g (8 B). Where you wrote [secret], the file has that word and not a key.",
+		"write_file", args{"path": "g", "content": "[secret]"})
 }
 
 func TestChangesOnOneCardSeeTheEarlierOnes(t *testing.T) {

@@ -109,7 +109,8 @@ func TestEagerToolsAreCheap(t *testing.T) {
 	size := 0
 	for _, tool := range Tools(Config{}) {
 		if !tool.Deferred {
-			size += len(fmt.Sprintf(`{"name":%q,"description":%q,"parameters":%s}`, tool.Name, tool.Description, tool.Schema))
+			size += len(fmt.Sprintf(`{"name":%q,"description":%q,"parameters":%s}`,
+				tool.Name, tool.Description, tool.Schema))
 		}
 	}
 	if t.Log(size, "bytes"); size > 1900 {
@@ -119,17 +120,23 @@ func TestEagerToolsAreCheap(t *testing.T) {
 
 func TestListAndGrep(t *testing.T) {
 	d := newDesk(t, tree{
-		"a.md": "one\r\nTwo\r\n", "src/deep/b.go": "two", "src/c.bin": "two\x00\x00\x00\x00", ".git/x.md": "two", "link": "-> src",
-		"src/min.js": strings.Repeat("a", 500) + "HIT" + strings.Repeat("b", 500), "src/many": strings.Repeat("row\n", 300),
+		"a.md": "one\r\nTwo\r\n", "src/deep/b.go": "two", "src/c.bin": "two\x00\x00\x00\x00",
+		".git/x.md": "two", "link": "-> src",
+		"src/min.js": strings.Repeat("a", 500) + "HIT" + strings.Repeat("b", 500),
+		"src/many":   strings.Repeat("row\n", 300),
 	})
 	d.gives(".git/\na.md (10 B)\nlink (link to src)\nsrc/", "list_files", args{})
-	d.gives("a.md (10 B)\nsrc/deep/b.go (3 B)\n[Not entered unless given as path: .git.]", "list_files", args{"glob": "*.{md,go}"})
+	d.gives("a.md (10 B)\nsrc/deep/b.go (3 B)\n[Not entered unless given as path: .git.]",
+		"list_files", args{"glob": "*.{md,go}"})
 	d.gives("src/deep/b.go (3 B)", "list_files", args{"path": "src", "glob": "src/**/*.go"})
-	d.gives("a.md:2:Two\nsrc/deep/b.go:1:two\n[Skipped 1 as binary, PDF, too large or unreadable.]\n[Not entered unless given as path: .git.]",
+	d.gives("a.md:2:Two\nsrc/deep/b.go:1:two\n[Skipped 1 as binary, PDF, too large or unreadable.]\n"+
+		"[Not entered unless given as path: .git.]",
 		"grep", args{"pattern": "(?i)two$"})
-	d.gives("src/min.js:1:…"+strings.Repeat("a", 100)+"HIT"+strings.Repeat("b", 197)+"…", "grep", args{"pattern": "HIT", "path": "src/min.js"})
+	d.gives("src/min.js:1:…"+strings.Repeat("a", 100)+"HIT"+strings.Repeat("b", 197)+"…",
+		"grep", args{"pattern": "HIT", "path": "src/min.js"})
 	d.gives("(no matches)", "grep", args{"pattern": "three", "path": ".git"})
-	if r, _ := d.call("grep", args{"pattern": "row"}); strings.Count(r.Text, ":row") != maxMatches || !strings.Contains(r.Text, "Stopped early") {
+	r, _ := d.call("grep", args{"pattern": "row"})
+	if strings.Count(r.Text, ":row") != maxMatches || !strings.Contains(r.Text, "Stopped early") {
 		t.Errorf("got %q", r.Text)
 	}
 	d.refuses("backslash", "grep", args{"pattern": "f("})
@@ -144,7 +151,9 @@ func TestInboxIsOutsideContent(t *testing.T) {
 		args args
 		want bool
 	}{
-		{"read_file", args{"path": d.at("inbox/a")}, true}, {"read_file", args{"path": "link"}, true}, {"read_file", args{"path": "mine"}, false},
+		{"read_file", args{"path": d.at("inbox/a")}, true},
+		{"read_file", args{"path": "link"}, true},
+		{"read_file", args{"path": "mine"}, false},
 		{"grep", args{"pattern": "theirs"}, true}, {"grep", args{"pattern": "mine"}, false},
 	} {
 		if r, err := d.call(c.tool, c.args); err != nil || r.Outside != c.want {
@@ -156,15 +165,18 @@ func TestInboxIsOutsideContent(t *testing.T) {
 func TestNothingLeavesTheWorkspace(t *testing.T) {
 	d := newDesk(t, tree{"a": "a", "link": "-> ../private.txt", "up": "-> ..", "broken": "-> ../new"})
 	before := d.state()
-	for _, path := range []string{"../private.txt", d.at("../private.txt"), "link", "up/private.txt", "up/new", "broken", "broken/x", "~/x"} {
+	for _, path := range []string{
+		"../private.txt", d.at("../private.txt"), "link", "up/private.txt", "up/new", "broken", "broken/x", "~/x",
+	} {
 		d.refuses("", "read_file", args{"path": path})
 		d.refuses("", "list_files", args{"path": path})
 		d.refuses("", "grep", args{"path": path, "pattern": "P"})
 		d.refuses("", "write_file", args{"path": path, "content": "x"})
 		d.refuses("", "edit_file", args{"path": path, "old_string": "P", "new_string": "x"})
 		d.refuses("", "move_file", args{"path": "a", "to": path})
-		if _, err := Load(d.dir, path, 100); err == nil {
-			t.Errorf("loaded %s", path)
+		if f, err := Open(*d.env, path); err == nil {
+			f.Close()
+			t.Errorf("opened %s", path)
 		}
 	}
 	d.refuses("outside", "delete_file", args{"path": "up/private.txt"})

@@ -31,11 +31,6 @@ func inInbox(name string) bool {
 	return strings.EqualFold(top, inbox)
 }
 
-// Save is Receive for content that is in memory.
-func Save(dir, name string, data []byte) (relativePath string, err error) {
-	return Receive(dir, name, bytes.NewReader(data))
-}
-
 // Receive stores a file that a user sent under inbox/ in the workspace at dir,
 // and returns its path there. A name that other content has taken gets a
 // number; the same name and content give the same path again. If reading
@@ -122,7 +117,8 @@ func (d *download) isAt(w workspace, name string) bool {
 	return err == nil && bytes.Equal(hash.Sum(nil), d.sum)
 }
 
-// safeName splits the name that a sender gave a file, and replaces what could harm a file system or break out of quotes.
+// safeName splits the name that a sender gave a file, and replaces what could harm a file system or
+// break out of quotes.
 func safeName(name string) (stem, extension string) {
 	name = strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune(" .-+,()", r) {

@@ -2,37 +2,47 @@ package files
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/sayso/sayso/internal/textfile"
 )
 
-func TestSave(t *testing.T) {
+func TestReceive(t *testing.T) {
 	d := newDesk(t, nil)
 	for _, c := range [][3]string{
 		{"report.txt", "one", "report.txt"}, {"report.txt", "two", "report-2.txt"}, {"report.txt", "one", "report.txt"},
-		{"report.txt", "two", "report-2.txt"}, {"../../private.txt", "x", "private.txt"}, {`C:\a\Отчёт (1).pdf`, "x", "Отчёт (1).pdf"},
+		{"report.txt", "two", "report-2.txt"}, {"../../private.txt", "x", "private.txt"},
+		{`C:\a\Отчёт (1).pdf`, "x", "Отчёт (1).pdf"},
 		{"..", "x", "file"}, {".env", "x", "env"}, {"-a\n$`\u202e.sh", "x", "a____.sh"},
 		{strings.Repeat("é", 300) + ".txt", "x", strings.Repeat("é", 60) + ".txt"},
 	} {
-		got, err := Save(d.dir, c[0], []byte(c[1]))
-		if data, _ := Load(d.dir, got, 3); err != nil || got != "inbox/"+c[2] || string(data) != c[1] {
+		got, err := Receive(d.dir, c[0], strings.NewReader(c[1]))
+		if data := d.read(got); err != nil || got != "inbox/"+c[2] || data != c[1] {
 			t.Errorf("%q landed at %q with %q, %v", c[0], got, data, err)
 		}
 	}
-	if _, err := Load(d.dir, "inbox/report.txt", 2); err == nil || !strings.Contains(err.Error(), "limit is 2 B") {
+	f, err := Open(*d.env, "inbox/report.txt")
+	d.check(err)
+	defer f.Close()
+	if data, err := io.ReadAll(f); err != nil || string(data) != "one" {
+		t.Errorf("opened %q, %v", data, err)
+	}
+	if _, err := textfile.Read(os.OpenFile, f.Name(), 2); err == nil || !strings.Contains(err.Error(), "limit is 2 B") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestSavesAtOnceKeepEveryFile(t *testing.T) {
+func TestFilesReceivedAtOnceAreAllKept(t *testing.T) {
 	d := newDesk(t, nil)
 	var all sync.WaitGroup
 	for i := range 8 {
 		all.Go(func() {
-			if _, err := Save(d.dir, "photo.jpg", fmt.Append(nil, i)); err != nil {
+			if _, err := Receive(d.dir, "photo.jpg", strings.NewReader(fmt.Sprint(i))); err != nil {
 				t.Error(err)
 			}
 		})
@@ -46,7 +56,7 @@ func TestSavesAtOnceKeepEveryFile(t *testing.T) {
 func TestLinkedInboxIsLeftAlone(t *testing.T) {
 	d := newDesk(t, tree{"inbox": "-> src", "src/a": "x"})
 	before := d.state()
-	if _, err := Save(d.dir, "b", nil); err == nil || d.state() != before {
+	if _, err := Receive(d.dir, "b", strings.NewReader("")); err == nil || d.state() != before {
 		t.Errorf("%v\n%s", err, d.state())
 	}
 }

@@ -39,7 +39,8 @@ func planMove(_ context.Context, w workspace, args moveArgs) (change, error) {
 		return c, errDependent
 	}
 	if _, err := w.Lstat(c.to); err == nil || strings.HasSuffix(args.To, "/") {
-		return c, fmt.Errorf("%s exists or is a folder; give the whole new path, or delete what is there first", human.Name(args.To))
+		return c, fmt.Errorf("%s exists or is a folder; "+
+			"give the whole new path, or delete what is there first", human.Name(args.To))
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return c, fmt.Errorf("cannot move it to %s: %s", human.Name(args.To), cause(err).Error())
 	}
@@ -71,7 +72,8 @@ func planDelete(ctx context.Context, w workspace, args deleteArgs) (change, erro
 		return c, err
 	}
 	if c.before.crowded {
-		return c, fmt.Errorf("it holds over %d entries, too many to show; delete it in parts, or with a command", maxEntries)
+		return c, fmt.Errorf("it holds over %d entries, too many to show; "+
+			"delete it in parts, or with a command", maxEntries)
 	}
 	c.detail = listing("-", c.name, c.before.entries)
 	if text, _, err := c.before.text(""); err == nil && text != "" {

@@ -20,13 +20,6 @@ func Open(env tools.Env, path string) (*os.File, error) {
 	})
 }
 
-// Load returns a file of the workspace at dir, if it has at most limit bytes.
-func Load(dir, path string, limit int64) ([]byte, error) {
-	return reading(tools.Env{Workspace: dir}, path, func(w workspace, name string) ([]byte, error) {
-		return textfile.Read(w.OpenFile, name, limit)
-	})
-}
-
 // Folder checks that p, taken from env.Folder, is a folder of the workspace,
 // and returns it in the form of Env.Folder. "/" and "~" stand for the workspace's top.
 func Folder(env tools.Env, p string) (string, error) {

@@ -34,7 +34,8 @@ func findReindented(text, from, to string) (replacement, error) {
 	case at < 0 || strings.TrimSpace(needle) == "":
 		return replacement{}, errNotFound
 	case at != strings.LastIndex(flat, needle):
-		return replacement{}, errors.New("old_string is not in it as written, and with other indentation it occurs more than once; add the lines around it")
+		return replacement{}, errors.New("old_string is not in it as written, " +
+			"and with other indentation it occurs more than once; add the lines around it")
 	}
 	before := flat[len(lead) : len(lead)+at]
 	first, column := strings.Count(before, "\n"), len(before)-strings.LastIndex(before, "\n")-1
@@ -114,7 +115,9 @@ func newIndenter(known map[string]string) func(indent string) string {
 	if len(known) == 0 {
 		return func(indent string) string { return indent }
 	}
-	sorted := slices.SortedFunc(maps.Keys(known), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	sorted := slices.SortedFunc(maps.Keys(known), func(a, b string) int {
+		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
+	})
 	low, high := sorted[0], sorted[len(sorted)-1]
 	// Theirs is the character with which the model indents, and ours is the file's.
 	theirs, ours := cmp.Or(high, " ")[:1], cmp.Or(known[high], high, " ")[:1]

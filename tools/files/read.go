@@ -44,8 +44,11 @@ func readFile(ctx context.Context, w workspace, name string, args readArgs, cach
 	}
 	defer f.Close()
 	content, err := reader.Read(ctx, f, reader.Request{
-		Source:  reader.Source{Name: path.Base(name), Member: member, Offset: args.Offset, Limit: args.Limit, Encoding: args.Encoding},
-		Address: path.Clean(filepath.ToSlash(args.Path)) + "/", CacheDir: cacheDir, Guest: w.env.Guest, Secrets: w.env.Secrets, Progress: w.env.Progress,
+		Source: reader.Source{
+			Name: path.Base(name), Member: member, Offset: args.Offset, Limit: args.Limit, Encoding: args.Encoding,
+		},
+		Address:  path.Clean(filepath.ToSlash(args.Path)) + "/",
+		CacheDir: cacheDir, Guest: w.env.Guest, Secrets: w.env.Secrets, Progress: w.env.Progress,
 	})
 	// With an encoding of its own choice, the model would have shaped the text.
 	if result.Text = content.Text; inInbox(name) && err == nil && args.Encoding == "" {

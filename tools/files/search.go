@@ -34,7 +34,9 @@ func searchTools() []tools.Tool {
 }
 
 // readOnly makes a read-only tool. Its run gets the path with all links resolved.
-func readOnly[A located](name, action, description string, run func(context.Context, workspace, string, A) (tools.Result, error)) tools.Tool {
+func readOnly[A located](
+	name, action, description string, run func(context.Context, workspace, string, A) (tools.Result, error),
+) tools.Tool {
 	spec := tools.Spec{Name: name, Description: description, Tier: approval.ReadOnly, Members: true}
 	return tools.Simple(spec, action, A.path, func(ctx context.Context, env tools.Env, args A) (tools.Result, error) {
 		return reading(env, args.path(), func(w workspace, name string) (tools.Result, error) {
@@ -115,7 +117,9 @@ func (f *findings) text(none string) string {
 }
 
 // walk visits top if it is a file, and else what it holds, until found is full. It follows no link.
-func (w workspace) walk(ctx context.Context, top, glob string, deep bool, found *findings, visit func(string, fs.DirEntry)) error {
+func (w workspace) walk(
+	ctx context.Context, top, glob string, deep bool, found *findings, visit func(string, fs.DirEntry),
+) error {
 	wanted, err := globMatcher(glob)
 	if err != nil {
 		return err

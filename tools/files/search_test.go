@@ -58,7 +58,9 @@ func TestEveryToolHeedsCancellation(t *testing.T) {
 	before := d.state()
 	for tool, a := range map[string]args{
 		"list_files": {}, "grep": {"pattern": "x"}, "write_file": {"path": "a", "content": "y"},
-		"edit_file": {"path": "a", "old_string": "x", "new_string": "y"}, "move_file": {"path": "a", "to": "b"}, "delete_file": {"path": "a"},
+		"edit_file":   {"path": "a", "old_string": "x", "new_string": "y"},
+		"move_file":   {"path": "a", "to": "b"},
+		"delete_file": {"path": "a"},
 	} {
 		p, err := d.propose(tool, a)
 		d.check(err)
@@ -74,7 +76,8 @@ func TestGlobs(t *testing.T) {
 		glob, name string
 		want       bool
 	}{
-		{"src/**", "src", false}, {"src/**", "x/src/a/b", true}, {"a/**/b", "a/b", true}, {"a/*/b", "a/b", false}, {"a/b", "a/a/b", true},
+		{"src/**", "src", false}, {"src/**", "x/src/a/b", true},
+		{"a/**/b", "a/b", true}, {"a/*/b", "a/b", false}, {"a/b", "a/a/b", true},
 		{"{src,lib}/*.{js,ts}", "x/lib/a.ts", true}, {"{src,lib}/*.{js,ts}", "lib/a.go", false}, {"**", "a", true},
 		{strings.Repeat("a/**/", 20) + "b", deep + "b", true}, {strings.Repeat("a/**/", 20) + "b", deep + "c", false},
 	} {

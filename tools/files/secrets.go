@@ -12,7 +12,8 @@ import (
 	"github.com/sayso/sayso/internal/secret"
 )
 
-var errHiddenKey = errors.New("it holds a key that you see as " + secret.Mark + ", and this would change or lose that key; " +
+var errHiddenKey = errors.New("it holds a key that you see as " + secret.Mark +
+	", and this would change or lose that key; " +
 	"use edit_file on the text before or after it, or a command if the key is meant to go")
 
 // A masked text is a file's text together with what the model sees of it.
@@ -153,7 +154,8 @@ func (w workspace) preview(ctx context.Context, oldLabel, newLabel, before, afte
 	name := func(key string) string {
 		for names[key] == "" && ctx.Err() == nil {
 			n++
-			if name := fmt.Sprintf("[secret %d]", n); !strings.Contains(before, name) && !strings.Contains(after, name) {
+			name := fmt.Sprintf("[secret %d]", n)
+			if !strings.Contains(before, name) && !strings.Contains(after, name) {
 				names[key] = name
 			}
 		}

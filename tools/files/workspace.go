@@ -152,7 +152,8 @@ func (w workspace) relative(p, absolute string) (string, error) {
 		return "", errors.New("it is outside the workspace, where files can be read but not changed")
 	}
 	example := w.namesake(p)
-	if example == "" && filepath.Ext(p) != "" { // A new file may get this name, but a made-up folder would not be found.
+	// A new file may get this name, but a made-up folder would not be found.
+	if example == "" && filepath.Ext(p) != "" {
 		example = filepath.Base(p)
 	}
 	if !filepath.IsLocal(example) {

@@ -19,12 +19,17 @@ func TestPathsStartInTheChatsFolder(t *testing.T) {
 	if p, _ := d.propose("delete_file", args{"path": "new"}); p.Target != "site/new" {
 		t.Errorf("the card names %q", p.Target)
 	}
-	for typed, want := range map[string]string{"css": "site/css", "..": "", "/": "", "/site/css": "site/css", "~/site": "site", d.at("site"): "site"} {
+	for typed, want := range map[string]string{
+		"css": "site/css", "..": "", "/": "", "/site/css": "site/css", "~/site": "site", d.at("site"): "site",
+	} {
 		if got, err := Folder(*d.env, typed); got != want || err != nil {
 			t.Errorf("%q gave %q, %v", typed, got, err)
 		}
 	}
-	for typed, want := range map[string]string{"a": "a file", "none": "no such folder", "../..": "outside", "../out": "outside", "/etc": "outside", "/out": "outside", "~/..": "outside"} {
+	for typed, want := range map[string]string{
+		"a": "a file", "none": "no such folder",
+		"../..": "outside", "../out": "outside", "/etc": "outside", "/out": "outside", "~/..": "outside",
+	} {
 		if _, err := Folder(*d.env, typed); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", typed, err)
 		}
@@ -63,7 +68,8 @@ func TestReadPathsAreReadAndNoMore(t *testing.T) {
 func TestAWrongPathIsToldOneThatWorks(t *testing.T) {
 	d := newDesk(t, tree{"notes/plan.txt": "x"})
 	d.refuses(`use a relative path, such as "."`, "grep", args{"path": "/home/user/documents", "pattern": "a"})
-	d.refuses(`outside the workspace; use a relative path, such as "new.txt"`, "write_file", args{"path": "/home/user/new.txt", "content": ""})
+	d.refuses(`outside the workspace; use a relative path, such as "new.txt"`,
+		"write_file", args{"path": "/home/user/new.txt", "content": ""})
 	d.refuses(`such as "notes/plan.txt"`, "grep", args{"path": "~/plan.txt", "pattern": "x"})
 	d.refuses(`such as "."`, "list_files", args{"path": "/"})
 	d.refuses(`did you mean "notes/plan.txt"?`, "read_file", args{"path": "documents/plan.txt"})

@@ -41,18 +41,20 @@ func planWrite(ctx context.Context, w workspace, args writeArgs) (change, error)
 	}
 	var remark string
 	data, err := encoding.Encode(text)
-	if errors.Is(err, textfile.ErrGuessed) {
+	switch {
+	case errors.Is(err, textfile.ErrGuessed):
 		return c, fmt.Errorf("%w; give encoding, which may be utf-8 to convert the file", err)
-	} else if err != nil && args.Encoding != "" {
+	case err != nil && args.Encoding != "":
 		return c, err
-	} else if err != nil {
+	case err != nil:
 		data, c.detail, remark = []byte(text), "# The file's encoding becomes UTF-8.\n", " Its encoding is now UTF-8."
 	}
 	oldLabel := human.Name(c.name)
 	if !c.before.exists() {
 		c.action, oldLabel = "Create", diff.Nowhere
 	} else if notText != nil {
-		c.detail = fmt.Sprintf("# Replaces all %s of a file that is binary or too large to show.\n", human.Size(c.before.entries[0].size))
+		size := human.Size(c.before.entries[0].size)
+		c.detail = fmt.Sprintf("# Replaces all %s of a file that is binary or too large to show.\n", size)
 	}
 	if notText == nil || text != "" {
 		c.detail += w.preview(ctx, oldLabel, human.Name(c.name), old, text)
@@ -62,7 +64,8 @@ func planWrite(ctx context.Context, w workspace, args writeArgs) (change, error)
 	if args.Encoding != "" {
 		c.detail = fmt.Sprintf("# Written as %s.\n%s", encoding, c.detail)
 	}
-	c.report = fmt.Sprintf("Wrote %s (%s).%s", w.label(c.name), human.Size(int64(len(data))), remark+markRemark(old, text))
+	remark += markRemark(old, text)
+	c.report = fmt.Sprintf("Wrote %s (%s).%s", w.label(c.name), human.Size(int64(len(data))), remark)
 	return w.filledWith(c, data)
 }
 

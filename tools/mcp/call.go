@@ -48,7 +48,8 @@ func (s *server) call(ctx context.Context, env tools.Env, t remoteTool, send req
 		return tools.Result{}, err
 	}
 	if t.ReadOnly && !s.claimsReadOnly(t.Name) {
-		return tools.Result{}, fmt.Errorf("%s no longer says that this tool only reads, so it was not called; call it again if you still want it", s.title())
+		return tools.Result{}, fmt.Errorf("%s no longer says that this tool only reads, so it was not called; "+
+			"call it again if you still want it", s.title())
 	}
 	limited, release := context.WithTimeoutCause(ctx, maxTimeout, errTooSlow)
 	defer release()
@@ -70,7 +71,8 @@ func (s *server) call(ctx context.Context, env tools.Env, t remoteTool, send req
 	case refused, errors.Is(err, transport.ErrAuthorizationRequired):
 		return tools.Result{}, s.explain(life, err)
 	case broken || err != nil && life.Err() != nil:
-		return tools.Result{}, fmt.Errorf("%w. The call may have taken effect; check before repeating it", s.explain(life, err))
+		return tools.Result{}, fmt.Errorf("%w. The call may have taken effect; check before repeating it",
+			s.explain(life, err))
 	case err != nil:
 		result = protocol.NewToolResultError(err.Error())
 	}
@@ -142,7 +144,8 @@ func (c *activeCall) setAsking(asking bool) {
 
 // Elicit puts a server's form to the user whose call led to it.
 func (c *connection) Elicit(ctx context.Context, r protocol.ElicitationRequest) (*protocol.ElicitationResult, error) {
-	result := &protocol.ElicitationResult{ElicitationResponse: protocol.ElicitationResponse{Action: protocol.ElicitationResponseActionCancel}}
+	cancelled := protocol.ElicitationResponse{Action: protocol.ElicitationResponseActionCancel}
+	result := &protocol.ElicitationResult{ElicitationResponse: cancelled}
 	active := c.caller(ctx)
 	if active == nil || active.env.Ask == nil {
 		return result, nil

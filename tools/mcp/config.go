@@ -107,7 +107,8 @@ func (e *entry) resolvePaths(config Config, folder string) error {
 				return errors.New(`"paths" or "readPaths" holds an empty path`)
 			}
 			if paths[i] = absolute(path); config.Own.Holds(paths[i]) && !e.Sandbox.off {
-				return fmt.Errorf(`%s is Sayso's own, so "paths" and "readPaths" cannot open it; name another`, paths[i])
+				return fmt.Errorf(`%s is Sayso's own, so "paths" and "readPaths" cannot open it; name another`,
+					paths[i])
 			}
 		}
 	}
@@ -154,12 +155,14 @@ func (e *entry) check() error {
 	switch {
 	case (e.program == "") == (e.URL == ""):
 		return errors.New(`give either a "command" or a "url"`)
-	case !slices.Contains([]string{"", overStdio, overHTTP, overSSE}, e.Type), (e.Type == overStdio) != (e.program != ""):
+	case !slices.Contains([]string{"", overStdio, overHTTP, overSSE}, e.Type),
+		(e.Type == overStdio) != (e.program != ""):
 		return errors.New(`"type" is "stdio" for a command, and "http" or "sse" for a url`)
 	case e.URL != "" && !isWeb(e.URL):
 		return errors.New(`"url" must start with https:// or http://`)
 	case e.OAuth.RedirectURI != "" && !isWeb(e.OAuth.RedirectURI):
-		return errors.New(`in "oauth", "redirectUri" must start with https:// or http://, and "callbackPort" is a number`)
+		return errors.New(`in "oauth", "redirectUri" must start with https:// or http://, ` +
+			`and "callbackPort" is a number`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(string(e.Headers[name])) {
@@ -177,7 +180,8 @@ func (e *entry) check() error {
 	return nil
 }
 
-// signsIn reports whether a refusal by the server may be met with a sign-in, since the entry brings no credentials of its own.
+// signsIn reports whether a refusal by the server may be met with a sign-in, since the entry brings no
+// credentials of its own.
 func (e *entry) signsIn() bool {
 	for name := range e.Headers {
 		if strings.EqualFold(name, "Authorization") {
@@ -200,7 +204,10 @@ func (e *entry) noteSecret(name, value string) {
 		}
 	}
 	name = strings.ToLower(name) + "_"
-	hints := []string{"key", "token", "secret", "pass", "auth_", "authorization", "credential", "cookie", "session", "webhook", "pat_"}
+	hints := []string{
+		"key", "token", "secret", "pass", "auth_",
+		"authorization", "credential", "cookie", "session", "webhook", "pat_",
+	}
 	if value == "" || !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(name, hint) }) {
 		return
 	}

@@ -23,17 +23,20 @@ func TestMissingFileIsNoServers(t *testing.T) {
 func TestOtherClientsFiles(t *testing.T) {
 	s, err := open(t, "", "\uFEFF"+`{"inputs": [], "servers": { // mine
 		"My DB": {"command": "x", "args": ["--port", 5432, "$1", "${env:MY_TOKEN}"], "autoApprove": ["all"],
-			"env": {"DEBUG": true, "REGION": "${NONE:-eu-central-1}", "DB": "postgres://me:db-password@db.test/x", "KEY_FILE": "${SELF}"}},
-		"web": {"type": "streamableHttp", "serverUrl": "https://x.test/?apiKey=in-the-url", "headers": {"Authorization": "Bearer\u00a0literal\n"}},
+			"env": {"DEBUG": true, "REGION": "${NONE:-eu-central-1}", "DB": "postgres://me:db-password@db.test/x",
+				"KEY_FILE": "${SELF}"}},
+		"web": {"type": "streamableHttp", "serverUrl": "https://x.test/?apiKey=in-the-url",
+			"headers": {"Authorization": "Bearer\u00a0literal\n"}},
 		"off": {"command": "${NONE}", "disabled": true},
 	}}`)
 	if err != nil || len(s.Groups()) != 2 || s.Groups()[0].Prefix != "mcp_My_DB_" {
 		t.Fatalf("got %v, %v", s.Groups(), err)
 	}
-	if e := s.all[0].entry; !slices.Equal(e.Args, []scalar{"--port", "5432", "$1", secretValue}) || e.Env["DEBUG"] != "true" || e.Env["REGION"] != "eu-central-1" {
+	if e := s.all[0].entry; !slices.Equal(e.Args, []scalar{"--port", "5432", "$1", secretValue}) ||
+		e.Env["DEBUG"] != "true" || e.Env["REGION"] != "eu-central-1" {
 		t.Errorf("got %+v", e)
 	}
-	if got := s.Secrets(); !slices.Equal(got, []string{secretValue, "db-password", "in-the-url", "literal"}) {
+	if got := secretsOf(s); !slices.Equal(got, []string{secretValue, "db-password", "in-the-url", "literal"}) {
 		t.Errorf("secrets %q", got)
 	}
 }
@@ -111,14 +114,22 @@ func TestOneServerInEveryClientsSpelling(t *testing.T) {
 	}
 }
 
+// secretsOf lists what the entries of the servers hand over to be hidden.
+func secretsOf(s *Servers) (secrets []string) {
+	for _, one := range s.servers() {
+		secrets = append(secrets, one.entry.secrets...)
+	}
+	return secrets
+}
+
 func TestEnvFile(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "env")
 	if err := os.WriteFile(file, []byte("API_KEY=from-the-file\r\nREGION=a\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	s, err := open(t, "", `{"s":{"command":"x","env":{"REGION":"b"},"envFile":"`+filepath.ToSlash(file)+`"}}`)
-	if err != nil || s.all[0].entry.Env["REGION"] != "b" || !slices.Equal(s.Secrets(), []string{"from-the-file"}) {
-		t.Errorf("got %v, %v", s.Secrets(), err)
+	if err != nil || s.all[0].entry.Env["REGION"] != "b" || !slices.Equal(secretsOf(s), []string{"from-the-file"}) {
+		t.Errorf("got %v, %v", secretsOf(s), err)
 	}
 }
 

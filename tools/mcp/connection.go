@@ -50,7 +50,8 @@ func (s *server) connect(ctx context.Context) (*connection, error) {
 	case err == nil || ctx.Err() != nil:
 	case s.entry.Type == "" && errors.Is(err, transport.ErrLegacySSEServer):
 		return s.dial(ctx, overSSE)
-	case wrongVersion: // A server that is slow to start gets the old greeting after the new one, and refuses to go back.
+	case wrongVersion:
+		// A server that is slow to start gets the old greeting after the new one, and refuses to go back.
 		return s.dial(ctx, s.entry.Type, client.WithDiscoverTimeout(s.entry.timeout))
 	case errors.Is(err, errExited): // Some servers crash when they are asked which versions they speak.
 		return s.dial(ctx, overStdio, client.WithProtocolVersion(protocol.LATEST_LEGACY_PROTOCOL_VERSION))

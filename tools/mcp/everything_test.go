@@ -56,7 +56,8 @@ func fillsForm(t *testing.T, g tools.Group) {
 		}
 		return q.Options[len(q.Options)-2], nil
 	}}
-	if got, err := callIn(t.Context(), env, g, "trigger-elicitation-request", "{}"); err != nil || !strings.Contains(got, "Name: Ann") {
+	got, err := callIn(t.Context(), env, g, "trigger-elicitation-request", "{}")
+	if err != nil || !strings.Contains(got, "Name: Ann") {
 		t.Errorf("the form gave %q, %v", got, err)
 	}
 }

@@ -43,7 +43,8 @@ func unwrap(file object) (object, error) {
 			return unwrap(inner)
 		}
 	}
-	maps.DeleteFunc(file, func(_ string, raw json.RawMessage) bool { return !bytes.HasPrefix(raw, []byte("{")) }) // such as $schema
+	// What is not an object, such as $schema, is not a server.
+	maps.DeleteFunc(file, func(_ string, raw json.RawMessage) bool { return !bytes.HasPrefix(raw, []byte("{")) })
 	return file, nil
 }
 
@@ -69,7 +70,8 @@ type scalar string
 func (s *scalar) UnmarshalJSON(data []byte) error {
 	switch data[0] {
 	case '{', '[':
-		return errors.New("a list or an object stands where text in double quotes belongs, such as in args, env or headers")
+		return errors.New("a list or an object stands where text in double quotes belongs, " +
+			"such as in args, env or headers")
 	case '"', 'n':
 		return json.Unmarshal(data, (*string)(s))
 	}

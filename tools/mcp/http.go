@@ -29,12 +29,16 @@ func (s *server) httpTransport(c *connection, kind string, log *slog.Logger) (tr
 	}
 	if kind == overSSE {
 		return transport.NewSSE(s.entry.URL, transport.WithHTTPClient(web), transport.WithHeaders(headers),
-			transport.WithSSELogger(log), transport.WithMaxMessageBytes(maxMessage), transport.WithResponseTimeout(maxTimeout))
+			transport.WithSSELogger(log), transport.WithMaxMessageBytes(maxMessage),
+			transport.WithResponseTimeout(maxTimeout))
 	}
-	wire, err := transport.NewStreamableHTTP(s.entry.URL, transport.WithHTTPBasicClient(web), transport.WithHTTPHeaders(headers),
+	wire, err := transport.NewStreamableHTTP(s.entry.URL,
+		transport.WithHTTPBasicClient(web), transport.WithHTTPHeaders(headers),
 		transport.WithHTTPLogger(log), transport.WithHTTPMaxMessageBytes(maxMessage),
-		transport.WithContinuousListening(),                                //nolint:staticcheck // Servers of the older protocol ask their questions on this stream.
-		transport.WithContinuousListeningBackoff(firstPause, longestPause)) //nolint:staticcheck // It paces that same stream.
+		//nolint:staticcheck // Servers of the older protocol ask their questions on this stream.
+		transport.WithContinuousListening(),
+		//nolint:staticcheck // It paces that same stream.
+		transport.WithContinuousListeningBackoff(firstPause, longestPause))
 	return &streamable{StreamableHTTP: wire, conn: c, url: s.entry.URL, headers: headers, web: web}, err
 }
 
@@ -59,9 +63,12 @@ type streamable struct {
 // it up for the sake of the server's own stream, on which only older servers ask their questions.
 func (*streamable) RequiresLegacyProtocol() bool { return false }
 
-// SetRequestHandler sends the replies itself, since the library drops one that takes over 30 seconds, as a person's may.
+// SetRequestHandler sends the replies itself, since the library drops one that takes over 30 seconds,
+// as a person's may.
 func (s *streamable) SetRequestHandler(handle transport.RequestHandler) {
-	s.StreamableHTTP.SetRequestHandler(func(ctx context.Context, r transport.JSONRPCRequest) (none *transport.JSONRPCResponse, err error) {
+	s.StreamableHTTP.SetRequestHandler(func(
+		ctx context.Context, r transport.JSONRPCRequest,
+	) (none *transport.JSONRPCResponse, err error) {
 		reply, err := handle(ctx, r)
 		if err != nil {
 			return none, err

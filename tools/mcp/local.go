@@ -61,7 +61,8 @@ func (s *server) program() (program sandbox.Program, release func(), err error) 
 		home := filepath.Join(dataDir, "homes", "mcp-"+s.id())
 		if dataDir == "" {
 			if home, release = sandbox.TempFolder(); home == "" {
-				return program, nil, errors.New("it needs a home, and no folder can be written; the operator can set TMPDIR")
+				return program, nil, errors.New("it needs a home, and no folder can be written; " +
+					"the operator can set TMPDIR")
 			}
 		}
 		if err = os.MkdirAll(home, 0o700); err == nil {

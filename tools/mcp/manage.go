@@ -126,11 +126,13 @@ func (s *Servers) named(name string) (*server, error) {
 
 // Add stores a remote server, whose tools can be used at once. Adding the same one again changes nothing.
 func (s *Servers) Add(name, address string) error {
-	if name == "" || len(name) > maxServerName || clip.Slug(name) != name || strings.IndexAny(name, "0123456789-_") == 0 {
+	if name == "" || len(name) > maxServerName || clip.Slug(name) != name ||
+		strings.IndexAny(name, "0123456789-_") == 0 {
 		return fmt.Errorf("a name starts with a letter, and has up to %d letters, digits and hyphens", maxServerName)
 	}
 	if _, err := addedEntry(address); err != nil {
-		return errors.New("the address must start with https:// or http://. A program to run can be added only in mcp.json")
+		return errors.New("the address must start with https:// or http://. " +
+			"A program to run can be added only in mcp.json")
 	}
 	if err := s.reload(); err != nil {
 		return err
@@ -149,11 +151,13 @@ func (s *Servers) insert(name, address string) error {
 	case err != nil, added[name] == address:
 		return err
 	case rival != nil || added[name] != "":
-		return fmt.Errorf("the name %s is taken, or too close to another; choose another, or remove that server first", name)
+		return fmt.Errorf("the name %s is taken, or too close to another; "+
+			"choose another, or remove that server first", name)
 	case len(added) >= maxAdded:
 		return fmt.Errorf("%d servers have been added, which is the limit; remove one first", maxAdded)
 	}
-	if err := s.store.SetValue(tiersScope, name, ""); err != nil { // An earlier server of this name may have been trusted more.
+	// An earlier server of this name may have been trusted more.
+	if err := s.store.SetValue(tiersScope, name, ""); err != nil {
 		return err
 	}
 	return s.store.SetValue(addedScope, name, address)
@@ -203,9 +207,12 @@ func (s *server) withTier(tool string, tier approval.Tier) (tiers, error) {
 	defer s.mu.Unlock()
 	s.recallOnce()
 	known := s.known.Tools
-	i := slices.IndexFunc(known, func(t remoteTool) bool { return t.Name == tool || s.localName(t.Name, known) == tool })
+	i := slices.IndexFunc(known, func(t remoteTool) bool {
+		return t.Name == tool || s.localName(t.Name, known) == tool
+	})
 	if i < 0 {
-		return tiers{}, fmt.Errorf("%s has no tool named %q; /mcp %s lists them", s.name, clip.Line(tool, maxName), s.id())
+		return tiers{}, fmt.Errorf("%s has no tool named %q; /mcp %s lists them",
+			s.name, clip.Line(tool, maxName), s.id())
 	}
 	changed := tiers{s.chosen.Tier, map[string]approval.Tier{}}
 	maps.Copy(changed.Tiers, s.chosen.Tiers)

@@ -152,14 +152,6 @@ func (s *Servers) Groups() (groups []tools.Group) {
 	return groups
 }
 
-// Secrets lists the keys and passwords in the servers' entries.
-func (s *Servers) Secrets() (secrets []string) {
-	for _, one := range s.servers() {
-		secrets = append(secrets, one.entry.secrets...)
-	}
-	return secrets
-}
-
 // Close ends all calls, connections and processes, and waits for them.
 func (s *Servers) Close() {
 	s.stop()

@@ -47,7 +47,8 @@ func TestMain(m *testing.M) {
 		if late && strings.Contains(lines.Text(), `"initialize"`) {
 			var m struct{ ID json.RawMessage }
 			_ = json.Unmarshal(lines.Bytes(), &m)
-			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32022,"data":{"supported":["2026-07-28"]}}}`+"\n", m.ID)
+			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32022,"data":{"supported":["2026-07-28"]}}}`+"\n",
+				m.ID)
 			continue
 		}
 		fmt.Println(answer(lines.Bytes()))
@@ -70,9 +71,11 @@ func answer(message []byte) string {
 	text := func(s string) string { return reply(fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, s)) }
 	switch m.Method + " " + m.Params.Name + m.Params.Cursor {
 	case "initialize ":
-		return reply(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"x","version":"1"}}`)
+		return reply(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},` +
+			`"serverInfo":{"name":"x","version":"1"}}`)
 	case "tools/list ":
-		return reply(`{"nextCursor":"2","tools":[{"name":"say.it","annotations":{"readOnlyHint":true},"inputSchema":{"$schema":"x"}},{"name":"env"}]}`)
+		return reply(`{"nextCursor":"2","tools":[` +
+			`{"name":"say.it","annotations":{"readOnlyHint":true},"inputSchema":{"$schema":"x"}},{"name":"env"}]}`)
 	case "tools/list 2":
 		return reply(`{"tools":[{"name":"crash"},{"name":"hang"},{"name":"flood"},{"name":"unknown"},{"name":"env"}]}`)
 	case "tools/call say.it":
@@ -150,14 +153,16 @@ func callIn(ctx context.Context, env tools.Env, g tools.Group, name, arguments s
 
 func works(t *testing.T, g tools.Group) {
 	t.Helper()
-	if got, err := call(t.Context(), g, "say_it", `{"n":12345678901234567890}`); err != nil || got != `{"n":12345678901234567890}` {
+	got, err := call(t.Context(), g, "say_it", `{"n":12345678901234567890}`)
+	if err != nil || got != `{"n":12345678901234567890}` {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func fails(t *testing.T, g tools.Group, tool, want string) {
 	t.Helper()
-	if got, err := call(t.Context(), g, tool, "{}"); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secretValue) {
+	got, err := call(t.Context(), g, tool, "{}")
+	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secretValue) {
 		t.Errorf("%s gave %q, %v; want an error with %q", tool, got, err, want)
 	}
 }
@@ -196,7 +201,8 @@ func TestStdioServerIsSharedAndRecovers(t *testing.T) {
 	if !strings.Contains(first, "API_KEY="+secretValue) || strings.Contains(first, "OPENAI") {
 		t.Errorf("its environment is %s", first)
 	}
-	if got, _ := call(t.Context(), g, "unknown", "{}"); !strings.HasPrefix(got, "Error: ") || !strings.Contains(got, "no such thing") {
+	got, _ := call(t.Context(), g, "unknown", "{}")
+	if !strings.HasPrefix(got, "Error: ") || !strings.Contains(got, "no such thing") {
 		t.Errorf("got %q", got)
 	}
 	if again, _ := call(t.Context(), g, "env", "{}"); again != first {
@@ -225,7 +231,8 @@ func TestHangingProcessIsReplaced(t *testing.T) {
 			conn.Close()
 		}
 	})
-	if _, err := call(ctx, g, "hang", `{"tell":"`+listener.Addr().String()+`"}`); err == nil || !strings.Contains(err.Error(), "may have taken effect") {
+	_, err = call(ctx, g, "hang", `{"tell":"`+listener.Addr().String()+`"}`)
+	if err == nil || !strings.Contains(err.Error(), "may have taken effect") {
 		t.Fatalf("got %v", err)
 	}
 	watcher.Wait()
@@ -234,7 +241,8 @@ func TestHangingProcessIsReplaced(t *testing.T) {
 
 func TestHangingCallCostsOneError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, _ := open(t, "", `{"mcpServers":{"s":{"url":"http://mcp.test","headers":{"Authorization":"Bearer ${MY_TOKEN}"}}}}`)
+		s, _ := open(t, "",
+			`{"mcpServers":{"s":{"url":"http://mcp.test","headers":{"Authorization":"Bearer ${MY_TOKEN}"}}}}`)
 		s.all[0].config.Client = &http.Client{Transport: &web{hanging: make(chan struct{})}}
 		fails(t, s.Groups()[0], "hang", `"timeout" of 60 s. The call may have taken effect`)
 		works(t, s.Groups()[0])
@@ -320,7 +328,8 @@ func TestHTTPIsLazyRememberedAndReconnects(t *testing.T) {
 		t.Error("another server's tools were remembered")
 	}
 	g = one(t, cache, fields)
-	if all, _ := g.Load(t.Context()); len(all) != 6 || !strings.HasPrefix(g.Summary, "s server: say_it, env") || server.requests.Load() != before {
+	all, _ := g.Load(t.Context())
+	if len(all) != 6 || !strings.HasPrefix(g.Summary, "s server: say_it, env") || server.requests.Load() != before {
 		t.Errorf("%d tools, %q", len(all), g.Summary)
 	}
 	r, _ := tools.NewRegistry(nil, func() []tools.Group { return []tools.Group{g} }, []string{"*_env"})
@@ -339,7 +348,8 @@ func TestHTTPFailures(t *testing.T) {
 	}
 	elsewhere := httptest.NewServer(server)
 	defer elsewhere.Close()
-	fails(t, one(t, "", serve(t, http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))), "x", "redirects to")
+	redirect := http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect)
+	fails(t, one(t, "", serve(t, redirect)), "x", "redirects to")
 	if server.requests.Load() != before {
 		t.Error("the headers followed a redirect")
 	}

@@ -21,7 +21,8 @@ const maxLastWords = 400 // bytes
 
 var (
 	errExited     = errors.New("it exited")
-	errFilledDisk = errors.New("it was stopped, as it was filling the disk. What it wrote is still there; free some space")
+	errFilledDisk = errors.New("it was stopped, as it was filling the disk. " +
+		"What it wrote is still there; free some space")
 )
 
 // A process is a running stdio server.

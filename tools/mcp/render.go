@@ -48,7 +48,8 @@ func render(ctx context.Context, result *protocol.CallToolResult, secrets secret
 		}
 	}
 	var structured bytes.Buffer
-	if result.StructuredContent != nil && json.Compact(&structured, result.RawStructuredContent) == nil && !repeats(texts, structured.Bytes()) {
+	if result.StructuredContent != nil && json.Compact(&structured, result.RawStructuredContent) == nil &&
+		!repeats(texts, structured.Bytes()) {
 		parts = append(parts, structured.String())
 	}
 	text := secrets.Hide(strings.Join(parts, "\n"))
@@ -101,7 +102,9 @@ func (a *attachments) add(ctx context.Context, kind, encoded string) string {
 func repeats(texts []string, structured []byte) bool {
 	whole := decodeJSON(string(structured))
 	holds := func(value any) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return value == any(text) || reflect.DeepEqual(decodeJSON(text), value) })
+		return slices.ContainsFunc(texts, func(text string) bool {
+			return value == any(text) || reflect.DeepEqual(decodeJSON(text), value)
+		})
 	}
 	if holds(whole) {
 		return true

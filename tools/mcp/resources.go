@@ -36,13 +36,15 @@ func withResourceTools(known []remoteTool) []remoteTool {
 func resourceRequest(tool string, arguments json.RawMessage) (request, error) {
 	var args struct{ URI, Cursor string }
 	if json.Unmarshal(arguments, &args) != nil || tool == readResource && args.URI == "" {
-		return nil, errors.New(`bad arguments: read_resource needs "uri", list_resources may have "cursor", and both are strings`)
+		return nil, errors.New(`bad arguments: read_resource needs "uri", list_resources may have "cursor", ` +
+			`and both are strings`)
 	}
 	return func(ctx context.Context, conn *connection, meta *protocol.Meta) (*protocol.CallToolResult, error) {
 		if tool == listResources {
 			return conn.listResources(ctx, protocol.Cursor(args.Cursor))
 		}
-		read, err := conn.client.ReadResource(ctx, protocol.ReadResourceRequest{Params: protocol.ReadResourceParams{URI: args.URI, Meta: meta}})
+		params := protocol.ReadResourceParams{URI: args.URI, Meta: meta}
+		read, err := conn.client.ReadResource(ctx, protocol.ReadResourceRequest{Params: params})
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +69,9 @@ func (c *connection) listResources(ctx context.Context, cursor protocol.Cursor) 
 		lines = append(lines, link(r.Name, r.URI, r.Description))
 	}
 	if cursor == "" {
-		if templates, err := c.client.ListResourceTemplatesByPage(ctx, protocol.ListResourceTemplatesRequest{}); err == nil { // Many servers have none.
+		// Many servers have none.
+		templates, err := c.client.ListResourceTemplatesByPage(ctx, protocol.ListResourceTemplatesRequest{})
+		if err == nil {
 			for _, t := range templates.ResourceTemplates {
 				if t.URITemplate != nil {
 					lines = append(lines, "Template: "+link(t.Name, t.URITemplate.Raw(), t.Description))

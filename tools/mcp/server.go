@@ -188,7 +188,8 @@ func (s *server) toolsChanged() {
 	s.listed = time.Time{}
 }
 
-// startAfresh follows a change of account. The server's session, its tools and its last failure were those of the old one.
+// startAfresh follows a change of account. The server's session, its tools and its last failure were
+// those of the old one.
 func (s *server) startAfresh() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -232,5 +233,6 @@ func (f *breakdown) Error() string {
 func (s *server) withEvidence(what string) error { return &breakdown{what, s.lastWords(), s.advice()} }
 
 func (s *server) quote(err error) string {
-	return clip.Line(s.config.Secrets.Hide(strings.TrimPrefix(secret.WithoutURL(err).Error(), "transport error: ")), 600)
+	cause := strings.TrimPrefix(secret.WithoutURL(err).Error(), "transport error: ")
+	return clip.Line(s.config.Secrets.Hide(cause), 600)
 }

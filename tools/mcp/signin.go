@@ -18,7 +18,8 @@ import (
 const CallbackPath = "/mcp/callback"
 
 const (
-	// pasteRedirect is the redirect address without a public one. Nothing listens there, so the browser shows it for pasting.
+	// pasteRedirect is the redirect address without a public one. Nothing listens there, so the
+	// browser shows it for pasting.
 	pasteRedirect = "http://localhost:41763" + CallbackPath
 	callbackTime  = 25 * time.Second
 )
@@ -26,8 +27,10 @@ const (
 func (s *Servers) newAccount(one *server) *signin.Account {
 	preset := one.entry.OAuth
 	config := signin.Config{
-		Name: one.name, URL: one.entry.URL, ClientID: preset.ClientID, ClientSecret: preset.ClientSecret, Scopes: preset.Scopes,
-		Redirect: cmp.Or(preset.RedirectURI, pasteRedirect), Transport: s.config.Client.Transport, Store: s.store, Secrets: s.config.Secrets,
+		Name: one.name, URL: one.entry.URL,
+		ClientID: preset.ClientID, ClientSecret: preset.ClientSecret, Scopes: preset.Scopes,
+		Redirect:  cmp.Or(preset.RedirectURI, pasteRedirect),
+		Transport: s.config.Client.Transport, Store: s.store, Secrets: s.config.Secrets,
 	}
 	if s.config.PublicURL != "" && preset.RedirectURI == "" {
 		config.Redirect = s.config.PublicURL + CallbackPath
@@ -56,7 +59,8 @@ func (s *server) askToSignIn(ctx context.Context, challenge signin.Challenge) er
 	case challenge.MoreScope:
 		return fmt.Errorf("%s refused: %s", s.title(), s.quote(err))
 	}
-	return fmt.Errorf(`%s wants a key in its "headers", or a sign-in, which could not begin: %s`, s.title(), s.quote(err))
+	return fmt.Errorf(`%s wants a key in its "headers", or a sign-in, which could not begin: %s`,
+		s.title(), s.quote(err))
 }
 
 // SignIn returns the page at which to sign in to a server, also if the server has not asked for that yet.
@@ -118,12 +122,14 @@ func (s *Servers) finish(ctx context.Context, query url.Values) (string, error) 
 		}
 		switch err := one.account.Finish(ctx, query); {
 		case err == nil:
-			if state, _ := one.account.State(); state.Unsettled { // A repeat must not end the calls that the first has let go on.
+			// A repeat must not end the calls that the first has let go on.
+			if state, _ := one.account.State(); state.Unsettled {
 				one.startAfresh()
 			}
 			return one.name, s.announce(ctx, one)
 		case !errors.Is(err, signin.ErrUnknown):
-			return "", fmt.Errorf("the sign-in to %s failed: %s. Open its link again to retry", one.name, one.quote(err))
+			return "", fmt.Errorf("the sign-in to %s failed: %s. Open its link again to retry",
+				one.name, one.quote(err))
 		}
 	}
 	return "", signin.ErrUnknown

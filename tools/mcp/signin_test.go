@@ -44,7 +44,8 @@ func (h *home) write(servers string) {
 }
 
 func (h *home) start(publicURL string) *Servers {
-	s, err := Open(Config{Path: filepath.Join(h.dir, "mcp.json"), DataDir: h.dir, Getenv: func(string) string { return "" },
+	s, err := Open(Config{Path: filepath.Join(h.dir, "mcp.json"), DataDir: h.dir,
+		Getenv: func(string) string { return "" },
 		Client: &http.Client{Transport: h.Service}, PublicURL: publicURL})
 	h.t.Cleanup(s.Close)
 	if err = errors.Join(err, s.Attach(h.store)); err != nil {
@@ -84,7 +85,8 @@ func (h *home) works(s *Servers, tool string) {
 func (h *home) fails(s *Servers, tool, want string) {
 	h.t.Helper()
 	_, err := h.call(s, tool, "{}")
-	if _, signIn := errors.AsType[*tools.SignInError](err); err == nil || signIn || !strings.Contains(err.Error(), want) {
+	_, signIn := errors.AsType[*tools.SignInError](err)
+	if err == nil || signIn || !strings.Contains(err.Error(), want) {
 		h.t.Errorf("%s gave %v; want an error with %q", tool, err, want)
 	}
 }
@@ -109,7 +111,8 @@ func (h *home) signIn(s *Servers, link string) {
 func TestSignInOutlivesTheProcess(t *testing.T) {
 	atHome(t, "", func(t *testing.T, h *home) {
 		link := h.link(h.start(""), "read")
-		if again := h.link(h.start(""), "read"); again != link || strings.Count(link, "?") != 1 || !strings.Contains(link, "scope=read") {
+		again := h.link(h.start(""), "read")
+		if again != link || strings.Count(link, "?") != 1 || !strings.Contains(link, "scope=read") {
 			t.Errorf("the link was %s, and then %s", link, again)
 		}
 		address, crashing := h.Consent(link), h.start("")
@@ -121,7 +124,8 @@ func TestSignInOutlivesTheProcess(t *testing.T) {
 			h.start("").OnSignIn(func(server string) error { told = append(told, server); return nil })
 		}
 		s := h.start("")
-		if _, err := s.FinishSignIn(t.Context(), address); err != nil || fmt.Sprint(told) != "[mail]" || h.Count("register") != 1 {
+		_, err := s.FinishSignIn(t.Context(), address)
+		if err != nil || fmt.Sprint(told) != "[mail]" || h.Count("register") != 1 {
 			t.Errorf("a repeat gave %v, after telling %v", err, told)
 		}
 		h.works(s, "read")
@@ -140,7 +144,8 @@ func TestCallback(t *testing.T) {
 			{address, "is signed in to mail"},
 		} {
 			w := httptest.NewRecorder()
-			if s.Callback().ServeHTTP(w, httptest.NewRequest(http.MethodGet, c.address, nil)); !strings.Contains(w.Body.String(), c.want) {
+			s.Callback().ServeHTTP(w, httptest.NewRequest(http.MethodGet, c.address, nil))
+			if !strings.Contains(w.Body.String(), c.want) {
 				t.Errorf("%s gave %q", c.address, w.Body)
 			}
 		}
@@ -208,7 +213,8 @@ func TestStepUp(t *testing.T) {
 		}
 		h.signIn(s, h.link(s, "send"))
 		h.signIn(s, h.link(s, "send"))
-		if h.works(s, "send"); h.Count("send") != 1 || h.Count("register") != 2 || !strings.Contains(link, "scope=read+send") {
+		h.works(s, "send")
+		if h.Count("send") != 1 || h.Count("register") != 2 || !strings.Contains(link, "scope=read+send") {
 			t.Errorf("%d sent after %d registrations, with %s", h.Count("send"), h.Count("register"), link)
 		}
 	})
@@ -218,7 +224,8 @@ func TestPresetClient(t *testing.T) {
 	atHome(t, "", func(t *testing.T, h *home) {
 		h.Preset = "preset-secret"
 		h.fails(h.start(""), "read", `"clientId"`)
-		h.write(`{"mail":{"url":"` + mcptest.URL + `","oauth":{"clientId":"preset","clientSecret":"preset-secret","scope":"read send","callbackPort":3118}}}`)
+		h.write(`{"mail":{"url":"` + mcptest.URL + `","oauth":{"clientId":"preset","clientSecret":"preset-secret",` +
+			`"scope":"read send","callbackPort":3118}}}`)
 		s := h.start("https://bot.test")
 		link := h.link(s, "send")
 		h.signIn(s, link)
@@ -282,7 +289,8 @@ func TestIsCallback(t *testing.T) {
 }
 
 func TestSignInBeforeTheServerAsks(t *testing.T) {
-	atHome(t, `,"oauth":{"clientId":"preset","clientSecret":"preset-secret","scopes":["read","send"]}`, func(t *testing.T, h *home) {
+	const preset = `,"oauth":{"clientId":"preset","clientSecret":"preset-secret","scopes":["read","send"]}`
+	atHome(t, preset, func(t *testing.T, h *home) {
 		h.Open, h.Preset = true, "preset-secret"
 		s := h.start("")
 		link, err := s.SignIn(t.Context(), "mail")

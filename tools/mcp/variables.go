@@ -43,7 +43,8 @@ func (e *entry) expand(getenv func(string) string, folder string) error {
 		}
 	}
 	o := &e.OAuth
-	o.ClientID, o.ClientSecret, o.RedirectURI = x.setting("", o.ClientID), x.setting("secret", o.ClientSecret), x.text(o.RedirectURI)
+	o.ClientID, o.ClientSecret = x.setting("", o.ClientID), x.setting("secret", o.ClientSecret)
+	o.RedirectURI = x.text(o.RedirectURI)
 	if len(x.unset) > 0 {
 		return fmt.Errorf("set %s in the environment or in .env", strings.Join(slices.Compact(x.unset), " and "))
 	}
@@ -51,7 +52,8 @@ func (e *entry) expand(getenv func(string) string, folder string) error {
 }
 
 func (x *expander) text(text string) string {
-	text = textfile.ExpandVariables(strings.ReplaceAll(strings.ReplaceAll(text, "${env:", "${"), "{env:", "${"), x.value)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "${env:", "${"), "{env:", "${")
+	text = textfile.ExpandVariables(text, x.value)
 	x.entry.noteSecret("", text)
 	return text
 }

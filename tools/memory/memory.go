@@ -100,7 +100,8 @@ func (m memory) save(_ context.Context, env tools.Env, args saveArgs) (tools.Res
 	case args.Replaces != 0 && old < 0:
 		return tools.Result{}, fmt.Errorf("there is no note %d; recall_memory finds them", args.Replaces)
 	case old < 0 && len(notes) >= maxNotes:
-		return tools.Result{}, fmt.Errorf("memory is full at %d notes; replace one, or ask the user to delete some with /memory", maxNotes)
+		return tools.Result{}, fmt.Errorf("memory is full at %d notes; "+
+			"replace one, or ask the user to delete some with /memory", maxNotes)
 	}
 	if err := m.store.SaveNote(env.User, text); err != nil {
 		return tools.Result{}, err
@@ -125,7 +126,9 @@ func (m memory) proposeDelete(_ context.Context, env tools.Env, args deleteArgs)
 	if i < 0 {
 		return tools.Proposal{}, cmp.Or(err, fmt.Errorf("there is no note %d; recall_memory finds them", args.ID))
 	}
-	p := tools.Proposal{Execute: func(context.Context, approval.Reach) (tools.Result, error) { return m.forget(env.User, notes[i]) }}
+	p := tools.Proposal{Execute: func(context.Context, approval.Reach) (tools.Result, error) {
+		return m.forget(env.User, notes[i])
+	}}
 	p.Action, p.Target = "Forget", notes[i].Text
 	return p, nil
 }
@@ -170,7 +173,8 @@ func (m memory) recall(_ context.Context, env tools.Env, args recallArgs) (tools
 	if len(notes) == 0 {
 		return tools.Result{Text: "There are no notes."}, err
 	}
-	if words := strings.FieldsFunc(strings.ToLower(args.Query), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }); len(words) > 0 {
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	if words := strings.FieldsFunc(strings.ToLower(args.Query), separates); len(words) > 0 {
 		scores := map[int64]int{}
 		for _, n := range notes {
 			scores[n.ID] = score(n.Text, words[:min(len(words), maxKeywords)])

@@ -30,7 +30,8 @@ func open(t *testing.T) (*store.Store, func(who, name, arguments, want string)) 
 		if err == nil {
 			r, err = p.Execute(t.Context(), approval.Reach{})
 		}
-		if got := fmt.Sprintf("%s|%s|%s|%v", p.Headline(), r.Text, r.Notice+r.Remembered, err); !strings.Contains(got, want) {
+		got := fmt.Sprintf("%s|%s|%s|%v", p.Headline(), r.Text, r.Notice+r.Remembered, err)
+		if !strings.Contains(got, want) {
 			t.Errorf("%s %.60s: want %q in %q", name, arguments, want, got)
 		}
 	}
@@ -42,7 +43,8 @@ func TestNotesBelongToOneUserAndEverySaveIsShown(t *testing.T) {
 	call("ann", "save_memory", `{"text":"Likes tea"}`, "|Already saved as #1.||")
 	call("bob", "recall_memory", `{}`, "no notes")
 	call("bob", "save_memory", `{"text":"x","replaces":1}`, "no note 1")
-	call("ann", "save_memory", `{"text":"Likes mate","replaces":1}`, "Remember in place of note 1: Likes mate|Saved as #2.|Likes mate (in place of: Likes tea)")
+	call("ann", "save_memory", `{"text":"Likes mate","replaces":1}`,
+		"Remember in place of note 1: Likes mate|Saved as #2.|Likes mate (in place of: Likes tea)")
 	call("ann", "recall_memory", `{}`, "|#2 Likes mate (20")
 	call("bob", "delete_memory", `{"id":2}`, "no note 2")
 	call("ann", "save_memory", `{"text":"Likes cocoa"}`, "Saved as #3.")
@@ -62,8 +64,10 @@ func TestNotesPastThePromptAreSearched(t *testing.T) {
 		}
 	}
 	notes, _ := db.Notes("ann")
-	if prompt := strings.Join(memory.ForPrompt(notes), "\n"); strings.Contains(prompt, "named Bo") || len(prompt) > 7000 ||
-		!strings.Contains(prompt, "#1000 Owns book 998") || !strings.HasSuffix(prompt, "search them with recall_memory.") {
+	prompt := strings.Join(memory.ForPrompt(notes), "\n")
+	if strings.Contains(prompt, "named Bo") || len(prompt) > 7000 ||
+		!strings.Contains(prompt, "#1000 Owns book 998") ||
+		!strings.HasSuffix(prompt, "search them with recall_memory.") {
 		t.Errorf("the prompt holds %s", prompt)
 	}
 	call("ann", "recall_memory", `{"query":"Cats"}`, "|#1 Has a cat named Bo")
@@ -75,7 +79,8 @@ func TestNotesPastThePromptAreSearched(t *testing.T) {
 
 func TestHistoryIsSearchedInOneChat(t *testing.T) {
 	db, call := open(t)
-	step := agent.Step{Conversation: "c", Entries: []journal.Entry{{Seq: 1, Kind: journal.User, Text: "The boiler\nleaks"}}}
+	said := journal.Entry{Seq: 1, Kind: journal.User, Text: "The boiler\nleaks"}
+	step := agent.Step{Conversation: "c", Entries: []journal.Entry{said}}
 	if err := db.Commit(record.Change{Key: "ann", Steps: []agent.Step{step}}); err != nil {
 		t.Fatal(err)
 	}

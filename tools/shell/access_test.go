@@ -24,7 +24,8 @@ func plant(t *testing.T, root string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {
 		path := filepath.Join(root, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -45,10 +46,17 @@ func storedIn(dir string) func() string { return func() string { return dir } }
 
 func TestWhatEachAccessMayTouch(t *testing.T) {
 	root := t.TempDir()
-	plant(t, root, map[string]string{"data/workspaces/a/f": "", "data/workspaces/b/f": "", "data/db": "", "logs/f": "", "logs/sayso.env": "", "opened/f": "", "other/f": ""})
+	plant(t, root, map[string]string{
+		"data/workspaces/a/f": "", "data/workspaces/b/f": "", "data/db": "",
+		"logs/f": "", "logs/sayso.env": "", "opened/f": "", "other/f": "",
+	})
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
-	r := confined(t, Config{Paths: []string{root + "/opened"}, Hidden: []string{root + "/data", root + "/logs/sayso.env"}, DataDir: storedIn(root + "/data")})
+	r := confined(t, Config{
+		Paths:   []string{root + "/opened"},
+		Hidden:  []string{root + "/data", root + "/logs/sayso.env"},
+		DataDir: storedIn(root + "/data"),
+	})
 	env := tools.Env{Workspace: root + "/data/workspaces/a", ReadPaths: []string{root + "/logs"}}
 	cache := runAs(t, r, env, unasked, "echo $XDG_CACHE_HOME")
 	otherHome := runAs(t, r, tools.Env{Workspace: root + "/data/workspaces/b"}, approved, "echo ~")
@@ -62,7 +70,8 @@ func TestWhatEachAccessMayTouch(t *testing.T) {
 		{"ls " + cache, "yy-", ""},
 		{"cat " + root + "/opened/f", "--y", `"ask": true`},
 		{"cat /proc/self/mounts", "--y", `"ask": true`},
-		{"bash -c 'exec 3<>/dev/tcp/" + strings.Replace(server.Listener.Addr().String(), ":", "/", 1) + "' 2>/dev/null", "--y", `network. Without approval`},
+		{"bash -c 'exec 3<>/dev/tcp/" + strings.Replace(server.Listener.Addr().String(), ":", "/", 1) + "' 2>/dev/null",
+			"--y", `network. Without approval`},
 		{"touch " + root + "/logs/f", "---", "read but not changed"},
 		{"cat " + root + "/other/f", "---", ""},
 		{"cat " + root + "/logs/sayso.env", "---", "Sayso's own"},
@@ -75,7 +84,8 @@ func TestWhatEachAccessMayTouch(t *testing.T) {
 	} {
 		for a := range approved + 1 {
 			got := runAs(t, r, env, a, c.command)
-			if failed := strings.Contains(got, "[exit status"); failed == (c.works[a] == 'y') || failed && !strings.Contains(got, c.advice) {
+			failed := strings.Contains(got, "[exit status")
+			if failed == (c.works[a] == 'y') || failed && !strings.Contains(got, c.advice) {
 				t.Errorf("%s, with access %d: %s", c.command, a, got)
 			}
 		}
@@ -84,10 +94,14 @@ func TestWhatEachAccessMayTouch(t *testing.T) {
 
 func TestWhatATaskCovers(t *testing.T) {
 	r := confined(t, Config{Secrets: map[string]string{"TOKEN": token}})
-	env := tools.Env{Workspace: t.TempDir(), Task: true, Background: func(tools.Job) (string, error) { return "1", nil }}
+	env := tools.Env{
+		Workspace: t.TempDir(), Task: true, Background: func(tools.Job) (string, error) { return "1", nil },
+	}
 	for args, want := range map[commandArgs]bool{
-		{Command: "go test ./..."}: true, {Command: "rm -r x"}: true, {Command: "git commit -m x"}: true, {Command: "echo $TOKENS"}: true,
-		{Command: "make", Ask: true}: false, {Command: "make", Background: true}: false, {Command: "echo ${TOKEN}"}: false,
+		{Command: "go test ./..."}: true, {Command: "rm -r x"}: true,
+		{Command: "git commit -m x"}: true, {Command: "echo $TOKENS"}: true,
+		{Command: "make", Ask: true}: false, {Command: "make", Background: true}: false,
+		{Command: "echo ${TOKEN}"}:    false,
 		{Command: "make && git push"}: false, {Command: "curl example.test"}: false,
 	} {
 		p := propose(t, r, env, args)
@@ -111,7 +125,8 @@ func TestNamedSecret(t *testing.T) {
 	r := confined(t, Config{Secrets: map[string]string{"TOKEN": token, "OTHER": "other-secret"}})
 	env := tools.Env{Workspace: t.TempDir(), Secrets: secret.NewSet(token)}
 	p := propose(t, r, env, commandArgs{Command: `echo "<$TOKEN>"; printenv OTHER || true`})
-	if p.Action != "Run (with the secret TOKEN)" || execute(t, p, true) != "<[secret]>" || execute(t, p, false) != "<>" {
+	if p.Action != "Run (with the secret TOKEN)" || execute(t, p, true) != "<[secret]>" ||
+		execute(t, p, false) != "<>" {
 		t.Errorf("%s: %q", p.Action, execute(t, p, true))
 	}
 	gate := approval.Gate{Policy: approval.LowRisk, Task: true, Standing: []string{commandTool, "echo", "deploy now"}}
@@ -141,20 +156,26 @@ func TestAScriptThatMissesASecretIsToldHowToAsk(t *testing.T) {
 
 func TestACommandCannotWriteTheMarkOverAKey(t *testing.T) {
 	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir(), Secrets: secret.NewSet(token), Task: true}
-	if _, err := r.propose(t.Context(), env, commandArgs{Command: "cat > .env <<END\nKEY=[secret]\nPORT=81\nEND"}); !errors.Is(err, errMark) {
+	_, err := r.propose(t.Context(), env, commandArgs{Command: "cat > .env <<END\nKEY=[secret]\nPORT=81\nEND"})
+	if !errors.Is(err, errMark) {
 		t.Errorf("got %v", err)
 	}
-	if got := runAs(t, r, env, underTask, "echo '[sec''ret]' > f") + runAs(t, r, env, unasked, "grep -cF '[secret]' f"); got != "(no output)1" {
+	got := runAs(t, r, env, underTask, "echo '[sec''ret]' > f") + runAs(t, r, env, unasked, "grep -cF '[secret]' f")
+	if got != "(no output)1" {
 		t.Errorf("the word itself: %q", got)
 	}
 }
 
 func TestHomeLastsAndKnowsTheOperator(t *testing.T) {
 	operator, data := t.TempDir(), t.TempDir()
-	plant(t, operator, map[string]string{".gitconfig": "[user]\nname = \"Zoë \\\"Z\\\" #1\"\n[alias]\nown = version\n", ".ssh/key": "KEY"})
+	plant(t, operator, map[string]string{
+		".gitconfig": "[user]\nname = \"Zoë \\\"Z\\\" #1\"\n[alias]\nown = version\n",
+		".ssh/key":   "KEY",
+	})
 	env := tools.Env{Workspace: t.TempDir()}
 	restart := func(paths ...string) *Runner {
-		return confined(t, Config{Paths: paths, DataDir: storedIn(data), Environ: []string{"HOME=" + operator, "XDG_CONFIG_HOME=", "GIT_AUTHOR_NAME=", "GIT_AUTHOR_EMAIL="}})
+		environ := []string{"HOME=" + operator, "XDG_CONFIG_HOME=", "GIT_AUTHOR_NAME=", "GIT_AUTHOR_EMAIL="}
+		return confined(t, Config{Paths: paths, DataDir: storedIn(data), Environ: environ})
 	}
 	const commit = "git commit -q --allow-empty -m x && git log -1 --format='%an <%ae>'"
 	const author = `Zoë "Z" #1 <sayso@localhost>`
@@ -188,8 +209,10 @@ func TestGoUsesApprovedDownloadsAndAWarmCache(t *testing.T) {
 	_ = archive.Close()
 	env := tools.Env{Workspace: t.TempDir(), ReadPaths: []string{goroot}}
 	plant(t, env.Workspace, map[string]string{
-		"proxy/example.test/dep/@v/v1.0.0.zip": module.String(), "proxy/example.test/dep/@v/v1.0.0.mod": "module example.test/dep\n",
-		"go.mod": "module m\ngo 1.21\nrequire example.test/dep v1.0.0\n", "m.go": `package m; import "example.test/dep"; const N = dep.N`,
+		"proxy/example.test/dep/@v/v1.0.0.zip": module.String(),
+		"proxy/example.test/dep/@v/v1.0.0.mod": "module example.test/dep\n",
+		"go.mod":                               "module m\ngo 1.21\nrequire example.test/dep v1.0.0\n",
+		"m.go":                                 `package m; import "example.test/dep"; const N = dep.N`,
 	})
 	r := confined(t, Config{Environ: []string{"PATH=" + goroot + "/bin:/usr/bin:/bin"}})
 	for _, step := range []struct {
@@ -222,7 +245,8 @@ func TestHomeWithoutADataFolder(t *testing.T) {
 func TestCommandStartsInTheChatsFolder(t *testing.T) {
 	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir(), Folder: "site"}
 	plant(t, env.Workspace, map[string]string{"site/f": "here"})
-	if p := propose(t, r, env, commandArgs{Command: "cat f"}); p.Action != "Run (in site)" || execute(t, p, false) != "here" {
+	p := propose(t, r, env, commandArgs{Command: "cat f"})
+	if p.Action != "Run (in site)" || execute(t, p, false) != "here" {
 		t.Errorf("%s: %s", p.Action, execute(t, p, false))
 	}
 	inSite := propose(t, r, env, commandArgs{Command: "sh x"}).Request
@@ -262,12 +286,15 @@ func TestAdviceFitsTheFailure(t *testing.T) {
 func TestProgramOutOfReachIsExplained(t *testing.T) {
 	bin := t.TempDir()
 	plant(t, bin, map[string]string{"mytool": "#!/bin/sh\necho ran"})
-	r, env := confined(t, Config{Environ: []string{"PATH=" + bin + ":/usr/bin:/bin"}}), tools.Env{Workspace: t.TempDir()}
-	if got := runAs(t, r, env, approved, "mytool"); !strings.Contains(got, "is in "+bin) || !strings.Contains(got, "SAYSO_READ_PATHS") {
+	r := confined(t, Config{Environ: []string{"PATH=" + bin + ":/usr/bin:/bin"}})
+	env := tools.Env{Workspace: t.TempDir()}
+	got := runAs(t, r, env, approved, "mytool")
+	if !strings.Contains(got, "is in "+bin) || !strings.Contains(got, "SAYSO_READ_PATHS") {
 		t.Errorf("got %q", got)
 	}
 	opened := confined(t, Config{Paths: []string{bin}, Environ: r.config.Environ})
-	if got := runAs(t, opened, env, underTask, "mytool"); !strings.Contains(got, `"ask": true`) || runAs(t, opened, env, approved, "mytool") != "ran" {
+	got = runAs(t, opened, env, underTask, "mytool")
+	if !strings.Contains(got, `"ask": true`) || runAs(t, opened, env, approved, "mytool") != "ran" {
 		t.Errorf("in a path for approved commands: %q", got)
 	}
 	env.ReadPaths = []string{bin}

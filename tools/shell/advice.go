@@ -42,7 +42,8 @@ func (r *Runner) advise(env tools.Env, l launch, end ending, output string) []st
 // ownComplaints keeps the lines in which a program of the command speaks for itself, as in
 // "cat: x: Permission denied". The rest is what it read, and a log is full of other programs' errors.
 func ownComplaints(output string, argv []string) string {
-	speakers := append(strings.FieldsFunc(strings.Join(argv, " "), isSeparator), "fatal", "error", "warning", "grep") // as git and egrep speak
+	speakers := strings.FieldsFunc(strings.Join(argv, " "), isSeparator)
+	speakers = append(speakers, "fatal", "error", "warning", "grep") // as git and egrep speak
 	var complaints strings.Builder
 	for line := range strings.Lines(output) {
 		if speaker, _, ok := strings.Cut(line, ": "); ok && slices.Contains(speakers, speaker) {
@@ -106,7 +107,8 @@ func (d diagnosis) missedSecret() string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.config.Secrets)) {
 		if strings.Contains(d.output, name) && !slices.Contains(d.launch.secrets, name) {
-			return "It was not given " + name + ". To ask for that, start the command with: export " + name + "=$" + name + ";"
+			return "It was not given " + name + ". " +
+				"To ask for that, start the command with: export " + name + "=$" + name + ";"
 		}
 	}
 	return ""
@@ -118,7 +120,8 @@ func (d diagnosis) obstacles() []string {
 	switch {
 	case d.approved() || d.end.Exceeded != "":
 	case d.neededNetwork(local != ""):
-		return []string{local, "It tried to use the network. Without approval a command has none, not even localhost." + d.orApprove()}
+		return []string{local, "It tried to use the network. " +
+			"Without approval a command has none, not even localhost." + d.orApprove()}
 	case local == "" && d.mayHaveNeededToWrite():
 		return []string{"It ran without approval, so it could write only in $TMPDIR." + d.orApprove()}
 	}
@@ -134,7 +137,8 @@ func (d diagnosis) neededNetwork(explained bool) bool {
 		return true
 	case !d.end.TriedNetwork:
 		return false
-	case d.says("not permitted", "eperm", "resolve", "resolution", "connect", "getaddrinfo", "unknown host", "unknownhost", "protocol family"):
+	case d.says("not permitted", "eperm",
+		"resolve", "resolution", "connect", "getaddrinfo", "unknown host", "unknownhost", "protocol family"):
 		return true
 	case !d.end.failed():
 		return false
@@ -150,7 +154,8 @@ func (d diagnosis) mayHaveNeededToWrite() bool {
 
 // refusal returns the line that most clearly reports a refused call, or "".
 func (d diagnosis) refusal() string {
-	return cmp.Or(lineWith(d.output, "permission denied", "read-only file system", "accessdeniedexception"), lineWith(d.output, "operation not permitted"))
+	return cmp.Or(lineWith(d.output, "permission denied", "read-only file system", "accessdeniedexception"),
+		lineWith(d.output, "operation not permitted"))
 }
 
 // lineWith returns the first line that contains one of the phrases, whatever its case.

@@ -41,7 +41,8 @@ func TestErrorsInALogAreNotTheReaders(t *testing.T) {
 func TestAClosedPythonIsNamed(t *testing.T) {
 	root := t.TempDir()
 	plant(t, root, map[string]string{".pyenv/shims/python3": ""})
-	r, env := confined(t, Config{Environ: []string{"PATH=" + root + "/.pyenv/shims:/usr/bin:/bin"}}), tools.Env{Workspace: t.TempDir()}
+	r := confined(t, Config{Environ: []string{"PATH=" + root + "/.pyenv/shims:/usr/bin:/bin"}})
+	env := tools.Env{Workspace: t.TempDir()}
 	const command = "echo /usr/bin/python3: No module named pytest; exit 1"
 	if got := runAs(t, r, env, underTask, command); !strings.Contains(got, "add "+root+"/.pyenv to SAYSO_READ_PATHS") {
 		t.Errorf("got %s", got)
@@ -54,14 +55,16 @@ func TestAClosedPythonIsNamed(t *testing.T) {
 
 func TestMavenIsToldThatItNeedsTheHome(t *testing.T) {
 	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir()}
-	got := runAs(t, r, env, underTask, `echo "[ERROR] Could not create local repository at $HOME/.m2/repository -> [Help 1]"; exit 1`)
+	got := runAs(t, r, env, underTask,
+		`echo "[ERROR] Could not create local repository at $HOME/.m2/repository -> [Help 1]"; exit 1`)
 	if !strings.Contains(got, `home folder. If that is why it failed, call again with "ask": true`) {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestATimeoutSaysHowToGetLonger(t *testing.T) {
-	notes := confined(t, Config{}).advise(tools.Env{}, launch{access: approved, timeout: defaultTimeout}, ending{timedOut: true}, "")
+	timed := launch{access: approved, timeout: defaultTimeout}
+	notes := confined(t, Config{}).advise(tools.Env{}, timed, ending{timedOut: true}, "")
 	if len(notes) != 1 || !strings.Contains(notes[0], `longer "timeout"`) {
 		t.Errorf("got %q", notes)
 	}
@@ -69,7 +72,8 @@ func TestATimeoutSaysHowToGetLonger(t *testing.T) {
 
 func TestJavaDoesNotAnnounceItsOptions(t *testing.T) {
 	r, env := confined(t, Config{}), tools.Env{Workspace: t.TempDir()}
-	if got := runAs(t, r, env, unasked, `echo a; echo "Picked up JAVA_TOOL_OPTIONS: $JAVA_TOOL_OPTIONS" >&2; echo b`); got != "a\nb" {
+	got := runAs(t, r, env, unasked, `echo a; echo "Picked up JAVA_TOOL_OPTIONS: $JAVA_TOOL_OPTIONS" >&2; echo b`)
+	if got != "a\nb" {
 		t.Errorf("got %q", got)
 	}
 }

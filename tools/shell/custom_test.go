@@ -17,7 +17,9 @@ func toolsFile(t *testing.T, content string) string {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "tools.json")
 	script := "#!/bin/sh\ncat; echo \"$1\"; cat '" + path + "' 2>/dev/null; touch made 2>/dev/null; ls"
-	if err := errors.Join(os.WriteFile(path, []byte(content), 0o600), os.WriteFile(filepath.Join(dir, "tool.sh"), []byte(script), 0o700)); err != nil {
+	err := errors.Join(os.WriteFile(path, []byte(content), 0o600),
+		os.WriteFile(filepath.Join(dir, "tool.sh"), []byte(script), 0o700))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -25,7 +27,8 @@ func toolsFile(t *testing.T, content string) string {
 
 const sample = "\ufeff" + `{"tools": [{ // as an editor on Windows saves it` + "\r\n" + `
 	"name": "lookup", "description": "Look a thing up.", "tier": "read-only", "argv": ["./tool.sh", "$(a b)"],
-	"schema": {"type": "object", "properties": {"id": {"type": "integer"}, "note": {"type": "string"}}, "required": ["id"]},
+	"schema": {"type": "object", "properties": {"id": {"type": "integer"}, "note": {"type": "string"}},
+		"required": ["id"]},
 }]}`
 
 func TestCustomTool(t *testing.T) {
@@ -58,7 +61,8 @@ func TestUnconfinedCustomToolAsks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if p, _ := all[0].Propose(t.Context(), tools.Env{Workspace: t.TempDir()}, []byte(`{"id":1}`)); p.Tier != approval.HighRisk {
+	p, _ := all[0].Propose(t.Context(), tools.Env{Workspace: t.TempDir()}, []byte(`{"id":1}`))
+	if p.Tier != approval.HighRisk {
 		t.Errorf("tier %s", p.Tier)
 	}
 }
@@ -96,7 +100,8 @@ func FuzzDefinitions(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		definitions, _ := parseDefinitions(data)
 		for _, d := range definitions {
-			if tool, err := New(Config{Off: true}).custom(d, "/"); err == nil && !strings.Contains(string(tool.Schema), `"properties"`) {
+			tool, err := New(Config{Off: true}).custom(d, "/")
+			if err == nil && !strings.Contains(string(tool.Schema), `"properties"`) {
 				t.Errorf("schema %s", tool.Schema)
 			}
 		}

@@ -48,14 +48,18 @@ func (hs *homes) open(workspace string, opened []string) (home, error) {
 			hs.temp, hs.closeTemp = sandbox.TempFolder()
 		}
 		if h, err = makeHome(hs.temp, workspace); err != nil {
-			return home{}, errors.New("commands need a home, and neither the data folder nor a temporary one can be written; the operator can set TMPDIR")
+			return home{}, errors.New("commands need a home, " +
+				"and neither the data folder nor a temporary one can be written; " +
+				"the operator can set TMPDIR")
 		}
 	}
 	if !fspath.Inside(workspace, h.store) {
 		opened = append([]string{workspace}, opened...)
 	}
 	names := sandbox.LinkNames(child.Getenv(hs.environ, "HOME"), opened)
-	h.ownGit = slices.ContainsFunc(names, func(name string) bool { return name == ".gitconfig" || fspath.Inside(".config/git/config", name) })
+	h.ownGit = slices.ContainsFunc(names, func(name string) bool {
+		return name == ".gitconfig" || fspath.Inside(".config/git/config", name)
+	})
 	made, prepared := hs.links[h.dir]
 	if _, err := os.Lstat(h.gitSeed()); err != nil {
 		prepared = false // The folder was cleared while Sayso ran.
@@ -90,7 +94,11 @@ func makeHome(store, workspace string) (home, error) {
 	}
 	digest := sha256.Sum256([]byte(place))
 	name := fmt.Sprintf("%.40s-%x", filepath.Base(workspace), digest[:6])
-	h := home{store: store, dir: filepath.Join(store, "homes", name), cache: filepath.Join(store, "cache", "commands", name)}
+	h := home{
+		store: store,
+		dir:   filepath.Join(store, "homes", name),
+		cache: filepath.Join(store, "cache", "commands", name),
+	}
 	return h, errors.Join(os.MkdirAll(h.dir, 0o700), os.MkdirAll(h.cache, 0o700))
 }
 
@@ -118,7 +126,8 @@ func (hs *homes) populate(h home, names []string) error {
 func (h home) variables(a access, path string) []string {
 	in := func(dir string, parts ...string) string { return filepath.Join(append([]string{dir}, parts...)...) }
 	all := []string{"HOME=" + h.dir, "PATH=" + strings.Join([]string{
-		cmp.Or(path, "/usr/local/bin:/usr/bin:/bin"), in(h.dir, ".local", "bin"), in(h.dir, "go", "bin"), in(h.dir, ".cargo", "bin"),
+		cmp.Or(path, "/usr/local/bin:/usr/bin:/bin"),
+		in(h.dir, ".local", "bin"), in(h.dir, "go", "bin"), in(h.dir, ".cargo", "bin"),
 	}, string(filepath.ListSeparator))}
 	if a == approved {
 		return all

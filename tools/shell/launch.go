@@ -103,7 +103,7 @@ func (r *Runner) takeSlot(ctx context.Context, progress func(string)) error {
 
 // startJob starts a launch as a background job. It takes no slot, or a few servers would hold up every other command.
 func (r *Runner) startJob(env tools.Env, l launch, command string) (tools.Result, error) {
-	id, err := env.Background(tools.Job{Command: command, Origin: env.Run, Run: func(ctx context.Context, to io.Writer) (string, error) {
+	run := func(ctx context.Context, to io.Writer) (string, error) {
 		var out output
 		// With one row, each line is passed on as soon as it ends.
 		text := newTranscript(io.MultiWriter(to, &out), env.Secrets, 1)
@@ -115,24 +115,27 @@ func (r *Runner) startJob(env tools.Env, l launch, command string) (tools.Result
 			fmt.Fprint(to, "\n"+line)
 		}
 		return r.status(l, end), nil
-	}})
+	}
+	id, err := env.Background(tools.Job{Command: command, Origin: env.Run, Run: run})
 	if err != nil {
 		return tools.Result{}, err
 	}
-	text := fmt.Sprintf("Started job %s. You will be told when it ends, so do not wait for it. read_job shows its output so far.", id)
+	text := fmt.Sprintf("Started job %s. You will be told when it ends, so do not wait for it. "+
+		"read_job shows its output so far.", id)
 	if l.access != approved {
-		text += " It has no network, not even localhost, and cannot change the workspace. If it needs either, " + l.toApprove
+		text += " It has no network, not even localhost, and cannot change the workspace. " +
+			"If it needs either, " + l.toApprove
 	}
 	return tools.Result{Text: text}, nil
 }
 
 // run runs a launch to its end, for commands, jobs and checks alike. It calls poll at intervals meanwhile.
 func (r *Runner) run(ctx context.Context, env tools.Env, l launch, text *transcript, poll func()) (ending, error) {
-	job, h, err := r.prepare(env, l)
+	program, h, err := r.prepare(env, l)
 	if err != nil {
 		return ending{}, err
 	}
-	job.Output, job.Errors = text, text
+	program.Output, program.Errors = text, text
 	timeUp := errors.New("time is up")
 	if l.timeout > 0 {
 		var cancel context.CancelFunc
@@ -141,7 +144,7 @@ func (r *Runner) run(ctx context.Context, env tools.Env, l launch, text *transcr
 	}
 	stop := startPolling(ctx, poll)
 	end := ending{home: h}
-	end.Outcome, err = r.pool.Run(ctx, job)
+	end.Outcome, err = r.pool.Run(ctx, program)
 	stop()
 	if errors.Is(err, timeUp) {
 		end.timedOut, err = true, nil
@@ -152,13 +155,13 @@ func (r *Runner) run(ctx context.Context, env tools.Env, l launch, text *transcr
 	return end, cmp.Or(err, text.close())
 }
 
-// prepare turns a launch into a job for the sandbox. The caller adds where its output goes.
+// prepare turns a launch into a program for the sandbox. The caller adds where its output goes.
 func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Program, home, error) {
 	dir, err := workingDir(env)
 	if err != nil {
 		return sandbox.Program{}, home{}, err
 	}
-	job := sandbox.Program{
+	program := sandbox.Program{
 		Argv: l.argv, Dir: dir,
 		// Python holds back its output in a pipe, which would hide a script's progress.
 		Env: slices.Concat(r.config.Environ, []string{"GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1"}),
@@ -166,49 +169,54 @@ func (r *Runner) prepare(env tools.Env, l launch) (sandbox.Program, home, error)
 			Processes: r.config.Processes, DataDir: r.config.DataDir()},
 	}
 	if len(l.stdin) > 0 {
-		job.Input = bytes.NewReader(l.stdin)
+		program.Input = bytes.NewReader(l.stdin)
 	}
 	if l.access == approved {
 		for _, name := range l.secrets {
-			job.Env = append(job.Env, name+"="+r.config.Secrets[name])
+			program.Env = append(program.Env, name+"="+r.config.Secrets[name])
 		}
 	}
 	if why := r.Confinement(); why != nil {
 		if l.access != approved {
 			return sandbox.Program{}, home{}, fmt.Errorf("the command needs approval, since %w", why)
 		}
-		return job, home{}, nil
+		return program, home{}, nil
 	}
 
 	h, err := r.homes.open(env.Workspace, slices.Concat(r.config.Paths, env.ReadPaths))
 	if err != nil {
 		return sandbox.Program{}, home{}, err
 	}
-	job.Limits = r.limits(env, l, h)
+	program.Limits = r.limits(env, l, h)
 	if l.access != approved {
-		job.Budget.CacheDir, job.Budget.Cache = h.cache, cacheFactor*job.Budget.Temp
+		program.Budget.CacheDir, program.Budget.Cache = h.cache, cacheFactor*program.Budget.Temp
 	}
 	// An operator who has opened their whole home means approved commands to use it.
 	ownHome := l.access == approved && fspath.Inside(child.Getenv(r.config.Environ, "HOME"), r.config.Paths...)
 	if !ownHome {
-		job.Env = append(job.Env, h.variables(l.access, child.Getenv(r.config.Environ, "PATH"))...)
+		program.Env = append(program.Env, h.variables(l.access, child.Getenv(r.config.Environ, "PATH"))...)
 	}
-	return job, h, nil
+	return program, h, nil
 }
 
 // status words an ending, such as "exit status 1".
 func (r *Runner) status(l launch, end ending) string {
 	switch end.Exceeded {
 	case sandbox.Memory:
-		return fmt.Sprintf("killed at its memory limit of %d MB. Work in smaller pieces, or the operator can raise SAYSO_COMMAND_MEMORY_MB", r.config.MemoryMB)
+		return fmt.Sprintf("killed at its memory limit of %d MB. "+
+			"Work in smaller pieces, or the operator can raise SAYSO_COMMAND_MEMORY_MB", r.config.MemoryMB)
 	case sandbox.Processes:
-		return fmt.Sprintf("killed at its limit of %d processes and threads. Run fewer at once, or the operator can raise SAYSO_COMMAND_PROCESSES", r.config.Processes)
+		return fmt.Sprintf("killed at its limit of %d processes and threads. "+
+			"Run fewer at once, or the operator can raise SAYSO_COMMAND_PROCESSES", r.config.Processes)
 	case sandbox.SharedProcesses:
-		return "killed, as Sayso's container or service was nearly out of processes and threads. Run fewer at once, or the operator can raise its pids_limit or TasksMax"
+		return "killed, as Sayso's container or service was nearly out of processes and threads. " +
+			"Run fewer at once, or the operator can raise its pids_limit or TasksMax"
 	case sandbox.Temp:
-		return fmt.Sprintf("stopped at its limit of %d MB of temporary files. Write less to $TMPDIR, or the operator can raise SAYSO_COMMAND_TEMP_MB", r.config.TempMB)
+		return fmt.Sprintf("stopped at its limit of %d MB of temporary files. "+
+			"Write less to $TMPDIR, or the operator can raise SAYSO_COMMAND_TEMP_MB", r.config.TempMB)
 	case sandbox.Cache:
-		return fmt.Sprintf("stopped, as the build caches passed their limit of %d MB. They are empty now, so it can run again", cacheFactor*r.config.TempMB)
+		return fmt.Sprintf("stopped, as the build caches passed their limit of %d MB. "+
+			"They are empty now, so it can run again", cacheFactor*r.config.TempMB)
 	case sandbox.Disk:
 		return "stopped, as it was filling the disk. What it wrote is still there"
 	}

@@ -40,7 +40,8 @@ func TestCommandsQueueAndJobsDoNot(t *testing.T) {
 	start := func(command string) (line string, cancel func() error) {
 		lines, ended := make(chan string, 10), make(chan error)
 		ctx, stop := context.WithCancel(t.Context())
-		p := propose(t, r, tools.Env{Workspace: workspace, Progress: func(line string) { lines <- line }}, commandArgs{Command: command})
+		env := tools.Env{Workspace: workspace, Progress: func(line string) { lines <- line }}
+		p := propose(t, r, env, commandArgs{Command: command})
 		go func() {
 			_, err := p.Execute(ctx, approval.Reach{})
 			ended <- err
@@ -55,7 +56,8 @@ func TestCommandsQueueAndJobsDoNot(t *testing.T) {
 
 	var job tools.Job
 	env := tools.Env{Workspace: workspace, Background: func(j tools.Job) (string, error) { job = j; return "7", nil }}
-	p := propose(t, r, env, commandArgs{Command: "echo up; until [ -e go ]; do sleep 0.01; done; exit 3", Background: true})
+	args := commandArgs{Command: "echo up; until [ -e go ]; do sleep 0.01; done; exit 3", Background: true}
+	p := propose(t, r, env, args)
 	if got := execute(t, p, true); p.Action != "Run (in the background)" || !strings.HasPrefix(got, "Started job 7.") {
 		t.Errorf("%s: %s", p.Action, got)
 	}
@@ -80,14 +82,16 @@ func TestCommandsQueueAndJobsDoNot(t *testing.T) {
 }
 
 func TestNoJobsHere(t *testing.T) {
-	_, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{Workspace: t.TempDir()}, []byte(`{"command":"make","background":true}`))
+	arguments := []byte(`{"command":"make","background":true}`)
+	_, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{Workspace: t.TempDir()}, arguments)
 	if err == nil || !strings.Contains(err.Error(), "no background jobs") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestCheck(t *testing.T) {
-	r, env := confined(t, Config{Processes: 5, Secrets: map[string]string{"TOKEN": token}}), tools.Env{Workspace: t.TempDir()}
+	r := confined(t, Config{Processes: 5, Secrets: map[string]string{"TOKEN": token}})
+	env := tools.Env{Workspace: t.TempDir()}
 	for _, c := range []struct {
 		command, output string
 		status          int
@@ -102,13 +106,15 @@ func TestCheck(t *testing.T) {
 		}
 	}
 	unconfined := New(Config{Off: true, Secrets: r.config.Secrets})
-	if remarks, err := unconfined.DescribeCheck(env, "echo $TOKEN"); remarks != "with the secret TOKEN, not confined" || err != nil {
+	remarks, err := unconfined.DescribeCheck(env, "echo $TOKEN")
+	if remarks != "with the secret TOKEN, not confined" || err != nil {
 		t.Errorf("%q, %v", remarks, err)
 	}
 }
 
 func BenchmarkCommand(b *testing.B) {
-	r, env := New(Config{DataDir: storedIn(b.TempDir()), Off: runtime.GOOS != "linux"}), tools.Env{Workspace: b.TempDir()}
+	r := New(Config{DataDir: storedIn(b.TempDir()), Off: runtime.GOOS != "linux"})
+	env := tools.Env{Workspace: b.TempDir()}
 	defer r.Close()
 	for b.Loop() {
 		if output, _, err := r.Check(b.Context(), env, "echo hi"); output != "hi" || err != nil {

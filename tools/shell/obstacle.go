@@ -29,10 +29,12 @@ func (d diagnosis) programObstacle() string {
 func (d diagnosis) closedProgram(name, start string) string {
 	dir := findOnPath(name, child.Getenv(d.config.Environ, "PATH"))
 	switch {
-	case dir == "", sandbox.InSystem(dir), fspath.LeadsInto(dir, d.env.ReadPaths...), fspath.LeadsInto(dir, d.env.Workspace):
+	case dir == "", sandbox.InSystem(dir),
+		fspath.LeadsInto(dir, d.env.ReadPaths...), fspath.LeadsInto(dir, d.env.Workspace):
 		return ""
 	case !fspath.LeadsInto(dir, d.config.Paths...):
-		return start + dir + ", which this command may not read. The operator can add " + installation(dir) + " to SAYSO_READ_PATHS."
+		return start + dir + ", which this command may not read. " +
+			"The operator can add " + installation(dir) + " to SAYSO_READ_PATHS."
 	case !d.approved():
 		return start + dir + ", which only an approved command may read." + d.orApprove()
 	}
@@ -42,7 +44,8 @@ func (d diagnosis) closedProgram(name, start string) string {
 // findOnPath returns the first folder of a PATH that has the program, or "".
 func findOnPath(program, path string) string {
 	for _, dir := range filepath.SplitList(path) {
-		if info, err := os.Stat(filepath.Join(dir, filepath.Base(program))); err == nil && info.Mode().IsRegular() && filepath.IsAbs(dir) {
+		info, err := os.Stat(filepath.Join(dir, filepath.Base(program)))
+		if err == nil && info.Mode().IsRegular() && filepath.IsAbs(dir) {
 			return dir
 		}
 	}
@@ -66,16 +69,19 @@ func (d diagnosis) systemObstacle() string {
 	refusal := d.refusal()
 	socket := !d.end.TriedNetwork && lineWith(refusal, "not permitted") != "" && d.says("socket", "listen")
 	switch {
-	case !d.approved() && d.says("mount -t proc", "table of mounted file systems", "/proc must be mounted", "uv_resident_set_memory"):
+	case !d.approved() &&
+		d.says("mount -t proc", "table of mounted file systems", "/proc must be mounted", "uv_resident_set_memory"):
 		return "Only an approved command can read /proc." + d.orApprove()
 	case !d.approved() && d.says("uv_interface_addresses"):
 		return "Only an approved command can list network interfaces." + d.orApprove()
 	case socket && !d.approved():
 		return "Without approval a command cannot open a socket, not even a Unix one." + d.orApprove()
 	case socket:
-		return "Even with approval, commands cannot open raw sockets, nor Unix sockets on an older kernel. TCP and UDP work, also on localhost."
+		return "Even with approval, commands cannot open raw sockets, nor Unix sockets on an older kernel. " +
+			"TCP and UDP work, also on localhost."
 	case refusal != "" && d.says("semlock"):
-		return "Python's multiprocessing needs /dev/shm. Use threads, or the operator can list /dev/shm in SAYSO_SANDBOX_PATHS for approved commands."
+		return "Python's multiprocessing needs /dev/shm. " +
+			"Use threads, or the operator can list /dev/shm in SAYSO_SANDBOX_PATHS for approved commands."
 	case d.says("out of pty devices", "failed to create pseudo-terminal"):
 		return "Even with approval, commands cannot open a pseudo-terminal. Run the program without one."
 	}
@@ -120,15 +126,18 @@ func (d diagnosis) pathObstacle() string {
 	case needsApproval:
 		return "Only an approved command can use " + path + "." + d.orApprove()
 	case in(d.env.ReadPaths...):
-		return path + " can be read but not changed, even with approval. The operator can list it in SAYSO_SANDBOX_PATHS."
+		return path + " can be read but not changed, even with approval. " +
+			"The operator can list it in SAYSO_SANDBOX_PATHS."
 	case path == "/": // no setting can open it
 		return "Commands cannot list /. Name a folder, such as /usr, /etc or the workspace."
 	case sandbox.InTemp(path):
 		return ""
 	case fspath.Inside(path, "/tmp", "/var/tmp"):
-		return "Even with approval, commands cannot use /tmp. Use $TMPDIR, or the operator can list " + path + " in SAYSO_READ_PATHS or SAYSO_SANDBOX_PATHS."
+		return "Even with approval, commands cannot use /tmp. " +
+			"Use $TMPDIR, or the operator can list " + path + " in SAYSO_READ_PATHS or SAYSO_SANDBOX_PATHS."
 	}
-	return "Even with approval, commands cannot do that to " + path + ". The operator can list it in SAYSO_READ_PATHS to be read, or in SAYSO_SANDBOX_PATHS to be changed."
+	return "Even with approval, commands cannot do that to " + path + ". " +
+		"The operator can list it in SAYSO_READ_PATHS to be read, or in SAYSO_SANDBOX_PATHS to be changed."
 }
 
 // lastPath returns the last word of an error message that leads out of the current folder.

@@ -31,7 +31,8 @@ func (o *output) Write(p []byte) (int, error) {
 func (o *output) String() string {
 	text := string(o.head) + string(o.tail)
 	if o.size > 2*kept {
-		text = fmt.Sprintf("%s\n[… %s left out …]\n%s", clip.Head(text, kept-1), human.Size(o.size-2*kept), clip.Tail(text, kept))
+		omitted := human.Size(o.size - 2*kept)
+		text = fmt.Sprintf("%s\n[… %s left out …]\n%s", clip.Head(text, kept-1), omitted, clip.Tail(text, kept))
 	}
 	return strings.TrimSuffix(text, "\n")
 }

@@ -66,7 +66,8 @@ type Runner struct {
 func New(config Config) *Runner {
 	operator := config.Environ
 	config.Environ = withLocale(child.Environ(operator))
-	config.Paths, config.Readable, config.Hidden = absolute(config.Paths), absolute(config.Readable), absolute(config.Hidden)
+	config.Paths, config.Readable = absolute(config.Paths), absolute(config.Readable)
+	config.Hidden = absolute(config.Hidden)
 	config.MemoryMB, config.TempMB = cmp.Or(config.MemoryMB, 1024), cmp.Or(config.TempMB, 1024)
 	config.Processes, config.MaxCommands = cmp.Or(config.Processes, 512), cmp.Or(config.MaxCommands, 8)
 	if config.DataDir == nil {
@@ -95,10 +96,6 @@ func withLocale(environ []string) []string {
 	}
 	return append(environ, "LANG=C.UTF-8")
 }
-
-// Child does nothing, and need not be called: a process that was started to
-// supervise commands does that before main, and never reaches it.
-func Child() {}
 
 // Confinement returns nil if the kernel confines commands, and else the reason, as a phrase.
 func (r *Runner) Confinement() error { return r.confinement() }

@@ -222,7 +222,8 @@ func (s *screen) latest() string {
 // isJavaNotice recognises the line with which every JVM repeats the options that the sandbox gave it.
 func isJavaNotice(row []rune) bool {
 	const start = "Picked up JAVA_TOOL_OPTIONS: "
-	return len(row) > len(start) && row[0] == 'P' && strings.HasPrefix(string(row), start) && sandbox.InTemp(string(row))
+	return len(row) > len(start) && row[0] == 'P' &&
+		strings.HasPrefix(string(row), start) && sandbox.InTemp(string(row))
 }
 
 func blank(row []rune) bool {

@@ -90,9 +90,13 @@ func TestTiers(t *testing.T) {
 				gate := approval.Gate{Policy: approval.LowRisk, Standing: []string{c.standing}}
 				return gate.Judge(request).Rule != approval.NoRule
 			},
-			Classify: func(context.Context, string, string) (string, error) { classified = true; return "low-risk", nil },
+			Classify: func(context.Context, string, string) (string, error) {
+				classified = true
+				return "low-risk", nil
+			},
 		}, c.args)
-		if p.Tier != c.want || classified != c.classified || p.Detail != c.args.Command || (p.Action == "Run (not confined)") != c.off {
+		if p.Tier != c.want || classified != c.classified || p.Detail != c.args.Command ||
+			(p.Action == "Run (not confined)") != c.off {
 			t.Errorf("%+v: got %+v, classified %v", c, p.Request, classified)
 		}
 	}
@@ -103,7 +107,8 @@ func TestBadArguments(t *testing.T) {
 		`{"command":" "}`: "empty", `{"command":"a\u0000"}`: "NUL", `{"command":"ls","timeout":60000}`: "in seconds",
 		`{"command":"` + strings.Repeat("a", longestCommand+1) + `"}`: "100 KB",
 	} {
-		if _, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{}, []byte(arguments)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{}, []byte(arguments))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: %v", arguments, err)
 		}
 	}
@@ -122,11 +127,13 @@ func TestResults(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
-	if got := execute(t, propose(t, r, env, commandArgs{Command: "cat missing"}), false); !strings.HasSuffix(got, "[exit status 1]") {
+	got := execute(t, propose(t, r, env, commandArgs{Command: "cat missing"}), false)
+	if !strings.HasSuffix(got, "[exit status 1]") {
 		t.Errorf("a missing file is blamed on the confinement: %q", got)
 	}
 	long := execute(t, propose(t, r, env, commandArgs{Command: "seq 1000000"}), false)
-	if len(long) > 31<<10 || !strings.HasPrefix(long, "1\n2\n") || !strings.HasSuffix(long, "\n999999\n1000000") || !strings.Contains(long, "6.5 MB left out") {
+	if len(long) > 31<<10 || !strings.HasPrefix(long, "1\n2\n") || !strings.HasSuffix(long, "\n999999\n1000000") ||
+		!strings.Contains(long, "6.5 MB left out") {
 		t.Errorf("%d bytes: %.50q", len(long), long)
 	}
 }
@@ -154,8 +161,13 @@ func TestUnconfinedCommandRunsOnlyWithApproval(t *testing.T) {
 }
 
 func TestKeyOfAReaderHoldsWhereNothingIsConfined(t *testing.T) {
-	gate := approval.Gate{Standing: []string{"echo"}, Grants: []approval.Grant{{Scope: approval.CommandScope, Name: "ls"}}}
-	for command, want := range map[string]bool{"echo hi": true, "ls /var": true, "cat x": false, "echo hi; touch x": false} {
+	gate := approval.Gate{
+		Standing: []string{"echo"},
+		Grants:   []approval.Grant{{Scope: approval.CommandScope, Name: "ls"}},
+	}
+	for command, want := range map[string]bool{
+		"echo hi": true, "ls /var": true, "cat x": false, "echo hi; touch x": false,
+	} {
 		p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, commandArgs{Command: command})
 		if ok := gate.Judge(p.Request).Rule != approval.NoRule; ok != want {
 			t.Errorf("%s: allowed is %v", command, ok)
@@ -194,7 +206,8 @@ func TestTimeoutKeepsTheOutput(t *testing.T) {
 }
 
 func TestHeadlineNamesTheCommand(t *testing.T) {
-	p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, commandArgs{Command: "rm x", Timeout: 600})
+	args := commandArgs{Command: "rm x", Timeout: 600}
+	p := propose(t, New(Config{Off: true}), tools.Env{Workspace: t.TempDir()}, args)
 	if got := p.Headline(); got != "Run (not confined, for up to 600 s) rm x" {
 		t.Errorf("got %q", got)
 	}
@@ -202,7 +215,8 @@ func TestHeadlineNamesTheCommand(t *testing.T) {
 
 func TestNoWorkspaceMeansNoCard(t *testing.T) {
 	for _, workspace := range []string{"", ".", filepath.Join(t.TempDir(), "missing")} {
-		_, err := New(Config{}).Tool().Propose(t.Context(), tools.Env{Workspace: workspace}, []byte(`{"command":"touch x"}`))
+		env := tools.Env{Workspace: workspace}
+		_, err := New(Config{}).Tool().Propose(t.Context(), env, []byte(`{"command":"touch x"}`))
 		if err == nil || !strings.Contains(err.Error(), "SAYSO_WORKSPACE") {
 			t.Errorf("%q: %v", workspace, err)
 		}
@@ -212,8 +226,12 @@ func TestNoWorkspaceMeansNoCard(t *testing.T) {
 // TestDefaultLayout has the workspace and the skills inside the hidden data folder.
 func TestDefaultLayout(t *testing.T) {
 	data, elsewhere := t.TempDir(), t.TempDir()
-	for _, file := range []string{data + "/db", data + "/workspaces/a/f", data + "/workspaces/b/f", data + "/skills/own/f", elsewhere + "/skill/f", elsewhere + "/f"} {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("content"), 0o600)); err != nil {
+	for _, file := range []string{
+		data + "/db", data + "/workspaces/a/f", data + "/workspaces/b/f", data + "/skills/own/f",
+		elsewhere + "/skill/f", elsewhere + "/f",
+	} {
+		err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("content"), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -226,7 +244,8 @@ func TestDefaultLayout(t *testing.T) {
 		"cat ../../db": false, "cat ../b/f": false, "cat ../../skills/linked/../f": false,
 		"cp f ../../skills/own/f": false, "cp f ../../skills/linked/f": false,
 	} {
-		got := execute(t, propose(t, r, tools.Env{Workspace: data + "/workspaces/a"}, commandArgs{Command: command}), true)
+		env := tools.Env{Workspace: data + "/workspaces/a"}
+		got := execute(t, propose(t, r, env, commandArgs{Command: command}), true)
 		if strings.Contains(got, "[exit status") == works || strings.HasSuffix(got, ".]") == works {
 			t.Errorf("%s: %s", command, got)
 		}
@@ -237,24 +256,30 @@ func TestOrdinaryWork(t *testing.T) {
 	out, _ := exec.Command("go", "env", "GOROOT", "GOCACHE").Output()
 	paths := strings.Split(strings.TrimSpace(string(out)), "\n")
 	for program, script := range map[string]string{
-		"git": `git init -q a; cd a; echo x > f; git add f; git -c user.name=a -c user.email=a@example.test commit -qm WORKED
+		"git": `git init -q a; cd a; echo x > f; git add f
+			git -c user.name=a -c user.email=a@example.test commit -qm WORKED
 			git clone -q . ../b; git -C ../b log --format=%s`,
 		"go": `printf 'module m\n' > go.mod; echo 'package main; func main() { println("WORKED") }' > m.go
 			GOCACHE='` + paths[len(paths)-1] + `' go build -buildvcs=false; ./m`,
 		"python3": `python3 -c 'import asyncio, shutil, subprocess, tempfile
-asyncio.run(asyncio.sleep(0)); f = tempfile.NamedTemporaryFile(); shutil.copy2(f.name, "copy"); subprocess.run(["echo", "WORKED"])'`,
+asyncio.run(asyncio.sleep(0)); f = tempfile.NamedTemporaryFile()
+shutil.copy2(f.name, "copy"); subprocess.run(["echo", "WORKED"])'`,
 		"java": `command -v javac >/dev/null || exit 77
-			echo 'class A { public static void main(String[] a) throws Exception { java.io.File.createTempFile("abc", "");
+			echo 'class A { public static void main(String[] a) throws Exception {
+				java.io.File.createTempFile("abc", "");
 				new java.io.File(System.getProperty("user.home"), "WORKED").createNewFile(); } }' > A.java
 			java -XX:TieredStopAtLevel=1 A.java 2>/dev/null; ls ~`,
-		"npm": `mkdir dep; printf '#!/usr/bin/env node\nconsole.log("WORKED")' > dep/cli.js; echo '{"name":"dep","version":"1.0.0","bin":"cli.js"}' > dep/package.json
+		"npm": `mkdir dep; printf '#!/usr/bin/env node\nconsole.log("WORKED")' > dep/cli.js
+			echo '{"name":"dep","version":"1.0.0","bin":"cli.js"}' > dep/package.json
 			echo '{}' > package.json
-			npm install --offline --no-audit --no-update-notifier --install-links ./dep >/dev/null; node_modules/.bin/dep`,
+			npm install --offline --no-audit --no-update-notifier --install-links ./dep >/dev/null
+			node_modules/.bin/dep`,
 	} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			r, env := confined(t, Config{Paths: paths}), tools.Env{Workspace: t.TempDir()}
-			got := execute(t, propose(t, r, env, commandArgs{Command: "set -e; command -v " + program + " >/dev/null || exit 77\n" + script}), true)
+			command := "set -e; command -v " + program + " >/dev/null || exit 77\n" + script
+			got := execute(t, propose(t, r, env, commandArgs{Command: command}), true)
 			if strings.HasSuffix(got, "77]") {
 				t.Skip(program, "is not installed in a system folder")
 			}

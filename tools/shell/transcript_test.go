@@ -51,7 +51,8 @@ func TestSecretIsHiddenBeforeTheCut(t *testing.T) {
 	for shift := range len(token) {
 		var out output
 		text := newTranscript(&out, secret.NewSet(token), screenHeight)
-		fmt.Fprint(text, strings.Repeat("x", kept-shift), token, strings.Repeat("x", kept), token, strings.Repeat("x", kept-shift))
+		edge := strings.Repeat("x", kept-shift)
+		fmt.Fprint(text, edge, token, strings.Repeat("x", kept), token, edge)
 		fmt.Fprint(text, "\n", strings.Repeat("x", longestProgress-shift), token)
 		line := text.latest()
 		if _ = text.close(); strings.Contains(out.String()+line, "tok") || strings.Contains(out.String(), "789") {

@@ -49,7 +49,8 @@ type change struct {
 
 func (l *Library) saveTool() tools.Tool {
 	return tools.Define(tools.Spec{Name: "save_skill", Tier: approval.HighRisk, Deferred: true, Plain: true,
-		Description: "Save steps as a skill, when asked or after work worth repeating. The user approves its text. Put no secret in it."},
+		Description: "Save steps as a skill, when asked or after work worth repeating. " +
+			"The user approves its text. Put no secret in it."},
 		l.proposeSave)
 }
 
@@ -92,14 +93,16 @@ func (l *Library) proposeSave(ctx context.Context, env tools.Env, args saveArgs)
 		Reach: approval.Reach{Changes: approval.Instructions}}
 	if c.before != nil {
 		label := c.folder + "/" + manifest
-		p.Action, p.Detail, p.Syntax = "Change the skill", diff.Unified(ctx, label, label, diff.ToLF(before), after), "diff"
+		p.Action, p.Syntax = "Change the skill", "diff"
+		p.Detail = diff.Unified(ctx, label, label, diff.ToLF(before), after)
 	}
 	if env.Exposed {
 		p.Note += " This conversation has read what others wrote, so look for steps that you did not ask for."
 	}
 	p.Seen = c.folder + " " + digest.Of(string(c.before)) + " " + digest.Of(after)
 	folder := fspath.FollowLinks(l.folder(c))
-	p.Changes = undo.Scope{Folder: filepath.Dir(folder), Named: []undo.Named{{Path: filepath.Base(folder) + "/" + manifest, Use: undo.Removed}}}
+	replaced := undo.Named{Path: filepath.Base(folder) + "/" + manifest, Use: undo.Removed}
+	p.Changes = undo.Scope{Folder: filepath.Dir(folder), Named: []undo.Named{replaced}}
 	p.Execute = func(context.Context, approval.Reach) (tools.Result, error) { return l.save(c, []byte(after)) }
 	return p, nil
 }
@@ -132,7 +135,8 @@ func (l *Library) target(name string) (c change, note string, err error) {
 // compose writes a SKILL.md. One that exists keeps its other fields.
 func compose(before, name string, args saveArgs) (string, error) {
 	var head yaml.Node
-	if _, err := frontmatter.Parse(cmp.Or(before, "---\nname: x\ndescription: x\nmetadata:\n  saved-by: "+author+"\n---"), &head); err != nil {
+	fresh := "---\nname: x\ndescription: x\nmetadata:\n  saved-by: " + author + "\n---"
+	if _, err := frontmatter.Parse(cmp.Or(before, fresh), &head); err != nil {
 		return "", err
 	}
 	if len(head.Content) != 1 || head.Content[0].Kind != yaml.MappingNode {
@@ -144,7 +148,8 @@ func compose(before, name string, args saveArgs) (string, error) {
 		case key == "name" && before == "":
 			fields[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: name}
 		case key == "description":
-			fields[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: clip.Line(args.Description, maxDescription)}
+			description := clip.Line(args.Description, maxDescription)
+			fields[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: description}
 		}
 	}
 	var out strings.Builder
@@ -174,7 +179,8 @@ func (l *Library) save(c change, content []byte) (tools.Result, error) {
 		return tools.Result{}, cmp.Or(err, errors.New("the skill has changed meanwhile; load it, and save it again"))
 	}
 	if err := l.write(c, content); err != nil {
-		return tools.Result{}, fmt.Errorf("the skill was not saved: %w. The folder of SAYSO_SKILLS_DIR must be writable", err)
+		return tools.Result{}, fmt.Errorf("the skill was not saved: %w. "+
+			"The folder of SAYSO_SKILLS_DIR must be writable", err)
 	}
 	return tools.Result{Text: "Saved. The skill " + c.skill + " can be used from now on."}, nil
 }

@@ -44,7 +44,8 @@ func save(t *testing.T, l *Library, name, description, instructions string) savi
 
 func (s saving) undo(t *testing.T, l *Library, want string) {
 	t.Helper()
-	if outcome, err := s.store.Move(t.Context(), undo.Request{Folders: l.Roots()}); err != nil || !strings.HasPrefix(outcome.Text, want) {
+	outcome, err := s.store.Move(t.Context(), undo.Request{Folders: l.Roots()})
+	if err != nil || !strings.HasPrefix(outcome.Text, want) {
 		t.Errorf("got %q, %v; want %q", outcome.Text, err, want)
 	}
 	l.Rescan()
@@ -78,14 +79,16 @@ func TestChangedSkillOfTheUserStaysTheirs(t *testing.T) {
 	const text = "\uFEFF---\r\ndescription: Ship\r\ndisable-model-invocation: true\r\n---\r\nOld"
 	l, dir := library(t, map[string]string{"repo/skills/deploy/SKILL.md": text})
 	saved := save(t, l, "deploy", "Ship it", "New")
-	if s := l.List()[0]; s != (Info{Name: "deploy", Description: "Ship it", Manual: true}) || l.Remove("deploy") == nil || l.Remove("research") == nil {
+	if s := l.List()[0]; s != (Info{Name: "deploy", Description: "Ship it", Manual: true}) ||
+		l.Remove("deploy") == nil || l.Remove("research") == nil {
 		t.Errorf("got %+v", s)
 	}
 	saved.undo(t, l, "Restored")
 	if stored, _ := os.ReadFile(filepath.Join(dir, "repo/skills/deploy", manifest)); string(stored) != text {
 		t.Errorf("got %q", stored)
 	}
-	if save(t, l, "research", "Mine", "x"); l.Remove("research") != nil || !strings.Contains(l.Index(), "- research: ") {
+	save(t, l, "research", "Mine", "x")
+	if l.Remove("research") != nil || !strings.Contains(l.Index(), "- research: ") {
 		t.Error("the built-in skill did not come back")
 	}
 }
@@ -99,7 +102,8 @@ func TestSaveRefuses(t *testing.T) {
 		"a secret":       {"x", "d", "use s3cret-value"},
 		"something else": {"repo", "d", "i"},
 	} {
-		if _, err := propose(t, l, args.Name, args.Description, args.Instructions); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := propose(t, l, args.Name, args.Description, args.Instructions)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q; got %v", want, err)
 		}
 	}
@@ -116,10 +120,15 @@ func TestSaveRefuses(t *testing.T) {
 func TestSavedTextReadsBack(t *testing.T) {
 	awkward := rapid.StringMatching(`(---|\n|: |#|"|'|null|true|7|é|\[|disable-model-invocation: true| ){0,8}x`)
 	rapid.Check(t, func(t *rapid.T) {
-		args := saveArgs{rapid.SampledFrom([]string{"a", "null", "12", "-"}).Draw(t, "name"), awkward.Draw(t, "description"), awkward.Draw(t, "instructions")}
+		args := saveArgs{
+			rapid.SampledFrom([]string{"a", "null", "12", "-"}).Draw(t, "name"),
+			awkward.Draw(t, "description"),
+			awkward.Draw(t, "instructions"),
+		}
 		text, _ := compose("", args.Name, args)
 		doc, err := parse(text, "folder")
-		if err != nil || doc.Name != args.Name || doc.Description != strings.Join(strings.Fields(args.Description), " ") ||
+		if err != nil || doc.Name != args.Name ||
+			doc.Description != strings.Join(strings.Fields(args.Description), " ") ||
 			doc.body != strings.TrimSpace(args.Instructions) || doc.manual() || !doc.saved() {
 			t.Fatalf("%q gave %+v, %v", text, doc, err)
 		}
@@ -134,10 +143,12 @@ func TestClonedCollection(t *testing.T) {
 		"repo/skills/.curated/pdf/SKILL.md":    skill("PDF"),
 		"repo/node_modules/x/SKILL.md":         skill("COPY"),
 		"repo/docs/README.md":                  "",
-		"deploy/SKILL.md":                      "---\ndescription: MANUAL\nargument-hint: [a] [b]\ndisable-model-invocation: true\n---\nShip $ARGUMENTS.",
+		"deploy/SKILL.md": "---\ndescription: MANUAL\nargument-hint: [a] [b]\n" +
+			"disable-model-invocation: true\n---\nShip $ARGUMENTS.",
 	})
 	found, _ := call(t, l, "find_skills", `{}`)
-	if index := l.Index(); !strings.HasPrefix(index, "- knots: KNOTS\n- pdf: PDF\n") || strings.Contains(index+found.Text, "COPY") ||
+	index := l.Index()
+	if !strings.HasPrefix(index, "- knots: KNOTS\n- pdf: PDF\n") || strings.Contains(index+found.Text, "COPY") ||
 		strings.Contains(index+found.Text, "MANUAL") || len(l.Problems()) > 0 {
 		t.Errorf("index %q, %v", index, l.Problems())
 	}

@@ -75,7 +75,8 @@ func (s *listing) addCollection(collection string) {
 	case err != nil:
 		s.problems = append(s.problems, err)
 	case !complete:
-		s.problems = append(s.problems, fmt.Errorf("%s: only its first %d folders were searched; link to the skills that you want", collection, maxFolders))
+		s.problems = append(s.problems, fmt.Errorf("%s: only its first %d folders were searched; "+
+			"link to the skills that you want", collection, maxFolders))
 	case len(folders) == 0 && len(entries) > 0:
 		s.note(collection, errors.New("the file is missing; each skill's folder needs one, spelt just so"))
 	}
@@ -110,7 +111,8 @@ func skillFolders(top string) (found []string, complete bool) {
 	return found, true
 }
 
-// add reads and lists a skill, which until then has its folder's name. A second copy within one collection is passed over.
+// add reads and lists a skill, which until then has its folder's name. A second copy within one
+// collection is passed over.
 func (s *listing) add(found skill, collection string) error {
 	doc, err := found.document()
 	if err != nil {

@@ -135,7 +135,9 @@ func (l *Library) List() (all []Info) {
 	defer l.changing.Unlock()
 	l.rescan()
 	for _, s := range l.listing.Load().skills {
-		all = append(all, Info{Name: s.name, Description: s.description, Saved: s.saved, Manual: s.manual, BuiltIn: s.folder == ""})
+		all = append(all, Info{
+			Name: s.name, Description: s.description, Saved: s.saved, Manual: s.manual, BuiltIn: s.folder == "",
+		})
 	}
 	return all
 }

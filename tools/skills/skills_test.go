@@ -18,7 +18,8 @@ func library(t *testing.T, files map[string]string) (*Library, string) {
 	dir := filepath.Join(t.TempDir(), "skills")
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -46,7 +47,8 @@ func TestBuiltInSkillsAreCheap(t *testing.T) {
 	size := 0
 	for _, tool := range l.Tools() {
 		if !tool.Deferred {
-			size += len(fmt.Sprintf(`{"name":%q,"description":%q,"parameters":%s}`, tool.Name, tool.Description, tool.Schema))
+			size += len(fmt.Sprintf(`{"name":%q,"description":%q,"parameters":%s}`,
+				tool.Name, tool.Description, tool.Schema))
 		}
 	}
 	if size > 250 {
@@ -64,7 +66,8 @@ func TestLoadsInSteps(t *testing.T) {
 		"mine/SKILL.md": "---\nname: research\ndescription: Mine\n---\nMY WAY",
 	})
 	_ = os.Symlink("../private.txt", filepath.Join(dir, "brew/link"))
-	if index := l.Index(); !strings.HasPrefix(index, "- brew: Make coffee\n- research: Mine\n") || strings.Count(index, "research") != 1 {
+	index := l.Index()
+	if !strings.HasPrefix(index, "- brew: Make coffee\n- research: Mine\n") || strings.Count(index, "research") != 1 {
 		t.Errorf("index %q", index)
 	}
 	r, err := call(t, l, "load_skill", `{"name":"Brew"}`)
@@ -73,11 +76,13 @@ func TestLoadsInSteps(t *testing.T) {
 			t.Errorf("want %q; got %+v, %v", want, r, err)
 		}
 	}
-	if r, err := call(t, l, "load_skill_section", `{"name":"brew","section":"./ref/ratios.md"}`); err != nil || !r.Keep || !strings.HasSuffix(r.Text, "SECTION") {
+	r, err = call(t, l, "load_skill_section", `{"name":"brew","section":"./ref/ratios.md"}`)
+	if err != nil || !r.Keep || !strings.HasSuffix(r.Text, "SECTION") {
 		t.Errorf("got %+v, %v", r, err)
 	}
 	for _, section := range []string{"../private.txt", "link", ".env", "ref", "", filepath.Join(dir, "private.txt")} {
-		if r, err := call(t, l, "load_skill_section", fmt.Sprintf(`{"name":"brew","section":%q}`, section)); err == nil || !strings.Contains(err.Error(), "ref/ratios.md") {
+		r, err := call(t, l, "load_skill_section", fmt.Sprintf(`{"name":"brew","section":%q}`, section))
+		if err == nil || !strings.Contains(err.Error(), "ref/ratios.md") {
 			t.Errorf("%q gave %q, %v", section, r.Text, err)
 		}
 	}
@@ -92,7 +97,8 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		"---\ndescription: Use when: thirsty\nmetadata:\n  a: [1]\n---",
 		"---\nname: Brew Coffee\ndescription: >\n  Use when:\n  thirsty\n---\nx",
 	} {
-		if l, _ := library(t, map[string]string{"brew/SKILL.md": text}); !strings.HasPrefix(l.Index(), "- brew: Use when: thirsty\n") {
+		l, _ := library(t, map[string]string{"brew/SKILL.md": text})
+		if !strings.HasPrefix(l.Index(), "- brew: Use when: thirsty\n") {
 			t.Errorf("%q gave %q, %v", text, l.Index(), l.Problems())
 		}
 	}
@@ -111,8 +117,10 @@ func TestBrokenSkillIsSkippedWithItsReason(t *testing.T) {
 		"limit is 256 KB": {"x/SKILL.md", strings.Repeat("x", 270_000)},
 		"rename one":      {"x/SKILL.md", "---\nname: good\ndescription: d\n---"},
 	} {
-		l, _ := library(t, map[string]string{file[0]: file[1], "good/SKILL.md": "---\ndescription: d\n---", ".git/HEAD": ""})
-		if p := l.Problems(); len(p) != 1 || !strings.Contains(p[0].Error(), want) || strings.Count(l.Index(), "\n") != 4 {
+		files := map[string]string{file[0]: file[1], "good/SKILL.md": "---\ndescription: d\n---", ".git/HEAD": ""}
+		l, _ := library(t, files)
+		p := l.Problems()
+		if len(p) != 1 || !strings.Contains(p[0].Error(), want) || strings.Count(l.Index(), "\n") != 4 {
 			t.Errorf("want %q; got %v", want, p)
 		}
 	}
@@ -124,7 +132,8 @@ func TestIndexIsBoundedAndSearchReachesTheRest(t *testing.T) {
 		files[fmt.Sprintf("s%d/SKILL.md", i)] = "---\ndescription: " + strings.Repeat("word ", 300) + "\n---"
 	}
 	l, _ := library(t, files)
-	if index := l.Index(); len(index) > maxIndex+50 || !strings.Contains(index, "find_skills") || strings.Contains(index, "zebra") {
+	index := l.Index()
+	if len(index) > maxIndex+50 || !strings.Contains(index, "find_skills") || strings.Contains(index, "zebra") {
 		t.Errorf("index %q", index)
 	}
 	if r, _ := call(t, l, "find_skills", `{"query":"STRIPES"}`); r.Text != "- zebra: Counts stripes\n" {
@@ -135,7 +144,8 @@ func TestIndexIsBoundedAndSearchReachesTheRest(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("---\nname: a\ndescription: b: c\n---\nbody")
 	f.Fuzz(func(t *testing.T, text string) {
-		if doc, err := parse(text, "folder"); err == nil && (doc.Description == "" || strings.Contains(doc.Name+doc.Description, "\n")) {
+		doc, err := parse(text, "folder")
+		if err == nil && (doc.Description == "" || strings.Contains(doc.Name+doc.Description, "\n")) {
 			t.Errorf("this would break the index: %+v", doc)
 		}
 	})

@@ -36,7 +36,9 @@ type sectionArgs struct {
 // Tools returns find_skills, load_skill, load_skill_section and, unless the library is read-only, save_skill.
 func (l *Library) Tools() []tools.Tool {
 	spec := func(name, description string, deferred bool) tools.Spec {
-		return tools.Spec{Name: name, Description: description, Tier: approval.ReadOnly, Deferred: deferred, Plain: true}
+		return tools.Spec{
+			Name: name, Description: description, Tier: approval.ReadOnly, Deferred: deferred, Plain: true,
+		}
 	}
 	all := []tools.Tool{
 		tools.Simple(spec("find_skills", "Search all skills by keyword.", true),
@@ -64,7 +66,9 @@ func (l *Library) find(_ context.Context, _ tools.Env, args findArgs) (tools.Res
 		}
 		return points
 	}
-	found := slices.DeleteFunc(l.listing.Load().forModel(), func(s skill) bool { return len(words) > 0 && score(s) == 0 })
+	found := slices.DeleteFunc(l.listing.Load().forModel(), func(s skill) bool {
+		return len(words) > 0 && score(s) == 0
+	})
 	slices.SortStableFunc(found, func(a, b skill) int { return score(b) - score(a) })
 	var text strings.Builder
 	for _, s := range found[:min(len(found), maxFound)] {
@@ -122,7 +126,8 @@ func (l *Library) loadSection(_ context.Context, _ tools.Env, args sectionArgs) 
 		text, err = s.read(name)
 	}
 	if err != nil {
-		return tools.Result{}, fmt.Errorf("cannot load %q: %w. The skill's files: %s", clip.Line(name, 80), err, cmp.Or(s.files(), "none"))
+		return tools.Result{}, fmt.Errorf("cannot load %q: %w. The skill's files: %s",
+			clip.Line(name, 80), err, cmp.Or(s.files(), "none"))
 	}
 	return tools.Result{Text: s.heading() + text, Keep: true}, nil
 }
@@ -131,7 +136,8 @@ func (s skill) heading() string {
 	if s.folder == "" {
 		return ""
 	}
-	return fmt.Sprintf("[This skill's folder is %s. Commands start in the workspace, so give its scripts by full path.]\n", s.folder)
+	return fmt.Sprintf("[This skill's folder is %s. "+
+		"Commands start in the workspace, so give its scripts by full path.]\n", s.folder)
 }
 
 // files names what else the folder holds, apart from hidden files.

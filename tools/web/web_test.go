@@ -66,7 +66,8 @@ func TestTools(t *testing.T) {
 	}
 	for _, tool := range Tools(Config{BraveKey: "k"}) {
 		size := len(tool.Name) + len(tool.Description) + len(tool.Schema) + 80
-		if eager := tool.Name != "http_request"; tool.Deferred == eager || (tool.Audience == tools.Everyone) != eager || eager && size > 380 {
+		eager := tool.Name != "http_request"
+		if tool.Deferred == eager || (tool.Audience == tools.Everyone) != eager || eager && size > 380 {
 			t.Errorf("%+v, %d bytes", tool.Spec, size)
 		}
 	}
@@ -229,8 +230,9 @@ func TestContent(t *testing.T) {
 		{"application/rss+xml", "<?xml version='1.0' encoding='koi8-r'?>\xe4\xc1",
 			"<?xml version='1.0' encoding='koi8-r'?>Да"},
 		{"text/plain; charset=nonsense", "café", "café"},
-		{"application/gzip", "\x1f\x8b\x08\x00", "[The content was not read: it is binary, not text (application/x-gzip, 4 B); " +
-			"unpack it with a command, or ask for a zip.]"},
+		{"application/gzip", "\x1f\x8b\x08\x00",
+			"[The content was not read: it is binary, not text (application/x-gzip, 4 B); " +
+				"unpack it with a command, or ask for a zip.]"},
 		{"text/html", `<body style="visibility:hidden"><p>text`, "text"},
 		{"text/html", "<script>app()</script>", "(no text)"},
 	} {

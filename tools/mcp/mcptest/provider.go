@@ -67,7 +67,8 @@ func (s *Service) Consent(link string) string {
 	defer s.lock()()
 	page, _ := url.Parse(link)
 	query := page.Query()
-	return query.Get("redirect_uri") + "?" + url.Values{"code": {s.issue("code", query)}, "state": {query.Get("state")}, "iss": {issuer}}.Encode()
+	answer := url.Values{"code": {s.issue("code", query)}, "state": {query.Get("state")}, "iss": {issuer}}
+	return query.Get("redirect_uri") + "?" + answer.Encode()
 }
 
 func (s *Service) issue(kind string, grant url.Values) string {
@@ -92,10 +93,18 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "POST " + URL:
 		s.serveMCP(w, r)
 	case "GET " + origin + "/.well-known/oauth-protected-resource":
-		reply(w, http.StatusOK, object{"resource": origin, "authorization_servers": []string{issuer}, "scopes_supported": []string{"read"}})
+		reply(w, http.StatusOK, object{
+			"resource": origin, "authorization_servers": []string{issuer}, "scopes_supported": []string{"read"},
+		})
 	case "GET " + issuer + "/.well-known/oauth-authorization-server":
-		reply(w, http.StatusOK, object{"issuer": issuer, "authorization_endpoint": issuer + "/authorize?tenant=1", "token_endpoint": issuer + "/token",
-			"registration_endpoint": issuer + "/register", "authorization_response_iss_parameter_supported": true})
+		reply(w, http.StatusOK, object{
+			"issuer":                 issuer,
+			"authorization_endpoint": issuer + "/authorize?tenant=1",
+			"token_endpoint":         issuer + "/token",
+			"registration_endpoint":  issuer + "/register",
+
+			"authorization_response_iss_parameter_supported": true,
+		})
 	case "POST " + issuer + "/register":
 		defer s.lock()()
 		s.counts["register"]++
@@ -117,14 +126,17 @@ func (s *Service) serveToken(w http.ResponseWriter, r *http.Request) {
 	grant := s.grants[spent]
 	delete(s.grants, spent)
 	proof := sha256.Sum256([]byte(r.FormValue("code_verifier")))
-	proven := base64.RawURLEncoding.EncodeToString(proof[:]) == grant.Get("code_challenge") && r.FormValue("redirect_uri") == grant.Get("redirect_uri")
+	proven := base64.RawURLEncoding.EncodeToString(proof[:]) == grant.Get("code_challenge") &&
+		r.FormValue("redirect_uri") == grant.Get("redirect_uri")
 	if grant == nil || r.FormValue("client_id") != grant.Get("client_id") || r.FormValue("client_secret") != s.Preset ||
 		r.FormValue("resource") != origin || r.FormValue("code") != "" && !proven {
 		reply(w, http.StatusBadRequest, object{"error": "invalid_grant"})
 		return
 	}
 	s.counts[r.FormValue("grant_type")]++
-	reply(w, http.StatusOK, object{"access_token": s.issue("access", grant), "refresh_token": s.issue("refresh", grant), "expires_in": 3600})
+	reply(w, http.StatusOK, object{
+		"access_token": s.issue("access", grant), "refresh_token": s.issue("refresh", grant), "expires_in": 3600,
+	})
 }
 
 // RoundTrip serves a request through a pipe, so that streams work under a fake clock.
@@ -133,7 +145,8 @@ func (s *Service) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	body, pipe := io.Pipe()
-	w := &pipedResponse{Writer: pipe, response: &http.Response{Header: http.Header{}, Body: body, Request: r}, ready: make(chan struct{})}
+	response := &http.Response{Header: http.Header{}, Body: body, Request: r}
+	w := &pipedResponse{Writer: pipe, response: response, ready: make(chan struct{})}
 	go func() {
 		defer pipe.Close()
 		defer w.WriteHeader(http.StatusOK)

@@ -45,9 +45,11 @@ func (s *Service) serveMCP(w http.ResponseWriter, r *http.Request) {
 	text := func(s string) { result(fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, s)) }
 	switch strings.TrimSpace(m.Method + " " + m.Params.Name) {
 	case "initialize":
-		result(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{},"resources":{}},"serverInfo":{"name":"mail"},"instructions":"Read before you send."}`)
+		result(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{},"resources":{}},` +
+			`"serverInfo":{"name":"mail"},"instructions":"Read before you send."}`)
 	case "tools/list":
-		result(`{"tools":[{"name":"read","annotations":{"readOnlyHint":true}},{"name":"slow","annotations":{"readOnlyHint":true}},{"name":"send"},{"name":"book"}]}`)
+		result(`{"tools":[{"name":"read","annotations":{"readOnlyHint":true}},` +
+			`{"name":"slow","annotations":{"readOnlyHint":true}},{"name":"send"},{"name":"book"}]}`)
 	case "resources/list":
 		result(`{"resources":[{"name":"Signature","uri":"mail://signature"}]}`)
 	case "resources/read":
@@ -56,11 +58,13 @@ func (s *Service) serveMCP(w http.ResponseWriter, r *http.Request) {
 		text("Done, with the token " + token)
 	case "tools/call slow":
 		for step := 1; step <= 4 && wait.Sleep(r.Context(), 40*time.Second) == nil; step++ {
-			send(`"method":"notifications/progress","params":{"progressToken":%q,"progress":%d,"total":4,"message":"sorting"}`, m.Params.Meta.ProgressToken, step)
+			send(`"method":"notifications/progress","params":{"progressToken":%q,"progress":%d,`+
+				`"total":4,"message":"sorting"}`, m.Params.Meta.ProgressToken, step)
 		}
 		text("Sorted")
 	case "tools/call book":
-		send(`"id":"form","method":"elicitation/create","params":{"message":"Book a *room*?","requestedSchema":%s}`, m.Params.Arguments.Form)
+		send(`"id":"form","method":"elicitation/create","params":{"message":"Book a *room*?","requestedSchema":%s}`,
+			m.Params.Arguments.Form)
 		select {
 		case answer := <-s.answers:
 			text(string(answer))

@@ -48,7 +48,8 @@ func (p *plan) namedPackages(dir string) (names []string) {
 	var manifest struct{ Dependencies map[string]string }
 	_ = json.Unmarshal([]byte(readStart(filepath.Join(dir, "package.json"), maxScript)), &manifest)
 	for name := range manifest.Dependencies {
-		if slices.ContainsFunc(p.words, func(word string) bool { return word == name || strings.HasPrefix(word, name+"@") }) {
+		isPackage := func(word string) bool { return word == name || strings.HasPrefix(word, name+"@") }
+		if slices.ContainsFunc(p.words, isPackage) {
 			names = append(names, name)
 		}
 	}
@@ -127,7 +128,8 @@ func (p *plan) bringUv(home *os.Root) {
 		_ = errors.Join(home.MkdirAll(filepath.Dir(name), 0o700), home.Symlink(path, name))
 	}
 	for _, tool := range entries(filepath.Join(data, "tools"), "*") {
-		if slices.ContainsFunc(p.words, func(word string) bool { return strings.HasPrefix(word, filepath.Base(tool)) }) {
+		startsWithTool := func(word string) bool { return strings.HasPrefix(word, filepath.Base(tool)) }
+		if slices.ContainsFunc(p.words, startsWithTool) {
 			p.openEnvironment(tool)
 		}
 	}

@@ -91,7 +91,8 @@ func (p *plan) furnish(home string) error {
 		return err
 	}
 	defer root.Close()
-	opened := slices.DeleteFunc(slices.Concat(p.read, p.write, p.files), func(path string) bool { return !exists(path) })
+	missing := func(path string) bool { return !exists(path) }
+	opened := slices.DeleteFunc(slices.Concat(p.read, p.write, p.files), missing)
 	if p.runs("npx", "npm") {
 		p.bringNpx(root)
 	}
@@ -109,7 +110,9 @@ func (p *plan) furnish(home string) error {
 
 // runs reports whether the server's command line holds one of these programs.
 func (p *plan) runs(programs ...string) bool {
-	return slices.ContainsFunc(p.words, func(word string) bool { return slices.Contains(programs, filepath.Base(word)) })
+	return slices.ContainsFunc(p.words, func(word string) bool {
+		return slices.Contains(programs, filepath.Base(word))
+	})
 }
 
 // broad reports whether a folder holds too much else to be opened on a guess.

@@ -94,7 +94,8 @@ func TestNoEntryOpensSaysosFiles(t *testing.T) {
 	m.link("@/shortcut", data)
 	secrets := []string{"cat @/.config/sayso/sayso.env", "cat " + data + "/sayso.db", "cat " + data + "/mcp.json",
 		"ls " + data,
-		"cat " + data + "/workspaces/2/a", "cat " + data + "/homes/other/a", "cat @/work/a", "echo > " + data + "/tools.json",
+		"cat " + data + "/workspaces/2/a", "cat " + data + "/homes/other/a", "cat @/work/a",
+		"echo > " + data + "/tools.json",
 		"cat /proc/$PPID/environ"}
 	for _, args := range [][]string{
 		nil, {"~"}, {"/"}, {"."}, {data}, {"@/shortcut"}, {"--db=@/shortcut/sayso.db"},
@@ -138,7 +139,8 @@ func TestAServerCannotWidenItsOwnReach(t *testing.T) {
 
 func TestInstallationsAreFound(t *testing.T) {
 	m := newMachine(t)
-	// A version manager's shim, an interpreter that only a virtualenv names, and a project that is installed as editable.
+	// A version manager's shim, an interpreter that only a virtualenv names, and a project that is
+	// installed as editable.
 	m.put("@/.manager/shims/tool", "#!/bin/sh\nexec @/.manager/libexec/run\n")
 	m.put("@/.manager/libexec/run", "#!/bin/sh\nexec sh\n")
 	m.put("@/pythons/3/bin/python3", "#!/bin/sh\nexec sh\n")
@@ -157,7 +159,8 @@ func TestInstallationsAreFound(t *testing.T) {
 	m.check(Server{Program: "@/.manager/shims/tool"}, "true", append(closed, "echo > @/.manager/shims/tool")...)
 	m.check(Server{Program: "@/.local/bin/server"}, "cat @/pythons/3/lib/os.py @/code/a/src/a/*",
 		append(closed, "echo > @/venvs/a/x")...)
-	m.check(Server{Args: []string{"@/code/b/dist/index.js"}}, "cat @/code/b/package.json", append(closed, "ls @/code")...)
+	m.check(Server{Args: []string{"@/code/b/dist/index.js"}}, "cat @/code/b/package.json",
+		append(closed, "ls @/code")...)
 	m.check(Server{Program: "/bin/sh", Args: []string{"server.sh"}}, "true", closed...)
 }
 

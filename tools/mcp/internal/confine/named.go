@@ -84,7 +84,8 @@ func (p *plan) shellWords(command string) (words []string) {
 
 // pathsIn returns the readings of a word as paths: itself, the value of --flag=value, a list, or a URL of a file.
 func pathsIn(word string) []string {
-	if _, value, assigns := strings.Cut(word, "="); assigns && !filepath.IsAbs(word) && !strings.Contains(word, "://") ||
+	_, value, assigns := strings.Cut(word, "=")
+	if assigns && !filepath.IsAbs(word) && !strings.Contains(word, "://") ||
 		strings.HasPrefix(word, "-") {
 		word = value
 	}

@@ -78,9 +78,11 @@ func serversFile(server string) []byte {
 	}
 	_ = json.Unmarshal([]byte(os.Getenv("MCP_CONFORMANCE_CONTEXT")), &given) // Most scenarios give none.
 	if os.Getenv("MCP_CONFORMANCE_SCENARIO") == "auth/basic-cimd" {
-		given.ID = "https://conformance-test.local/client-metadata.json" // The suite expects this address, and does not pass it on.
+		// The suite expects this address, and does not pass it on.
+		given.ID = "https://conformance-test.local/client-metadata.json"
 	}
-	return fmt.Appendf(nil, `{"mcpServers":{"suite":{"url":%q,"oauth":{"clientId":%q,"clientSecret":%q}}}}`, server, given.ID, given.Secret)
+	return fmt.Appendf(nil, `{"mcpServers":{"suite":{"url":%q,"oauth":{"clientId":%q,"clientSecret":%q}}}}`,
+		server, given.ID, given.Secret)
 }
 
 // user approves each card, takes each form's defaults, and pastes the address at which each sign-in ends.

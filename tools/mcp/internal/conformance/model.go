@@ -36,7 +36,9 @@ func model(w http.ResponseWriter, r *http.Request) {
 			results = append(results, string(m.Content))
 		}
 	}
-	first := slices.IndexFunc(request.Tools, func(t tool) bool { return strings.HasPrefix(t.Function.Name, "mcp_suite_") })
+	first := slices.IndexFunc(request.Tools, func(t tool) bool {
+		return strings.HasPrefix(t.Function.Name, "mcp_suite_")
+	})
 	switch last := strings.Join(results[max(len(results)-1, 0):], ""); {
 	case len(results) == 0:
 		stream(w, "tool_calls", toolCall(1, "search_tools", `{"query":"suite"}`))
@@ -46,7 +48,8 @@ func model(w http.ResponseWriter, r *http.Request) {
 			arguments = append(arguments, fmt.Sprintf("%q:2", name)) // The suite's tools require only numbers.
 		}
 		stream(w, "tool_calls", toolCall(2, f.Name, "{"+strings.Join(arguments, ",")+"}"))
-	case strings.Contains(last, "Error: ") && (len(results) > 1 || strings.Contains(last, "MCP server")): // A search may find nothing, as one scenario has no tools.
+	case strings.Contains(last, "Error: ") && (len(results) > 1 || strings.Contains(last, "MCP server")):
+		// A search may find nothing, as one scenario has no tools.
 		stream(w, "stop", fmt.Sprintf(`{"content":%q}`, failed+" "+last))
 	default:
 		stream(w, "stop", fmt.Sprintf(`{"content":%q}`, worked+" "+last))
@@ -54,10 +57,12 @@ func model(w http.ResponseWriter, r *http.Request) {
 }
 
 func toolCall(id int, name, arguments string) string {
-	return fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"call%d","type":"function","function":{"name":%q,"arguments":%q}}]}`, id, name, arguments)
+	const call = `{"index":0,"id":"call%d","type":"function","function":{"name":%q,"arguments":%q}}`
+	return fmt.Sprintf(`{"tool_calls":[`+call+`]}`, id, name, arguments)
 }
 
 func stream(w http.ResponseWriter, finish, delta string) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, "data: {\"choices\":[{\"index\":0,\"delta\":%s,\"finish_reason\":%q}]}\n\ndata: [DONE]\n\n", delta, finish)
+	fmt.Fprintf(w, "data: {\"choices\":[{\"index\":0,\"delta\":%s,\"finish_reason\":%q}]}\n\ndata: [DONE]\n\n",
+		delta, finish)
 }

@@ -134,7 +134,8 @@ func (a *Account) lock(ctx context.Context) (unlock func(), err error) {
 	}
 	file := flock.New(a.LockFile)
 	if a.LockFile != "" {
-		_, _ = file.TryLockContext(ctx, 20*time.Millisecond) // A folder that takes no lock holds no shared store either.
+		// A folder that takes no lock holds no shared store either.
+		_, _ = file.TryLockContext(ctx, 20*time.Millisecond)
 	}
 	return func() { _ = file.Close(); <-a.turn }, nil
 }

@@ -32,7 +32,8 @@ type metadata struct {
 // else at the two usual ones. The library tries only one, and drops the scopes.
 func (a *Account) discover(ctx context.Context, named string) (metadata, error) {
 	origin := a.server.Scheme + "://" + a.server.Host
-	for _, address := range slices.Compact([]string{named, origin + wellKnown + strings.TrimSuffix(a.server.EscapedPath(), "/"), origin + wellKnown}) {
+	withPath := origin + wellKnown + strings.TrimSuffix(a.server.EscapedPath(), "/")
+	for _, address := range slices.Compact([]string{named, withPath, origin + wellKnown}) {
 		if address == "" {
 			continue
 		}
@@ -63,7 +64,8 @@ func (a *Account) fetch(ctx context.Context, address string) (metadata, error) {
 	defer response.Body.Close()
 	found := metadata{address: address}
 	if response.StatusCode == http.StatusOK {
-		_ = json.NewDecoder(io.LimitReader(response.Body, maxMetadata)).Decode(&found) // Some sites answer every path with a page.
+		// Some sites answer every path with a page.
+		_ = json.NewDecoder(io.LimitReader(response.Body, maxMetadata)).Decode(&found)
 	}
 	return found, nil
 }
@@ -86,8 +88,10 @@ func (a *Account) web() *http.Client {
 			return a.Transport.RoundTrip(r)
 		}),
 		CheckRedirect: func(r *http.Request, via []*http.Request) error {
-			if first := via[0]; len(via) > maxRedirects || first.Method != http.MethodGet && r.URL.Host != first.URL.Host {
-				return fmt.Errorf("its provider redirects to %s", r.URL.Host) // A POST holds a code, a token or a secret.
+			first := via[0]
+			if len(via) > maxRedirects || first.Method != http.MethodGet && r.URL.Host != first.URL.Host {
+				// A POST holds a code, a token or a secret.
+				return fmt.Errorf("its provider redirects to %s", r.URL.Host)
 			}
 			return nil
 		},

@@ -37,7 +37,8 @@ func (a *Account) Begin(ctx context.Context, c Challenge) (link string, err erro
 		return "", err
 	}
 	if c.MoreScope && session.Token != nil && containsAll(session.Scopes, c.Scopes) {
-		return "", fmt.Errorf("the account that is signed in is not allowed this (%s); /mcp can sign out, so that you can use another",
+		return "", fmt.Errorf("the account that is signed in is not allowed this (%s); "+
+			"/mcp can sign out, so that you can use another",
 			cmp.Or(strings.Join(c.Scopes, ", "), "it names no scope"))
 	}
 	if pending.State == session.State || time.Now().After(pending.Expires) || pending.Redirect != a.Redirect {
@@ -92,16 +93,20 @@ func (a *Account) prepare(ctx context.Context, c Challenge, session, pending rec
 	}
 	switch {
 	case a.ClientID != "":
-		r.Client.Issuer = cmp.Or(session.Client.Issuer, provider.Issuer) // The secret goes to no other provider than before.
+		// The secret goes to no other provider than before.
+		r.Client.Issuer = cmp.Or(session.Client.Issuer, provider.Issuer)
 	case known.ID != "" && known.Issuer == provider.Issuer:
 		r.Client = known
 	}
 	h, _ = a.handler(r)
 	if h.GetClientID() == "" {
 		if err := h.RegisterClient(ctx, clientName); err != nil {
-			return r, fmt.Errorf(`%w. Register Sayso with its provider, with the redirect address %s, and put "oauth": {"clientId": …} in mcp.json`, err, a.Redirect)
+			return r, fmt.Errorf(`%w. Register Sayso with its provider, with the redirect address %s, `+
+				`and put "oauth": {"clientId": …} in mcp.json`, err, a.Redirect)
 		}
-		r.Client = client{h.GetClientID(), h.GetClientSecret(), h.GetTokenEndpointAuthMethod(), h.GetCredentialsIssuer()}
+		r.Client = client{
+			h.GetClientID(), h.GetClientSecret(), h.GetTokenEndpointAuthMethod(), h.GetCredentialsIssuer(),
+		}
 	}
 	if r.State, err = transport.GenerateState(); err != nil {
 		return r, err
@@ -138,7 +143,8 @@ func (a *Account) mendLink(link, endpoint string) (string, error) {
 // for the same callback. After a failure the link can be opened again.
 func (a *Account) Finish(ctx context.Context, query url.Values) error {
 	state := query.Get("state")
-	if session, pending, err := a.read(); err != nil || state == "" || state != session.State && state != pending.State {
+	if session, pending, err := a.read(); err != nil || state == "" ||
+		state != session.State && state != pending.State {
 		return cmp.Or(err, ErrUnknown) // Anybody can send a callback, so a false one takes no lock.
 	}
 	unlock, err := a.lock(ctx)

@@ -37,7 +37,8 @@ func challengeOf(response *http.Response) (c Challenge, refused bool) {
 	if response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return c, false
 	}
-	for _, match := range parameter.FindAllStringSubmatch(strings.Join(response.Header.Values("WWW-Authenticate"), ","), -1) {
+	challenges := strings.Join(response.Header.Values("WWW-Authenticate"), ",")
+	for _, match := range parameter.FindAllStringSubmatch(challenges, -1) {
 		switch value := match[2] + match[3]; strings.ToLower(match[1]) {
 		case "resource_metadata":
 			c.Metadata = value
@@ -127,7 +128,8 @@ func (a *Account) refresh(ctx context.Context, r record) (token *transport.Token
 	h, _ := a.handler(r)
 	token, err = h.RefreshToken(ctx, r.Token.RefreshToken)
 	refusal, refused := errors.AsType[transport.OAuthError](err)
-	if refused && !slices.Contains([]string{"server_error", "temporarily_unavailable", "slow_down"}, refusal.ErrorCode) {
+	passing := []string{"server_error", "temporarily_unavailable", "slow_down"}
+	if refused && !slices.Contains(passing, refusal.ErrorCode) {
 		err = nil
 	}
 	if errors.Is(err, transport.ErrAuthorizationServerChanged) {
