@@ -198,3 +198,18 @@ func TestAnyRunOfChangesUndoesStepByStep(t *testing.T) {
 		}
 	})
 }
+
+// Making the folders of such a path would create the link's target, which neither the card nor /undo knows of.
+func TestNothingIsMadeBehindABrokenLink(t *testing.T) {
+	d := newDesk(t, tree{"a": "x", "link": "-> gone", "d/link": "-> ../gone", "chain": "-> link"})
+	before := d.state()
+	for _, path := range []string{"link/k", "link/m/k", "d/link/m/n/k", "chain/m/k"} {
+		d.refuses("is a broken link", "write_file", args{"path": path, "content": "x"})
+		d.refuses("is a broken link", "move_file", args{"path": "a", "to": path})
+	}
+	if after := d.state(); after != before {
+		t.Errorf("before:\n%safter:\n%s", before, after)
+	}
+	d.check(os.Mkdir(d.at("gone"), 0o755))
+	d.gives("Wrote gone/m/k (1 B).", "write_file", args{"path": "link/m/k", "content": "x"})
+}

@@ -32,7 +32,10 @@ func planMove(_ context.Context, w workspace, args moveArgs) (change, error) {
 	if err != nil {
 		return c, err
 	}
-	if c.to, err = w.locate(args.To); err != nil {
+	if c.to, err = w.locate(args.To); err == nil {
+		err = w.checkWay(c.to)
+	}
+	if err != nil {
 		return c, fmt.Errorf("cannot move it to %s: %w", human.Name(args.To), err)
 	}
 	if w.followsEarlier(c.to) {

@@ -135,6 +135,18 @@ func (w workspace) locate(p string) (string, error) {
 	return name, err
 }
 
+// checkWay refuses a name that lies behind a link. Resolve and locate follow every link that leads somewhere,
+// so this one is broken, and making the name's folders would create its target unseen by the card and by /undo.
+func (w workspace) checkWay(name string) error {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if target, err := w.Readlink(dir); err == nil {
+			return fmt.Errorf("%s is a broken link to %s; use the path that it should lead to, or delete the link",
+				w.label(dir), human.Name(target))
+		}
+	}
+	return nil
+}
+
 func (w workspace) absolute(p string) string {
 	if filepath.IsAbs(p) {
 		return filepath.Clean(p)

@@ -79,6 +79,9 @@ func (w workspace) plainFile(action, p string) (c change, err error) {
 	if c.name, err = w.resolve(p); err != nil {
 		return c, err
 	}
+	if err := w.checkWay(c.name); err != nil {
+		return c, err
+	}
 	switch info, err := w.Lstat(c.name); {
 	case strings.HasSuffix(p, "/") || err == nil && info.IsDir():
 		return c, errors.New("it is a folder; name a file in it")
