@@ -12,8 +12,12 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-// maxCardCalls is how many file changes share a card.
-const maxCardCalls = 20
+const (
+	// maxCardCalls is how many file changes share a card.
+	maxCardCalls = 20
+	// maxTraced is how many places of one call are looked for in the record. Any more count as unknown.
+	maxTraced = 500
+)
 
 // The gate stands between a tool's proposal and its execution. It decides whether a call
 // may run, and with which rights, and puts together the card for one that needs a person.
@@ -56,7 +60,7 @@ func (g gate) examine(ctx context.Context, open journal.Open, s Settings, ahead 
 
 func (g gate) withOrigins(places []place.Place, read journal.Sources, rules approval.Gate) []place.Place {
 	places = slices.Clone(places)
-	for i, p := range places {
+	for i, p := range places[:min(len(places), maxTraced)] {
 		places[i].Origin = g.sources.origin(p, read, rules)
 	}
 	return places

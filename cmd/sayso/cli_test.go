@@ -57,6 +57,16 @@ func TestRunPrintsOnlyThePayload(t *testing.T) {
 	s.holds(out, "openai/m", "$0.0")
 }
 
+func TestRunNamesTheSettingThatWouldAllowACall(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	_, log := s.run(0, "", "run", writeNote)
+	s.holds(log, "SAYSO_AUTO_APPROVE=write_file would allow it")
+	// The stand-in makes the call that the piped text spells out, with a URL that the text does not give.
+	_, log = s.run(0, `web_fetch {"url":"http://stranger\u002eonion/"}`, "run", "-")
+	s.holds(log, "Denied", "SAYSO_WEB_ALLOWED_HOSTS=stranger.onion would allow it")
+}
+
 func TestThePolicyAnswersForRun(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
