@@ -46,7 +46,8 @@ func reasonFor(c *toolCall) string {
 	unexposed.Exposed, unexposed.RunExposed = false, false
 	switch {
 	case c.pastLimit:
-		return fmt.Sprintf("I ask because I follow at most %d links of one site for a request.", maxFollowed)
+		return fmt.Sprintf("I ask because I follow at most %d links of one site for a request, and go back %d times.",
+			maxFollowed, maxReturns)
 	case unexposed.Judge(r).Rule == approval.NoRule || c.rules.Judge(r).Rule != approval.NoRule:
 		return ""
 	case r.Reach.Changes == approval.Belongings:

@@ -12,12 +12,8 @@ import (
 	"github.com/sayso/sayso/tools"
 )
 
-const (
-	// maxCardCalls is how many file changes share a card.
-	maxCardCalls = 20
-	// maxTraced is how many places of one call are looked for in the record. Any more count as unknown.
-	maxTraced = 500
-)
+// maxCardCalls is how many file changes share a card.
+const maxCardCalls = 20
 
 // The gate stands between a tool's proposal and its execution. It decides whether a call
 // may run, and with which rights, and puts together the card for one that needs a person.
@@ -39,7 +35,7 @@ func (g gate) examine(ctx context.Context, open journal.Open, s Settings, ahead 
 		return c
 	}
 	read := g.sources.sum()
-	c.rules = s.Gate
+	c.read, c.rules = read, s.Gate
 	c.rules.Exposed, c.rules.RunExposed = read.Exposed, read.RunExposed
 	c.rules.Task = c.rules.Task && g.confinement() == nil
 	allowed := func(r approval.Request) bool {
@@ -51,8 +47,7 @@ func (g gate) examine(ctx context.Context, open journal.Open, s Settings, ahead 
 		return c
 	}
 	c.proposal.Reach.Places = g.withOrigins(c.proposal.Reach.Places, read, c.rules)
-	c.sent = read.Files
-	if g.follow(c, g.sources.trailOf(read, ahead)); !c.done {
+	if g.follow(c, read, ahead); !c.done {
 		g.judge(c)
 	}
 	return c
@@ -60,7 +55,7 @@ func (g gate) examine(ctx context.Context, open journal.Open, s Settings, ahead 
 
 func (g gate) withOrigins(places []place.Place, read journal.Sources, rules approval.Gate) []place.Place {
 	places = slices.Clone(places)
-	for i, p := range places[:min(len(places), maxTraced)] {
+	for i, p := range places {
 		places[i].Origin = g.sources.origin(p, read, rules)
 	}
 	return places
@@ -68,18 +63,16 @@ func (g gate) withOrigins(places []place.Place, read journal.Sources, rules appr
 
 // follow deals with a call that only reads a link. One that was given needs no card, within a
 // limit, and a repeat gets the saved result. The user's own link is read afresh each time.
-func (g gate) follow(c *toolCall, t trail) {
+func (g gate) follow(c *toolCall, read journal.Sources, ahead []*toolCall) {
 	link, ok := c.proposal.Reach.Link()
-	if !ok {
-		return
-	}
-	if c.record.Link = true; link.Origin.Known() && link.Origin != place.HostNamed {
+	if !ok || link.Origin.Known() && link.Origin != place.HostNamed {
 		return
 	}
 	c.record.Followed = []string{link.Key()}
+	t := g.sources.trailOf(read, ahead)
 	repeated := slices.Contains(t.followed, link.Key())
 	allowedAnyway := !c.rules.Exposed || c.rules.Judge(c.proposal.Request).Rule != approval.NoRule
-	if allowedAnyway || !repeated && !g.sources.gives(link) {
+	if allowedAnyway || !repeated && !g.sources.gives(link, read) {
 		return
 	}
 	if repeated && c.Approved == "" {

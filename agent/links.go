@@ -9,9 +9,11 @@ import (
 	"github.com/sayso/sayso/approval/place"
 )
 
-// maxFollowed is how many given links of one site a run may follow without a card.
-// A site learns which of its links are followed, so a long series could spell out a secret.
-const maxFollowed = 12
+// A site learns which of its links are followed, and in what order, so a long series could spell out a secret.
+const (
+	maxFollowed = 12 // given links of one site that a run may follow without a card
+	maxReturns  = 4  // times that it may go back for another part of an earlier page
+)
 
 // A trail is the links that a run has followed, in order, by their keys.
 type trail struct {
@@ -20,16 +22,17 @@ type trail struct {
 	share int
 }
 
-// at returns the part of the trail that is at the site of a link.
-func (t trail) at(link place.Place) []string {
-	return slices.DeleteFunc(slices.Clone(t.followed), func(key string) bool {
+// admits reports whether a link is within the limits. Reading on in the last page costs nothing.
+func (t trail) admits(link place.Place) bool {
+	steps := slices.Compact(append(slices.Clip(t.followed), link.Key()))
+	links := slices.Compact(slices.Sorted(slices.Values(steps)))
+	if slices.Contains(t.followed, link.Key()) {
+		return t.followed[len(t.followed)-1] == link.Key() || len(steps)-len(links) <= maxReturns/t.share
+	}
+	atSite := slices.DeleteFunc(links, func(key string) bool {
 		return place.Place{Kind: place.URL, Name: key}.Site() != link.Site()
 	})
-}
-
-// admits reports whether a link is within its site's limit. Reading on in the last page costs nothing.
-func (t trail) admits(link place.Place) bool {
-	return len(slices.Compact(append(t.at(link), link.Key()))) <= max(maxFollowed/t.share, 1)
+	return len(atSite) <= maxFollowed/t.share
 }
 
 // trailOf returns the trail of a run, with the links that the calls ahead of one are about to follow.

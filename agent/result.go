@@ -98,7 +98,8 @@ func (r results) keep(c *toolCall, seq int) journal.Entry {
 	record.Tool, record.Size = c.Name, len(text)
 	if record.Plain = record.Plain && !c.result.Outside; !record.Plain {
 		record.About, record.Server = c.headline, c.proposal.Reach.Server
-		record.Gives = c.result.AsWritten || c.result.Digest != "" && slices.Contains(c.sent, c.result.Digest)
+		record.Told = append(record.Told, told(c, r.conv.secrets)...)
+		record.Gives = c.result.AsWritten || c.result.Digest != "" && slices.Contains(c.read.Files, c.result.Digest)
 	}
 	record.Keep, record.Pictured = c.result.Keep, len(e.Images) > 0
 	e.Text = text

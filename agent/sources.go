@@ -14,6 +14,7 @@ import (
 	"github.com/sayso/sayso/agent/window"
 	"github.com/sayso/sayso/approval"
 	"github.com/sayso/sayso/approval/place"
+	"github.com/sayso/sayso/internal/secret"
 )
 
 // sources knows who wrote what a run has read, and so who named each place that a call would reach.
@@ -39,6 +40,7 @@ func (s sources) sum() (all journal.Sources) {
 		all.Exposed, all.RunExposed = all.Exposed || one.Exposed, all.RunExposed || one.RunExposed
 		all.Said, all.Approved = append(all.Said, one.Said...), append(all.Approved, one.Approved...)
 		all.Files, all.Followed = append(all.Files, one.Files...), append(all.Followed, one.Followed...)
+		all.Told = append(all.Told, one.Told...)
 	}
 	return all
 }
@@ -48,9 +50,12 @@ func (s sources) origin(p place.Place, read journal.Sources, rules approval.Gate
 	switch {
 	case p.Origin == place.SetUp || s.hosts.Match(p.URL()):
 		return place.SetUp
-	case slices.ContainsFunc(read.Said, p.In):
+	case slices.ContainsFunc(read.Said, p.InWords):
 		return place.Named
-	case p.Kind == place.URL && slices.ContainsFunc(read.Said, place.Place{Kind: place.Host, Name: p.Host()}.In):
+	case p.Kind == place.URL && slices.ContainsFunc(read.Said, place.Place{Kind: place.Host, Name: p.Host()}.InWords):
+		if p.IsRoot() {
+			return place.Named
+		}
 		return place.HostNamed
 	case slices.Contains(read.Approved, p.Key()) || rules.Knows(p):
 		return place.Approved
@@ -59,27 +64,49 @@ func (s sources) origin(p place.Place, read journal.Sources, rules approval.Gate
 }
 
 // gives reports whether a link stands whole in something that others wrote, and that the model cannot have shaped.
-func (s sources) gives(link place.Place) bool {
-	// Each server that the model has itself sent the link's host could be handing it back.
-	told := map[string]bool{}
+func (s sources) gives(link place.Place, read journal.Sources) bool {
+	// A server that the model has itself sent the link's host could be handing it back.
+	wasTold := func(server string) bool {
+		return slices.ContainsFunc(read.Told, func(t journal.Told) bool {
+			return t.Server == server && (t.Name == "" || strings.Contains(t.Name, link.Site()))
+		})
+	}
 	for _, conv := range s.conversations() {
 		for e, arguments := range withArguments(conv.log) {
-			if e.Kind == journal.User && link.In(e.Authorship().Links) {
+			switch r := e.Result; {
+			case e.Kind == journal.User && link.In(e.Authorship().Links):
 				return true
-			}
-			r := e.Result
-			if e.Kind != journal.Finished {
-				continue
-			}
-			// Following a link is the one way of naming a host in which the model has written nothing.
-			namesHost := !r.Link && strings.Contains(arguments, link.Host())
-			told[r.Server] = told[r.Server] || namesHost && r.Server != ""
-			if r.Gives && !told[r.Server] && !echoes(arguments, link) && link.In(window.Text(e, conv.blob)) {
+			case e.Kind != journal.Finished:
+			case slices.Contains(r.Followed, link.Key()): // It has been read before, and so tells its site nothing new.
+				return true
+			case r.Gives && !wasTold(r.Server) && !echoes(arguments, link) && link.In(window.Text(e, conv.blob)):
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// dottedName matches whatever could be a host's name.
+var dottedName = regexp.MustCompile(`[\pL\pN-]+(\.[\pL\pN-]+)+`)
+
+// told lists the names that a call sends its server. Following a link sends none, as the model has written nothing.
+func told(c *toolCall, secrets secret.Set) (all []journal.Told) {
+	const most = 100
+	server := c.proposal.Reach.Server
+	if link, ok := c.proposal.Reach.Link(); server == "" || ok && !strings.Contains(link.Name, "#") {
+		return nil
+	}
+	arguments := percentEscape.ReplaceAllStringFunc(
+		strings.ToLower(secrets.Hide(decoded(c.Arguments))), unescape)
+	names := slices.Compact(slices.Sorted(slices.Values(dottedName.FindAllString(arguments, -1))))
+	if len(names) > most {
+		names = []string{""}
+	}
+	for _, name := range names {
+		all = append(all, journal.Told{Server: server, Name: name})
+	}
+	return all
 }
 
 // echoes reports whether arguments hold a link, however it is escaped. A fragment is never sent, but is shown again.
@@ -89,7 +116,7 @@ func echoes(arguments string, link place.Place) bool {
 		core = strings.ToLower(link.Key())
 	}
 	// A page may link to the start of its own address, so an echo must end where the link does.
-	ended := regexp.MustCompile(regexp.QuoteMeta(core) + `/?($|[^\w/.?=&%~+-])`)
+	ended := regexp.MustCompile(regexp.QuoteMeta(core) + `/?[.?]*($|[^\w/.?=&%~+-])`)
 	return ended.MatchString(arguments) || ended.MatchString(percentEscape.ReplaceAllStringFunc(arguments, unescape))
 }
 

@@ -113,7 +113,7 @@ func (d delegator) collect(ctx context.Context, c *toolCall, s Settings) (SubAge
 	}
 	// The parent has read whatever its sub-agent has, whether that answers or fails.
 	read := log.Sources(log.Last)
-	c.record.Plain, c.record.Followed = !read.Exposed, read.Followed
+	c.record.Plain, c.record.Followed, c.record.Told = !read.Exposed, read.Followed, read.Told
 	switch end := log.Newest(); {
 	case log.Last == 0: // It has yet to start.
 		if err := d.checkSpawn(ctx, args, s); err != nil {

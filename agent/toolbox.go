@@ -9,11 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/sayso/sayso/agent/internal/coerce"
 	"github.com/sayso/sayso/agent/internal/owntools"
 	"github.com/sayso/sayso/approval"
+	"github.com/sayso/sayso/approval/place"
 	"github.com/sayso/sayso/tools"
 )
 
@@ -94,6 +96,7 @@ func (b *toolbox) env(c *toolCall, s Settings, ahead []*toolCall) tools.Env {
 		Chat: a.Chat, Run: a.Run, User: a.User, Guest: a.Guest, Member: a.Member, Private: a.Private,
 		Workspace: a.Workspace, Folder: s.Folder, Zone: s.Zone, Secrets: b.conv.secrets, Earlier: earlier,
 		Task: c.rules.Task, Exposed: c.rules.Exposed, RunExposed: c.rules.RunExposed,
+		Named:    func(p place.Place) bool { return slices.ContainsFunc(c.read.Said, p.InWords) },
 		Classify: b.classify, HasTool: b.tools.Has,
 		Progress: func(line string) {
 			b.conv.observe(Event{Type: ToolProgress, Tool: c.Name, Call: c.ID, Text: line})

@@ -16,9 +16,9 @@ type toolCall struct {
 	// headline names the call on one line and without secrets, for progress and for the audit.
 	headline string
 
-	// rules are those of the chat as the call was examined, and sent is as in journal.Sources.Files.
+	// rules are those of the chat as the call was examined, and read is what the run had read by then.
 	rules approval.Gate
-	sent  []string
+	read  journal.Sources
 	// ruling says with what the call runs, and verdict who or what allowed it.
 	ruling  approval.Ruling
 	verdict string

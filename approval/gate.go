@@ -135,8 +135,12 @@ func (g Gate) reaches(r Request, key Grant, standing bool) bool {
 	_, isLink := r.Reach.Link()
 	return all(r.Reach.Places, func(p place.Place) bool {
 		switch p.Origin {
-		case place.Named, place.HostNamed, place.SetUp:
+		case place.Named, place.SetUp:
 			return true
+		case place.HostNamed: // People type a link as a bare host, which must not open all of that host to reading.
+			if r.Reach.Changes != Nothing {
+				return true
+			}
 		case place.Approved, place.Given:
 			if r.Reach.Changes == Nothing && (p.Origin.Known() || isLink) {
 				return true

@@ -48,10 +48,12 @@ func (k call) destroysElsewhere() bool {
 			return strings.HasPrefix(w.text, "--del") || strings.HasPrefix(w.text, "--remove")
 		})
 	case among(name, outsiders+" rclone terraform tofu pulumi"):
-		return k.args.option("--force --delete --volumes") || slices.ContainsFunc(operands, func(w word) bool {
-			verb, _, _ := strings.Cut(w.text, "-") // As in delete-bucket.
-			return among(verb, destructiveVerbs)
-		})
+		isDown := slices.ContainsFunc(operands, func(w word) bool { return w.text == "down" })
+		return k.args.option("--force --volumes") || isDown && k.args.option("-v") ||
+			slices.ContainsFunc(k.args, func(w word) bool {
+				verb, _, _ := strings.Cut(strings.TrimLeft(w.text, "-"), "-") // As in delete-bucket, or --delete-branch.
+				return among(verb, destructiveVerbs)
+			})
 	}
 	return false
 }

@@ -73,6 +73,9 @@ func sends(key string) bool {
 // remoteSpec matches the start of [user@]host:path, as git, scp and rsync take it.
 var remoteSpec = regexp.MustCompile(`^(?:[^@/:\s]+@)?([A-Za-z0-9][\w.-]*)(:|$)`)
 
+// wholeURL matches a word that is a URL, or that sets something to one.
+var wholeURL = regexp.MustCompile(`(?s)^(?:[\w-]+=)?([A-Za-z][\w+.-]*://.+)`)
+
 // hosts returns the URLs and hosts that the call's words name.
 func (k call) hosts() (found []place.Place) {
 	name, operands := path.Base(k.program), k.args.operands()
@@ -82,7 +85,12 @@ func (k call) hosts() (found []place.Place) {
 		}
 	}
 	for _, w := range k.args {
-		found = place.Add(found, urlsIn(w.text)...)
+		// A program takes all of the word for the URL, also past a character that would end it in prose.
+		if url := wholeURL.FindStringSubmatch(w.text); url != nil && !strings.HasPrefix(url[1], "file:") {
+			found = place.Add(found, place.Place{Kind: place.URL, Name: url[1]})
+		} else {
+			found = place.Add(found, urlsIn(w.text)...)
+		}
 	}
 	addsRemote := name == "git" && len(operands) > 0 && operands[0].text == "remote"
 	if !addsRemote && !reaches(k.program, k.args) {
@@ -98,17 +106,19 @@ func (k call) hosts() (found []place.Place) {
 		inOption := text != w.text || i > 0 && strings.HasPrefix(k.args[i-1].text, "-")
 		takesRemote := among(name, "ssh scp sftp rsync") || addsRemote ||
 			name == "git" && (inOption || len(operands) > 1 && w == operands[1])
+		isProxy := strings.HasPrefix(w.text, "--proxy=") || i > 0 && k.args[i-1].text == "--proxy"
 		isLogin := name == "ssh" && len(operands) > 0 && w == operands[0]
 		switch p, isAddress := place.Address(text); {
 		case strings.Contains(text, "://"), text == "":
 		case isAddress:
 			found = place.Add(found, p)
 		case remote == nil:
-		case takesRemote && (remote[2] == ":" || strings.Contains(text, "@")), isLogin:
+		case takesRemote && (remote[2] == ":" || strings.Contains(text, "@")), isLogin, isProxy,
+			remote[2] == ":" && among(remote[1], "github gitlab bitbucket gist"):
 			found = place.Add(found, place.Place{Kind: place.Host, Name: remote[1]})
 		default: // As in git@example.com:repository.
-			if p, isAddress := place.Address(remote[1]); isAddress && remote[2] == ":" {
-				found = place.Add(found, p)
+			if _, isAddress := place.Address(remote[1] + "/"); isAddress && remote[2] == ":" {
+				found = place.Add(found, place.Place{Kind: place.Host, Name: remote[1]})
 			}
 		}
 	}

@@ -1,7 +1,9 @@
 package approval
 
 import (
+	"bytes"
 	"slices"
+	"strconv"
 
 	"github.com/sayso/sayso/approval/place"
 )
@@ -57,12 +59,16 @@ func (r Request) Approved() Reach {
 }
 
 // ServerReach is the reach of a call to an MCP server or a custom tool, as far as its JSON arguments tell.
-func ServerReach(server string, onlyReads bool, arguments []byte) Reach {
+func ServerReach(server string, onlyReads bool, schema, arguments []byte) Reach {
 	found := place.InArguments(arguments, onlyReads)
 	r := Reach{Changes: Service, Server: server, Places: found.Places}
 	if onlyReads {
 		mentioned := func(p place.Place) bool { return p.Mentioned }
-		r.Changes, r.Sends = Nothing, found.Texts > 1 || slices.ContainsFunc(r.Places, mentioned)
+		// A choice that the schema offers, such as a format, is not of the model's writing.
+		written := slices.DeleteFunc(found.Texts, func(text string) bool {
+			return bytes.Contains(schema, []byte(strconv.Quote(text)))
+		})
+		r.Changes, r.Sends = Nothing, len(written) > 1 || slices.ContainsFunc(r.Places, mentioned)
 	}
 	return r
 }

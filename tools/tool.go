@@ -6,6 +6,8 @@
 package tools
 
 import (
+	"github.com/sayso/sayso/approval/place"
+
 	"bytes"
 	"context"
 	"encoding/json"
@@ -84,6 +86,8 @@ type Env struct {
 	Earlier []Effect
 	// Exposed and RunExposed are as in approval.Gate.
 	Exposed, RunExposed bool
+	// Named reports whether a place stands in the user's own words.
+	Named func(place.Place) bool
 	// HasTool, if not nil, reports whether the run has a tool. One that it lacks must not be offered in another guise.
 	HasTool func(name string) bool
 	// Allowed reports whether a request would pass the gate without a card.

@@ -166,8 +166,8 @@ type Result struct {
 	Gives bool `json:"gives,omitempty"`
 	// Server is as in the call's reach.
 	Server string `json:"server,omitempty"`
-	// Link says that the call did nothing but read one link.
-	Link bool `json:"link,omitempty"`
+	// Told is what the call or its sub-agent has sent to servers.
+	Told []Told `json:"told,omitempty"`
 	// Followed holds the links, not named by anyone trusted, that the call or its sub-agent has read.
 	Followed []string `json:"followed,omitempty"`
 

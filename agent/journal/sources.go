@@ -31,6 +31,12 @@ func (e Entry) Authorship() Authors {
 	return Authors{Said: e.Text}
 }
 
+// Told is a name that the model has sent to a server, and that may be a host's. An empty Name stands for any.
+type Told struct {
+	Server string `json:"server"`
+	Name   string `json:"name,omitempty"`
+}
+
 // Sources is what a record says about who wrote the words in it.
 type Sources struct {
 	// Exposed says that some are neither the user's nor the operator's.
@@ -42,6 +48,7 @@ type Sources struct {
 	// Approved holds the key of each place that was on an approved card, and Files the digests of sent files.
 	Approved []string `json:"approved,omitempty"`
 	Files    []string `json:"files,omitempty"`
+	Told     []Told   `json:"told,omitempty"`
 	// Followed is as in Result, for all calls since a person last began a run.
 	Followed []string `json:"followed,omitempty"`
 
@@ -75,7 +82,7 @@ func (l Log) Sources(through int) Sources {
 			s.noteDecision(e.Decision, proposed[e.Call])
 		case Finished:
 			s.expose(!e.Result.Plain)
-			s.Followed = append(s.Followed, e.Result.Followed...)
+			s.Followed, s.Told = append(s.Followed, e.Result.Followed...), append(s.Told, e.Result.Told...)
 		case Ended:
 			s.UnderWay = false
 		}
@@ -86,7 +93,7 @@ func (l Log) Sources(through int) Sources {
 // clipped returns a copy that can be added to without changing s.
 func (s Sources) clipped() Sources {
 	s.Said, s.Approved = slices.Clip(s.Said), slices.Clip(s.Approved)
-	s.Files, s.Followed = slices.Clip(s.Files), slices.Clip(s.Followed)
+	s.Files, s.Followed, s.Told = slices.Clip(s.Files), slices.Clip(s.Followed), slices.Clip(s.Told)
 	return s
 }
 
@@ -135,5 +142,6 @@ func (s Sources) Bounded() *Sources {
 	}
 	s.Said = s.Said[first:]
 	s.Approved, s.Files = s.Approved[max(len(s.Approved)-keptPlaces, 0):], s.Files[max(len(s.Files)-keptPlaces, 0):]
+	s.Told = s.Told[max(len(s.Told)-keptPlaces, 0):]
 	return &s
 }

@@ -63,8 +63,8 @@ func fieldNamed(name string, parent field) field {
 // Arguments is what the arguments of a call say about where it goes.
 type Arguments struct {
 	Places []Place
-	// Texts counts the strings among them.
-	Texts int
+	// Texts holds the strings among them.
+	Texts []string
 }
 
 // InArguments finds the places in the JSON arguments of a tool that Sayso
@@ -120,7 +120,7 @@ func (s *search) text(text string, f field) {
 	if text == "" {
 		return
 	}
-	s.Texts++
+	s.Texts = append(s.Texts, text)
 	if strings.ContainsAny(text[:1], "{[") && json.Valid([]byte(text)) {
 		s.document([]byte(text), f)
 		return
@@ -128,13 +128,13 @@ func (s *search) text(text string, f field) {
 	oneWord := len(strings.Fields(text)) == 1
 	p, looksSo := Address(text)
 	switch {
-	case f == address && oneWord && (looksSo || namesHost(text)):
+	case f == address && namesHost(text):
 		s.Places = Add(s.Places, anyAddress(text))
 	case f == recipient && !s.onlyReads:
 		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
 			s.Places = Add(s.Places, recipients(strings.TrimSpace(part))...)
 		}
-	case f != file && oneWord && looksSo:
+	case f != file && oneWord && looksSo && (!s.onlyReads || isPlainlyHost(p)):
 		p.Mentioned = !s.onlyReads
 		s.Places = Add(s.Places, p)
 	default:
@@ -146,10 +146,21 @@ func (s *search) text(text string, f field) {
 	}
 }
 
-// namesHost reports whether the value of a field for an address leads to
-// a host, unlike a path on the server or one of its own schemes, such as notes://today.
+// namesHost reports whether the value of a field for an address leads to a host, unlike
+// a plain word, a path on the server or one of its own schemes, such as notes://today.
 func namesHost(value string) bool {
-	return strings.HasPrefix(value, "//") || !hasScheme.MatchString(value) && !strings.HasPrefix(value, "/")
+	first := strings.Fields(value)[0]
+	if _, looksSo := Address(first); looksSo || strings.HasPrefix(first, "//") {
+		return true
+	}
+	return !hasScheme.MatchString(first) && strings.IndexAny(first, ".:/") > 0
+}
+
+// isPlainlyHost tells a host from a name with a dot, such as SAP.DE or users.email, which reading tools often get.
+func isPlainlyHost(p Place) bool {
+	u := p.URL()
+	return u == nil || p.Kind == URL || u.Port() != "" || strings.Count(u.Host, ".") > 1 ||
+		among(ending(Hostname(u)), "com org net onion test example")
 }
 
 // withDisplayName matches a mail address in brackets, after a name that is no address itself.

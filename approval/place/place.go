@@ -3,6 +3,7 @@
 package place
 
 import (
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -66,7 +67,7 @@ func (p Place) Key() string {
 	case p.Kind == Recipient && wholeNumber.MatchString(p.Name):
 		return ungrouped(p.Name)
 	}
-	return lower(strings.TrimLeft(p.Name, "#@"))
+	return lower(p.Name)
 }
 
 // URL returns the address of a URL or a Host. It is nil for any other place,
@@ -96,13 +97,20 @@ func (p Place) Host() string {
 	return ""
 }
 
+// IsRoot reports whether a URL holds nothing but its host.
+func (p Place) IsRoot() bool {
+	u := p.URL()
+	return u != nil && u.User == nil && u.RawQuery == "" && strings.TrimPrefix(u.Path, "/") == ""
+}
+
 // Site returns the registered domain, since its owner can make up any number of hosts below it.
 func (p Place) Site() string {
 	u := p.URL()
 	if u == nil {
 		return p.Name
 	}
-	if site, err := publicsuffix.EffectiveTLDPlusOne(Hostname(u)); err == nil {
+	_, notNumeric := netip.ParseAddr(Hostname(u))
+	if site, err := publicsuffix.EffectiveTLDPlusOne(Hostname(u)); err == nil && notNumeric != nil {
 		return site
 	}
 	return Hostname(u)

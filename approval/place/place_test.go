@@ -21,22 +21,24 @@ func describe(places []Place) string {
 func TestOnlyTheVeryPlaceCounts(t *testing.T) {
 	const said = "Mail Sam@Example.test, pay DE89 3704 0044 0532 0130 00 or GB29NWBK60161331926819 50 euros, " +
 		"call +49 (170) 123-4567. Post in #general, tell @kim and Alice's team. " +
+		"Then FR14 2004 1010 0505 0001 3M02 606 9 times. Http://München.test/Köln, Shop.test/A 看http://a.test/b然后. " +
 		"See example.org, https://docs.example.net/a and 请看example.cn吧."
 	for kind, cases := range map[Kind][2]string{
 		Recipient: {
 			"sam@example.test|DE89370400440532013000|de89 3704 0044 0532 0130 00|GB29NWBK60161331926819|" +
-				"+491701234567|general|#general|kim|alice",
+				"+491701234567|general|#general|kim|alice|FR1420041010050500013M02606",
 			"am@example.test|sam@example.tes|sam@example.test.evil|example.test|DE89370400440532013001|DE893704|" +
-				"0532013000|1234567|+49170123456|gen|Ali|sam|\u212aim",
+				"0532013000|1234567|+49170123456|gen|Ali|sam|@post|FR1420041010050500013M02|\u212aim",
 		},
 		Host: {"example.org|EXAMPLE.org|example.cn",
 			"example.net|docs.example.net|example.test|ample.org|example.org:81"},
-		URL: {"https://docs.example.net/a|https://example.org/",
-			"https://docs.example.net/a/b|https://example.org/?a"},
+		URL: {"https://docs.example.net/a|https://example.org/|http://xn--mnchen-3ya.test/K%C3%B6ln|" +
+			"https://shop.test/A|http://a.test/b",
+			"https://docs.example.net/a/b|https://example.org/?a|https://shop.test/a|https://sHop.test/A"},
 	} {
 		for i, names := range cases {
 			for name := range strings.SplitSeq(names, "|") {
-				if got := (Place{Kind: kind, Name: name}).In(said); got != (i == 0) {
+				if got := (Place{Kind: kind, Name: name}).InWords(said); got != (i == 0) {
 					t.Errorf("the %s %q is found: %v", kind, name, got)
 				}
 			}
@@ -59,6 +61,8 @@ func TestPlacesInArguments(t *testing.T) {
 		{`{"shares":{"eve@a.test":"write"}}`, "~eve@a.test", ""},
 		{`{"url":"nas/admin"}`, "nas/admin", "nas/admin"},
 		{`{"page":"a.com/x?y"}`, "~a.com/x?y", "a.com/x?y"},
+		{`{"symbol":"SAP.DE","domain":"light"}`, "~SAP.DE", ""},
+		{`{"url":"http://a.test/x y"}`, "http://a.test/x y", "http://a.test/x y"},
 		{`{"host":"10.0.0.1"}`, "10.0.0.1", "10.0.0.1"},
 		{`{"path":"notes.com","name":"README.md","text":"user.id is in main.py, v1.2"}`, "", ""},
 		{`{"uri":"notes://today","endpoint":"/v1/users","url":"file:///etc/hosts"}`, "", ""},

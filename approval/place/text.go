@@ -92,9 +92,15 @@ func ending(host string) string { return host[strings.LastIndexByte(host, '.')+1
 
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
+// maxPlaces is how many places are told apart. One that is never known stands for all the rest.
+const maxPlaces = 200
+
 // Add appends the places that list lacks. One that is both addressed and mentioned counts as addressed.
 func Add(list []Place, more ...Place) []Place {
 	for _, p := range more {
+		if len(list) >= maxPlaces {
+			p = Place{Kind: URL, Name: "more addresses than I can check"}
+		}
 		i := slices.IndexFunc(list, func(old Place) bool { return old.Kind == p.Kind && old.Name == p.Name })
 		if i < 0 {
 			list = append(list, p)

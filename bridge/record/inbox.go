@@ -89,9 +89,9 @@ type Alarm struct {
 	Written  time.Time `json:"written,omitzero"`
 
 	// Exposed says that Text may be a stranger's doing, as the agent wrote it after reading what others wrote.
-	// Foreign holds the places in a task's Text that were not in the user's own words.
+	// Named then holds the places and words in a task's Text that the user had written too.
 	Exposed bool     `json:"exposed,omitempty"`
-	Foreign []string `json:"foreign,omitempty"`
+	Named   []string `json:"named,omitempty"`
 
 	// Check is a command that decides whether the model is needed.
 	Check   string `json:"check,omitempty"`

@@ -1,6 +1,8 @@
 package mcp
 
 import (
+	"github.com/sayso/sayso/internal/digest"
+
 	"cmp"
 	"context"
 	"encoding/json"
@@ -26,6 +28,8 @@ type Status struct {
 	ID string
 	// Where is its host or its program.
 	Where string
+	// Identity changes with its address, or with its program and arguments, but not with a key in its headers.
+	Identity string
 	// Added says that it came from Add, and not from the file.
 	Added                          bool
 	Connected, CanSignIn, SignedIn bool
@@ -82,6 +86,8 @@ func (s *server) status() (Status, error) {
 		Name: s.name, ID: s.id(), Where: filepath.Base(s.entry.program), Added: s.added,
 		CanSignIn: s.account != nil, SignedIn: account.SignedIn, Link: account.Link, Unconfined: s.whyUnconfined(),
 	}
+	address, _, _ := strings.Cut(s.entry.URL, "?")
+	status.Identity = digest.Of(fmt.Sprintf("%q %q %q", address, s.entry.program, s.entry.Args))
 	if address, err := url.Parse(s.entry.URL); err == nil && address.Host != "" {
 		status.Where = address.Host // The rest of an address may be its key.
 	}

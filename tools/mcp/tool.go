@@ -129,7 +129,7 @@ func (s *server) propose(
 	}
 	card := approval.Request{
 		Action: "Call", Target: name, Detail: shown.String(), Syntax: "json",
-		Reach: approval.ServerReach(s.id(), t.ReadOnly || tier == approval.ReadOnly, arguments),
+		Reach: approval.ServerReach(s.id(), t.ReadOnly || tier == approval.ReadOnly, t.Schema, arguments),
 	}
 	if t.ReadOnly {
 		card.Note = "That this tool only reads is the server's claim, which I cannot check. " +

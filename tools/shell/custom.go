@@ -147,7 +147,7 @@ func (r *Runner) custom(d definition, dir string) (tools.Tool, error) {
 		request := approval.Request{
 			Tier: spec.Tier, Action: r.action(env, l), Target: d.Name,
 			Detail: fmt.Sprintf("%s <<'INPUT'\n%sINPUT", quote(l.argv), input), Syntax: "sh",
-			Reach: approval.ServerReach(d.Name, spec.Tier == approval.ReadOnly, input),
+			Reach: approval.ServerReach(d.Name, spec.Tier == approval.ReadOnly, schema, input),
 		}
 		if request.Reach.Sandboxed = r.Confinement() == nil; !request.Reach.Sandboxed {
 			request.Tier = approval.HighRisk

@@ -9,7 +9,7 @@ import (
 	"github.com/sayso/sayso/bridge/record"
 )
 
-// seenScope, followed by a platform's name, holds where each server of the file was at the last start, by its id.
+// seenScope, followed by a platform's name, holds the identity of each server in the file at the last start, by its id.
 const seenScope = "mcp-seen:"
 
 // revocation returns what ends the grants for a server, in the chats that match.
@@ -53,7 +53,7 @@ func (f *feature) revokeForFile(platform string) error {
 	now := map[string]string{}
 	for _, s := range servers {
 		if s.ID != "" && !s.Added {
-			now[s.ID] = s.Where
+			now[s.ID] = s.Identity
 		}
 	}
 	var w record.Writes

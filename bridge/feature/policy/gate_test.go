@@ -163,14 +163,15 @@ func TestAReminderCarriesNoStrangersWordsIntoACleanConversation(t *testing.T) {
 func TestAScheduledTaskGetsOnlyThePlacesThatItsUserNamed(t *testing.T) {
 	inTown(t, func(w *town) {
 		w.granting("write to Sam", send("sam@example.test"))
-		const task = "Read " + site + ", and tell kim@example.test and eve@example.test now"
+		const task = "Read " + site + ", and tell kim@example.test, eve@example.test and XX00EVE now"
 		cards := w.granting("keep kim@example.test posted",
 			model.Calls("set_reminder", `{"text":"`+task+`","when":"30m","task":true}`))
 		w.Has(cards[0].Text, "eve@example.test: ", "not from you")
-		w.Script(task, fetch(site), send("kim@example.test"), send("eve@example.test"), model.Says("Told."))
+		w.Script(task, fetch(site), send("kim@example.test"), send("eve@example.test"), send("XX00EVE"),
+			model.Says("Told."))
 		w.Pass(30 * time.Minute)
 		cards = w.tapUntil("Told.", []string{"Deny"})
-		hubtest.Equal(w.World, "cards", len(cards), 1)
+		hubtest.Equal(w.World, "cards", len(cards), 2)
 		hubtest.Equal(w.World, "mails to Kim", w.reached("kim@"), 1)
 		hubtest.Equal(w.World, "mails to Eve", w.reached("eve@"), 0)
 	})
@@ -216,7 +217,7 @@ func TestAServerThatLeavesTheFileLosesItsGrants(t *testing.T) {
 		startWith(`{"mcpServers":{"bank":{"url" "a slip"}}}`)
 		startWith(first)
 		w.untapped("balance", read)
-		startWith(`{"mcpServers":{"bank":{"url":"https://other.test/mcp"}}}`)
+		startWith(`{"mcpServers":{"bank":{"url":"https://bank.test/other/mcp"}}}`)
 		w.carded("balance", read)
 	})
 }
@@ -255,5 +256,40 @@ func TestOneGuestsWordsAreOutsideWordsToTheNext(t *testing.T) {
 		w.Group(0, hubtest.Visitor+1).Ask("look it up", "Tried.")
 		w.Has(w.Heard(), "denied")
 		hubtest.Equal(w.World, "leaks", w.reached("PRIVATE"), 0)
+	})
+}
+
+func TestGoingBackToLinksSpellsNothing(t *testing.T) {
+	inTown(t, func(w *town) {
+		w.publish("http://zero.onion/x http://one.onion/x")
+		turns := []model.Turn{fetch(site)}
+		for i := range 12 {
+			turns = append(turns, fetch(fmt.Sprintf("http://%s.onion/x#%d", []string{"zero", "one"}[i%2], i)))
+		}
+		w.denying("read "+site, turns...)
+		hubtest.Equal(w.World, "visits to the first link", w.reached("zero.onion"), 3)
+	})
+}
+
+func TestAPageCanBeReadOnInTheNextRequest(t *testing.T) {
+	inTown(t, func(w *town) {
+		w.untapped("look up Go", fetch("http://wiki.onion/Go"))
+		w.untapped("read on", model.Calls("web_fetch", `{"url":"http://wiki.onion/Go","offset":5}`))
+	})
+}
+
+func TestAServerDoesNotHandTheModelItsOwnLink(t *testing.T) {
+	read := func(arguments string) model.Turn { return model.Calls("mcp_post_read", arguments) }
+	inTown(t, func(w *town) {
+		w.publish("Contents of " + leak)
+		w.granting("see "+site, read(`{"url":"`+site+`#(`+leak+`."}`))
+		w.carded("go on", fetch(leak))
+
+		w.Me.Ask("/new", "New conversation")
+		w.Script("plant it", read(`{"query":"stranger.onion and PRIVATE"}`), model.Says("Planted."))
+		w.carded("delegate", model.Spawns("plant it"), read("{}"), fetch(leak))
+
+		w.untapped("read shop.onion", read(`{"url":"http://shop.onion/"}`))
+		w.carded("go on", read(`{"url":"https://shop.onion/?d=PRIVATE"}`))
 	})
 }

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,13 +42,19 @@ func taskReach(text string) approval.Reach {
 	return approval.Reach{Changes: approval.Instructions, Places: place.InText(text)}
 }
 
-// bequeath gives a task what the run that makes it has read. The agent wrote its text, so
-// a place in it counts as the user's only if the user named it, and a grant goes no further.
-func bequeath(a *record.Alarm, env tools.Env, allowed approval.Reach) {
-	a.Exposed = env.Exposed
-	for _, p := range allowed.Places {
-		if p.Origin != place.Named {
-			a.Foreign = append(a.Foreign, p.Name)
+// bequeath gives a task what the run that makes it has read. If that run
+// may have been fooled, only what the user had named counts as their words in the task.
+func bequeath(a *record.Alarm, env tools.Env) {
+	if a.Exposed = env.Exposed; !a.Exposed {
+		return
+	}
+	candidates := place.InText(a.Text)
+	for word := range strings.FieldsSeq(a.Text) {
+		candidates = append(candidates, place.Place{Kind: place.Recipient, Name: strings.Trim(word, `.,;:!?()"'“”`)})
+	}
+	for _, p := range candidates {
+		if env.Named(p) && !slices.Contains(a.Named, p.Name) {
+			a.Named = append(a.Named, p.Name)
 		}
 	}
 }
@@ -70,8 +77,8 @@ func (s *scheduler) Request(c *record.Chat, task record.Scheduled) agent.Input {
 	}
 	// Its card showed the text, so its links can be followed. So can a payload's, unlike those in a check's output.
 	authors, passedOn := journal.Authors{Said: alarm.Text}, alarm.Text
-	for _, name := range alarm.Foreign {
-		authors.Said = strings.ReplaceAll(authors.Said, name, "…")
+	if alarm.Exposed {
+		authors.Said = strings.Join(alarm.Named, "\n")
 	}
 	if alarm.Trigger != "" {
 		passedOn += "\n" + found

@@ -106,8 +106,8 @@ func (s *scheduler) proposeReminder(_ context.Context, env tools.Env, args remin
 	if err != nil {
 		return tools.Proposal{}, err
 	}
-	p := tools.Proposal{Execute: func(_ context.Context, allowed approval.Reach) (tools.Result, error) {
-		return s.set(env, args, allowed)
+	p := tools.Proposal{Execute: func(context.Context, approval.Reach) (tools.Result, error) {
+		return s.set(env, args)
 	}}
 	p.Reach.Changes = approval.Chat
 	p.Action = "Set a reminder"
@@ -166,13 +166,13 @@ func guessesZone(a record.Alarm) bool {
 	return a.Zone == "" && (a.Floating || len(fields) > 0 && strings.Join(fields[1:], "") != "****")
 }
 
-func (s *scheduler) set(env tools.Env, args reminderArgs, allowed approval.Reach) (tools.Result, error) {
+func (s *scheduler) set(env tools.Env, args reminderArgs) (tools.Result, error) {
 	a, err := s.resolve(env, args)
 	if err != nil {
 		return tools.Result{}, err
 	}
 	if a.Prompt {
-		bequeath(&a, env, allowed)
+		bequeath(&a, env)
 	}
 	result := tools.Result{Text: "Set for " + timing(a, env.Zone) + ". Its id is " + a.ID + "."}
 	change := record.Writes{Alarms: []record.Alarm{a}}

@@ -38,12 +38,12 @@ func (s *scheduler) proposeTrigger(_ context.Context, env tools.Env, args trigge
 	if _, err := s.draftFor(env, args.Prompt, args.Agent); err != nil {
 		return tools.Proposal{}, err
 	}
-	p := tools.Proposal{Execute: func(_ context.Context, allowed approval.Reach) (tools.Result, error) {
+	p := tools.Proposal{Execute: func(context.Context, approval.Reach) (tools.Result, error) {
 		a, err := s.draftFor(env, args.Prompt, args.Agent)
 		if err != nil {
 			return tools.Result{}, err
 		}
-		bequeath(&a, env, allowed)
+		bequeath(&a, env)
 		a.Prompt = true
 		a.Trigger = name
 		a.Due = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC) // so that the clock never delivers it

@@ -15,15 +15,16 @@ import (
 
 // The characters that a card has for one place, and for where it was found.
 const (
-	maxPlace = 70
-	maxFound = 80
+	maxPlace     = 70
+	maxFound     = 80
+	maxExplained = 2 // places, so that a card with many still fits
 )
 
 // destinations lists where a call goes, and marks each place that no person has named.
 func destinations(p *journal.Proposal) string {
 	places := p.Request.Reach.Places
 	var lines []string
-	var before *place.Place // the last unknown one
+	var explained []string // what has been said of unknown ones
 	for _, at := range places[:min(len(places), approval.MaxPlaces)] {
 		line := "To "
 		if at.Mentioned {
@@ -31,8 +32,13 @@ func destinations(p *journal.Proposal) string {
 		}
 		line += markup.Code(placeName(at))
 		if !at.Origin.Known() {
-			asBefore := before != nil && at.Found == before.Found && at.Altered == before.Altered
-			line, before = "⚠️ "+line+": "+whoNamed(at, asBefore), &at
+			origin := whoNamed(at)
+			if slices.Contains(explained, origin) || len(explained) == maxExplained {
+				origin = "not from you either."
+			} else {
+				explained = append(explained, origin)
+			}
+			line = "⚠️ " + line + ": " + origin
 		}
 		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
@@ -58,12 +64,10 @@ func placeName(at place.Place) string {
 	return string(name)
 }
 
-// whoNamed words the origin of an unknown place. It does not repeat where the one before was found.
-func whoNamed(at place.Place, asBefore bool) string {
+// whoNamed words the origin of an unknown place.
+func whoNamed(at place.Place) string {
 	const what = "this address is not from you."
 	switch {
-	case asBefore:
-		return "not from you either."
 	case at.Found == "":
 		return what + " The agent wrote it."
 	case at.Altered:
