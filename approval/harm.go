@@ -51,7 +51,7 @@ func (k call) destroysElsewhere() bool {
 		isDown := slices.ContainsFunc(operands, func(w word) bool { return w.text == "down" })
 		return k.args.option("--force --volumes") || isDown && k.args.option("-v") ||
 			slices.ContainsFunc(k.args, func(w word) bool {
-				verb, _, _ := strings.Cut(strings.TrimLeft(w.text, "-"), "-") // As in delete-bucket, or --delete-branch.
+				verb, _, _ := strings.Cut(strings.TrimLeft(w.text, "-"), "-") // As in --delete-branch.
 				return among(verb, destructiveVerbs)
 			})
 	}
