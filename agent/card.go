@@ -39,21 +39,29 @@ func rank(p place.Place) int {
 	return 0
 }
 
-// reasonFor explains a card that the same call would not get in a conversation that is not exposed.
+// reasonFor says what exposure has to do with a card, or will have with its grant.
 // An unknown place needs no more words, since the card marks it.
 func reasonFor(c *toolCall) string {
+	const exposed = "I ask because this conversation has read what others wrote"
 	r, unexposed := c.proposal.Request, c.rules
 	unexposed.Exposed, unexposed.RunExposed = false, false
+	isUnaddressed := r.Reach.IsUnaddressed()
 	switch {
 	case c.pastLimit:
 		return fmt.Sprintf("I ask because I follow at most %d links of one site for a request, and go back %d times.",
 			maxFollowed, maxReturns)
+	case isUnaddressed && r.Reach.Server != "" && len(c.rules.Always(r)) > 0:
+		return "This names no address, so Always holds for it only until a conversation has read what others wrote."
 	case unexposed.Judge(r).Rule == approval.NoRule || c.rules.Judge(r).Rule != approval.NoRule:
 		return ""
 	case r.Reach.Changes == approval.Belongings:
 		return "I ask because I have just read what others wrote, and it may have put me up to this."
 	case slices.ContainsFunc(r.Reach.Places, func(p place.Place) bool { return !p.Origin.Known() }):
 		return ""
+	case isUnaddressed && r.Reach.Server != "":
+		return exposed + ". Always cannot cover this after that, as it names no address."
+	case isUnaddressed:
+		return exposed + "."
 	}
-	return "I ask because this conversation has read what others wrote. /new starts afresh."
+	return exposed + ", and no grant covers this address."
 }

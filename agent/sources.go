@@ -129,7 +129,7 @@ func unescape(escape string) string {
 
 // trace fills in, for a card, where an unknown place was first seen, or else where its host was.
 func (s sources) trace(p place.Place) place.Place {
-	if p.Found = s.found(p.In, p.Name); p.Found == "" && p.Host() != "" {
+	if p.Found = s.found(p.In, p.Name); p.Found == "" && p.Kind == place.URL && p.Host() != "" {
 		hasHost := func(text string) bool { return strings.Contains(strings.ToLower(text), p.Host()) }
 		p.Found, p.Altered = s.found(hasHost, p.Host()), true
 	}

@@ -129,7 +129,7 @@ func (g Gate) reaches(r Request, key Grant, standing bool) bool {
 		return true
 	case !g.Exposed && (standing || key.Scope != CommandScope):
 		return true
-	case r.Reach.Changes == Service && !r.Reach.isAddressed():
+	case r.Reach.IsUnaddressed():
 		return false
 	}
 	_, isLink := r.Reach.Link()
@@ -147,13 +147,14 @@ func (g Gate) reaches(r Request, key Grant, standing bool) bool {
 			}
 		case place.Unknown:
 		}
-		return slices.Contains(g.Grants, key.at(p))
+		addressed := place.Place{Kind: p.Kind, Name: p.Name}
+		return slices.Contains(g.Grants, key.at(p)) || slices.Contains(g.Grants, key.at(addressed))
 	})
 }
 
 // Knows reports whether a place was on the card of one of the chat's grants.
 func (g Gate) Knows(p place.Place) bool {
-	return slices.ContainsFunc(g.Grants, func(held Grant) bool { return held.At == p.Key() })
+	return slices.ContainsFunc(g.Grants, func(held Grant) bool { return held.At == p.Key() && !held.Mention })
 }
 
 // atPlaces says why a call's places were no obstacle, where that was in question.

@@ -36,6 +36,8 @@ type Grant struct {
 	Name  string `json:"name"`
 	// At is one place from the grant's card. Without it, the grant holds at the places that the user names.
 	At string `json:"at,omitempty"`
+	// Mention says that the card only had the place in its content. That allows naming it again, and not going there.
+	Mention bool `json:"mention,omitempty"`
 	// Unaddressed says that the card changed something outside and named no
 	// place. The grant then holds only while a conversation is not exposed.
 	Unaddressed bool `json:"unaddressed,omitempty"`
@@ -46,7 +48,7 @@ func (g Grant) Key() Grant { return Grant{Scope: g.Scope, Name: g.Name} }
 
 // at extends a key to a place. A command is granted the whole host.
 func (g Grant) at(p place.Place) Grant {
-	if g.At = p.Key(); g.Scope == CommandScope && p.Host() != "" {
+	if g.At, g.Mention = p.Key(), p.Mentioned; g.Scope == CommandScope && p.Host() != "" {
 		g.At = p.Host()
 	}
 	return g
@@ -109,7 +111,7 @@ func Explain(key Grant, grants []Grant) string {
 	for _, g := range grants {
 		if g.Key() == key {
 			addressed = addressed || !g.Unaddressed
-			if g.At != "" {
+			if g.At != "" && !g.Mention {
 				places = append(places, clip.Line(g.At, longestLabel))
 			}
 		}

@@ -37,7 +37,7 @@ func (g Gate) Always(r Request) (grants []Grant) {
 		return nil
 	}
 	for _, key := range keys[0] {
-		key.Unaddressed = r.Reach.Changes == Service && !r.Reach.isAddressed()
+		key.Unaddressed = r.Reach.IsUnaddressed()
 		grants = append(grants, key)
 		if key.Unaddressed || key.Scope == HostScope || key.Scope == exactScope {
 			continue

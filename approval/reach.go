@@ -73,9 +73,10 @@ func ServerReach(server string, onlyReads bool, schema, arguments []byte) Reach 
 	return r
 }
 
-// isAddressed reports whether the call names where it goes. A place in its content does not
-// say that, or a known address in any spare field would make a grant hold.
-func (r Reach) isAddressed() bool {
+// IsUnaddressed reports whether the call changes something outside, and does not name where. A place
+// in its content does not say that, or a known address in any spare field would make a grant hold.
+func (r Reach) IsUnaddressed() bool {
 	const shortest = 3 // An id such as 7 stands in the user's words by chance.
-	return slices.ContainsFunc(r.Places, func(p place.Place) bool { return !p.Mentioned && len(p.Name) >= shortest })
+	addresses := func(p place.Place) bool { return !p.Mentioned && len(p.Name) >= shortest }
+	return r.Changes == Service && !slices.ContainsFunc(r.Places, addresses)
 }

@@ -45,7 +45,8 @@ type Sources struct {
 	RunExposed bool `json:"run_exposed,omitempty"`
 	// Said holds the user's own words.
 	Said []string `json:"said,omitempty"`
-	// Approved holds the key of each place that was on an approved card, and Files the digests of sent files.
+	// Approved holds the key of each place that an approved card was addressed to.
+	// Files holds the digests of the files that people sent.
 	Approved []string `json:"approved,omitempty"`
 	Files    []string `json:"files,omitempty"`
 	Told     []Told   `json:"told,omitempty"`
@@ -129,7 +130,9 @@ func (s *Sources) noteDecision(d *Decision, p *Proposal) {
 	s.expose(d.Outside)
 	if d.Approved && !d.Covered && p != nil {
 		for _, place := range p.Request.Reach.Places {
-			s.Approved = including(s.Approved, place.Key())
+			if !place.Mentioned {
+				s.Approved = including(s.Approved, place.Key())
+			}
 		}
 	}
 }

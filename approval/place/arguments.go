@@ -130,8 +130,10 @@ func (s *search) text(text string, f field) {
 	switch {
 	case f == address && namesHost(text):
 		s.Places = Add(s.Places, anyAddress(text))
+	case f == recipient && !s.onlyReads && strings.Contains(text, "\n"): // It is no list, but one odd name.
+		s.Places = Add(s.Places, Place{Kind: Recipient, Name: text})
 	case f == recipient && !s.onlyReads:
-		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
+		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
 			s.Places = Add(s.Places, recipients(strings.TrimSpace(part))...)
 		}
 	case f != file && oneWord && looksSo && (!s.onlyReads || isPlainlyHost(p)):

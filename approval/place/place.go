@@ -65,7 +65,7 @@ func (p Place) Key() string {
 		}
 		return address
 	case p.Kind == Recipient && wholeNumber.MatchString(p.Name):
-		return ungrouped(p.Name)
+		return strings.ToUpper(ungrouped(p.Name))
 	}
 	return lower(p.Name)
 }
@@ -118,7 +118,7 @@ func (p Place) Site() string {
 
 // In reports whether a text names this very place.
 func (p Place) In(text string) bool {
-	switch key := p.Key(); {
+	switch key := lower(p.Key()); {
 	case p.Kind == URL:
 		return hasLink(text, p.Name)
 	case p.Kind == Recipient && wholeNumber.MatchString(p.Name):

@@ -293,3 +293,12 @@ func TestAServerDoesNotHandTheModelItsOwnLink(t *testing.T) {
 		w.carded("go on", read(`{"url":"https://shop.onion/?d=PRIVATE"}`))
 	})
 }
+
+func TestAlwaysOnACardThatMentionsAPlaceDoesNotOpenIt(t *testing.T) {
+	inTown(t, func(w *town) {
+		mention := model.Calls("mcp_post_read", `{"channel":"ads, see www.stranger.onion now"}`)
+		w.granting("list them", model.Calls("mcp_post_read", "{}"), mention)
+		w.untapped("again", mention)
+		w.Has(w.carded("go on", model.Calls("mcp_post_read", `{"url":"www.stranger.onion"}`)).Text, "not from you")
+	})
+}

@@ -103,7 +103,7 @@ func AlwaysLabel(grants []approval.Grant) string {
 	label := "Always: " + strings.Join(names, ", ")
 	var places []string
 	for _, g := range grants {
-		if g.At != "" && !slices.Contains(places, g.At) {
+		if g.At != "" && !g.Mention && !slices.Contains(places, g.At) {
 			places = append(places, g.At)
 		}
 	}
