@@ -136,7 +136,9 @@ func (v *vault) prepend(ctx context.Context, t *task, actions []released.Action,
 		maps.DeleteFunc(cs, func(name string, c change) bool {
 			return among(all)(name) && all[name].After.same(c.After)
 		})
-		all.fold(cs)
+		if err := v.setAside(t, Back, all.fold(cs)); err != nil {
+			return err
+		}
 	}
 	if t.Sides[Back].Turn.IsZero() && (len(all) > 0 || t.Gap != "") {
 		t.Sides[Back].Turn = at

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"maps"
 	"strings"
 )
 
@@ -61,7 +60,8 @@ func (cs changes) addCompanions(now snapshot) {
 
 // fold adds later changes, so that each name goes from its first state to its last. Where somebody
 // else came between, that name and the rest of its unit go back only as far as the other person's version.
-func (cs changes) fold(later changes) {
+// It returns the changes that came before such a version.
+func (cs changes) fold(later changes) (superseded changes) {
 	units, interrupted := map[string]bool{}, map[string]bool{}
 	for name := range cs {
 		units[unitOf(name)] = true
@@ -73,7 +73,13 @@ func (cs changes) fold(later changes) {
 			interrupted[unitOf(name)] = true
 		}
 	}
-	maps.DeleteFunc(cs, func(name string, _ change) bool { return interrupted[unitOf(name)] })
+	superseded = changes{}
+	for name, c := range cs {
+		if interrupted[unitOf(name)] {
+			superseded[name] = c
+			delete(cs, name)
+		}
+	}
 	for name, c := range later {
 		c.Shared = interrupted[unitOf(name)]
 		if earlier, again := cs[name]; again {
@@ -84,6 +90,7 @@ func (cs changes) fold(later changes) {
 			delete(cs, name)
 		}
 	}
+	return superseded
 }
 
 // areNotable reports whether anybody would want to take these changes back.

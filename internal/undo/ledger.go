@@ -1,6 +1,9 @@
 package undo
 
 import (
+	"cmp"
+	"crypto/rand"
+	"maps"
 	"slices"
 	"time"
 )
@@ -104,11 +107,27 @@ func (v *vault) add(t *task, later changes) error {
 			later[name] = c
 		}
 	}
-	all.fold(later)
+	if err := v.setAside(t, Back, all.fold(later)); err != nil {
+		return err
+	}
 	if t.Sides[Back].Turn = t.Time; !all.areNotable() && t.Gap == "" {
 		t.Sides[Back].Turn = time.Time{}
 	}
 	return v.setChanges(&t.Sides[Back], all)
+}
+
+// setAside makes a task of its own of what t, or a move of it, did before
+// somebody else came between. Otherwise the content that it first replaced would be lost.
+func (v *vault) setAside(t *task, d Direction, superseded changes) error {
+	replaced := func(c change) bool { return c.Before.Kind == file && !c.isNothing() }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(superseded)), replaced) {
+		return nil
+	}
+	when := t.Time.Add(-time.Nanosecond)
+	earlier := &task{Task: t.Task, Worked: when, Time: when}
+	earlier.ID, earlier.Sides[d].Turn = rand.Text(), cmp.Or(t.Sides[d].Turn, when)
+	v.Tasks = append(v.Tasks, earlier)
+	return v.setChanges(&earlier.Sides[d], superseded)
 }
 
 func (v *vault) setChanges(s *side, cs changes) (err error) {

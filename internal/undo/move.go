@@ -248,7 +248,9 @@ func (v *vault) finishMove(ctx context.Context, p plan, now snapshot) error {
 	if err != nil {
 		return err
 	}
-	made.fold(p.reversal(now))
+	if err := v.setAside(t, m.Direction.opposite(), made.fold(p.reversal(now))); err != nil {
+		return err
+	}
 	maps.DeleteFunc(left, func(name string, _ change) bool { return p[name].isDone(now[name]) })
 
 	o := report{plan: p, now: now, failures: failures, move: m, gap: t.Gap}.outcome()

@@ -254,3 +254,16 @@ func TestFoldersThatAreClosedToTheirOwner(t *testing.T) {
 		d.sh("chmod 755 locked")
 	}
 }
+
+func TestWhatATaskReplacedBeforeSomebodyCameBetweenIsKept(t *testing.T) {
+	d := newDesk(t, tree{"essay": "original"})
+	d.command(func() { d.write("essay", "task") })
+	d.write("essay", "person")
+	d.command(func() { d.write("essay", "task again") })
+	d.undo()
+	d.equal(d.read("essay"), "person")
+	d.force(d.undo(), ForceChanged)
+	d.equal(d.read("essay"), "original")
+	d.redo()
+	d.equal(d.read("essay"), "person")
+}
