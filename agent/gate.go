@@ -34,45 +34,44 @@ func (g gate) examine(ctx context.Context, open journal.Open, s Settings, ahead 
 	if c.resolveFromJournal(); c.done {
 		return c
 	}
-	read := g.sources.sum()
-	c.read, c.rules = read, s.Gate
-	c.rules.Exposed, c.rules.RunExposed = read.Exposed, read.RunExposed
+	c.read, c.rules = g.sources.sum(), s.Gate
+	c.rules.Exposed, c.rules.RunExposed = c.read.Exposed, c.read.RunExposed
 	c.rules.Task = c.rules.Task && g.confinement() == nil
 	allowed := func(r approval.Request) bool {
-		r.Reach.Places = g.withOrigins(r.Reach.Places, read, c.rules)
+		r.Reach.Places = g.withOrigins(c, r.Reach.Places)
 		return c.rules.Judge(r).Rule != approval.NoRule
 	}
 	if err := g.toolbox.propose(ctx, c, s, ahead, allowed); err != nil {
 		g.handleError(c, err)
 		return c
 	}
-	c.proposal.Reach.Places = g.withOrigins(c.proposal.Reach.Places, read, c.rules)
-	if g.follow(c, read, ahead); !c.done {
+	c.proposal.Reach.Places = g.withOrigins(c, c.proposal.Reach.Places)
+	if g.follow(c, ahead); !c.done {
 		g.judge(c)
 	}
 	return c
 }
 
-func (g gate) withOrigins(places []place.Place, read journal.Sources, rules approval.Gate) []place.Place {
+func (g gate) withOrigins(c *toolCall, places []place.Place) []place.Place {
 	places = slices.Clone(places)
 	for i, p := range places {
-		places[i].Origin = g.sources.origin(p, read, rules)
+		places[i].Origin = g.sources.origin(p, c.read, c.rules)
 	}
 	return places
 }
 
 // follow deals with a call that only reads a link. One that was given needs no card, within a
 // limit, and a repeat gets the saved result. The user's own link is read afresh each time.
-func (g gate) follow(c *toolCall, read journal.Sources, ahead []*toolCall) {
+func (g gate) follow(c *toolCall, ahead []*toolCall) {
 	link, ok := c.proposal.Reach.Link()
 	if !ok || link.Origin.Known() && link.Origin != place.HostNamed {
 		return
 	}
 	c.record.Followed = []string{link.Key()}
-	t := g.sources.trailOf(read, ahead)
+	t := g.sources.trailOf(c.read, ahead)
 	repeated := slices.Contains(t.followed, link.Key())
 	allowedAnyway := !c.rules.Exposed || c.rules.Judge(c.proposal.Request).Rule != approval.NoRule
-	if allowedAnyway || !repeated && !g.sources.gives(link, read) {
+	if allowedAnyway || !repeated && !g.sources.gives(link, c.read) {
 		return
 	}
 	if repeated && c.Approved == "" {

@@ -77,7 +77,7 @@ func (s sources) gives(link place.Place, read journal.Sources) bool {
 			case e.Kind == journal.User && link.In(e.Authorship().Links):
 				return true
 			case e.Kind != journal.Finished:
-			case slices.Contains(r.Followed, link.Key()): // It has been read before, and so tells its site nothing new.
+			case slices.Contains(r.Followed, link.Key()): // Its site has had this very address before.
 				return true
 			case r.Gives && !wasTold(r.Server) && !echoes(arguments, link) && link.In(window.Text(e, conv.blob)):
 				return true

@@ -50,12 +50,11 @@ func (g Gate) Judge(r Request) Ruling {
 		return Ruling{}
 	}
 	if r.Tier.within(g.Policy) && (g.Policy == HighRisk || !g.Exposed || g.isSafeUnasked(r.Reach)) {
-		ruling := Ruling{Rule: ByPolicy, By: "policy " + string(g.Policy), Reach: r.Approved(), Trusted: true}
-		if r.Tier == ReadOnly || r.Tier == LowRisk {
-			// A call that runs only because it was judged harmless is confined as if the judgement could be wrong.
-			if ruling.Trusted = false; r.Reach.Sandboxed {
-				ruling.Reach = Reach{Changes: Nothing, Sandboxed: true}
-			}
+		// A call that runs only because it was judged harmless is confined as if the judgement could be wrong.
+		harmless := r.Tier == ReadOnly || r.Tier == LowRisk
+		ruling := Ruling{Rule: ByPolicy, By: "policy " + string(g.Policy), Reach: r.Approved(), Trusted: !harmless}
+		if harmless && r.Reach.Sandboxed {
+			ruling.Reach = Reach{Changes: Nothing, Sandboxed: true}
 		}
 		if g.Policy != HighRisk && !r.Reach.Sandboxed {
 			ruling.By += g.atPlaces(r.Reach)
